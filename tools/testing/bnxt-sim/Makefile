@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# make [O=DIR] [SANITIZE=1] KDIR=DIR
+#
+# HWRM's layouts come from <linux/bnxt/hsi.h> of the kernel at KDIR.
+
+O ?= build
+PACKAGES := glib-2.0 gio-unix-2.0 zlib libpcap
+
+HSI := $(firstword $(wildcard $(addsuffix /include/linux/bnxt/hsi.h, \
+	$(KDIR) $(KDIR)/source $(KDIR)/../source)))
+
+CFLAGS ?= -O2 -g
+SIM_CFLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wno-unused-parameter -Wno-sign-compare \
+	-Wmissing-prototypes -Werror -fno-strict-aliasing -MMD -MP
+SIM_CPPFLAGS := -iquote . -Iinclude -iquote ../../../drivers/infiniband/hw/bnxt_re \
+	-isystem $(O)/include $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
+ifeq ($(SANITIZE),1)
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+endif
+
+SOURCES := $(filter-out nicctl.c,$(wildcard *.c roce/*.c))
+OBJECTS := $(SOURCES:%.c=$(O)/%.o)
+
+all: $(O)/bnxt-sim $(O)/nicctl
+
+$(O)/bnxt-sim: $(OBJECTS)
+	$(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -o $@ $^ $(shell pkg-config --libs $(PACKAGES))
+
+$(O)/nicctl: nicctl.c
+	@mkdir -p $(@D)
+	$(CC) $(SIM_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $<
+
+$(O)/%.o: %.c Makefile | $(O)/include/linux/bnxt/hsi.h
+	@mkdir -p $(@D)
+	$(CC) $(SIM_CPPFLAGS) $(SIM_CFLAGS) $(CFLAGS) $(SANITIZERS) -c -o $@ $<
+
+# A copy, since the kernel's other headers must stay off the search path
+$(O)/include/linux/bnxt/hsi.h: $(HSI)
+	$(if $(HSI),,$(error No <linux/bnxt/hsi.h> in KDIR='$(KDIR)': use the latest kernel's headers))
+	install -D -m 644 $< $@
+
+clean:
+	$(RM) -r $(OBJECTS) $(OBJECTS:.o=.d) $(addprefix $(O)/,bnxt-sim nicctl nicctl.d include)
+
+-include $(OBJECTS:.o=.d)
+
+.PHONY: all clean

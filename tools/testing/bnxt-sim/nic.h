@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * One emulated adapter.
+ *
+ * The model has one thread, which runs GLib's default main context. It needs a
+ * little-endian host, as the guest is, so it reads wire formats in place.
+ */
+#ifndef SIM_NIC_H
+#define SIM_NIC_H
+
+#include <glib.h>
+#include <linux/if_ether.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define NIC_COUNT	2
+#define NIC_PAGE_SIZE	4096
+
+enum chip_gen {
+	CHIP_P4 = 4,
+	CHIP_P5 = 5,
+	CHIP_P7 = 7,
+};
+
+/* A kind of PCI function */
+struct chip {
+	const char *name;
+	enum chip_gen gen;
+	bool vf;
+	uint16_t device_id;
+	uint16_t chip_num;
+	uint32_t db_bar_size;
+	/* Offset of RoCE's privileged doorbell page, DPI 0, in BAR 2 */
+	uint32_t roce_db_offset;
+	/* Bytes at the start of BAR 2 that bnxt_en is told to map */
+	uint32_t l2_db_size;
+};
+
+struct nic {
+	const struct chip *chip;
+	const char *name;
+	unsigned int index;
+	uint16_t fid;
+	uint8_t mac[ETH_ALEN];
+	/* Seeded, and not drawn on by the cable */
+	GRand *rand;
+	/* Firmware is hung or dead, and answers no command of either kind. */
+	bool fw_silent;
+	/* The default VNIC has been told to carry RoCE. */
+	bool roce_enabled;
+
+	struct vfio *vfio;
+	struct pci *pci;
+	struct dma *dma;
+	struct hwrm *hwrm;
+	struct rings *rings;
+	struct stat_ctxs *stat_ctxs;
+	struct eth *eth;
+	struct port *port;
+	struct health *health;
+	struct pacing *pacing;
+	struct roce *roce;
+};
+
+const struct chip *chip_find(const char *name, bool vf);
+
+struct nic *nic_new(unsigned int index, const struct chip *chip, uint32_t seed);
+void nic_reset(struct nic *nic);
+void nic_free(struct nic *nic);
+void nic_stats(struct nic *nic, GString *out);
+
+uint64_t nic_bar_read(struct nic *nic, unsigned int bar, uint32_t offset, unsigned int size);
+void nic_bar_write(struct nic *nic, unsigned int bar, uint32_t offset, uint64_t value,
+		   unsigned int size);
+
+#endif
