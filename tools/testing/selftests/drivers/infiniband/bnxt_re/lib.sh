@@ -1,0 +1,276 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# The library of the bnxt_re selftests. A test script sources it, defines functions named
+# test_NAME, and ends with "run_tests NAME...". Each function runs in a subshell of its own,
+# where any command that fails, fails the test.
+#
+# Starting a program is slow on an emulated CPU, so this uses shell builtins where it can.
+
+TEST_DIR=${BASH_SOURCE[0]%/*}
+
+# Two adapters on one cable. The peer's interface is in a network namespace of its own.
+export DEV=${DEV:-bnxt_re0} PEER_DEV=${PEER_DEV:-bnxt_re1}
+export NETDEV=${NETDEV:-eth0} PEER_NETDEV=${PEER_NETDEV:-eth1} PEER_NS=${PEER_NS:-peer}
+export ADDR=${ADDR:-192.0.2.1} PEER_ADDR=${PEER_ADDR:-192.0.2.2}
+export DRIVER=${DRIVER:-${RIG_DRIVER:-ours}}
+export SELFTEST_BUILD=${SELFTEST_BUILD:-$TEST_DIR}
+# The bound on every wait, in seconds. Only a failing test ever waits this long.
+export PATIENCE=${PATIENCE:-60}
+
+# shellcheck source=/dev/null
+source "${KSELFTEST_DIR:-$TEST_DIR/../../..}/kselftest/ktap_helpers.sh"
+
+SELECTED=("$@")
+DEFERRED=()
+
+# Verdicts
+
+fail() {
+	echo "$*" >&2
+	exit "$KSFT_FAIL"
+}
+
+skip() {
+	echo "$*" >&2
+	exit "$KSFT_SKIP"
+}
+
+# expect_eq WHAT ACTUAL EXPECTED
+expect_eq() {
+	[ "$2" = "$3" ] || fail "$1 is '$2', expected '$3'"
+}
+
+# expect_gt WHAT ACTUAL BOUND
+expect_gt() {
+	[ "$2" -gt "$3" ] || fail "$1 is $2, expected more than $3"
+}
+
+# wait_until COMMAND...: repeat COMMAND until it succeeds.
+wait_until() {
+	local deadline=$((SECONDS + PATIENCE))
+
+	until "$@"; do
+		((SECONDS < deadline)) || fail "timed out waiting for: $*"
+		sleep 0.2
+	done
+}
+
+# defer COMMAND...: run COMMAND when the test ends, however it ends; the latest first.
+defer() {
+	DEFERRED=("${*@Q}" "${DEFERRED[@]}")
+}
+
+# bounded PROGRAM...
+bounded() {
+	timeout --kill-after=5 $((2 * PATIENCE)) "$@"
+}
+
+# background PROGRAM...: start PROGRAM, which ends with the test at the latest. Sets $!.
+background() {
+	timeout --kill-after=5 $((2 * PATIENCE)) "$@" &
+	defer end_process $!
+}
+
+end_process() {
+	kill "$1" 2>/dev/null || return 0
+	wait "$1" || :
+}
+
+# Requirements
+
+have_model() {
+	command -v nicctl >/dev/null
+}
+
+need_model() {
+	have_model || skip "needs the adapter model"
+}
+
+need_program() {
+	command -v "$1" >/dev/null || skip "needs $1"
+}
+
+# stock_cannot REASON: this test meets a known defect or gap of the in-tree driver.
+stock_cannot() {
+	[ "$DRIVER" != stock ] || [ -n "${TRY_STOCK:-}" ] || skip "stock driver: $*"
+}
+
+# The adapters
+
+in_peer() {
+	ip netns exec "$PEER_NS" "$@"
+}
+
+# chip: prints p4, p5 or p7.
+chip() {
+	case $(<"/sys/class/infiniband/$DEV/device/device") in
+	0x175? | 0x180?) echo p5 ;;
+	0x176? | 0x181? | 0xd818 | 0xd82e) echo p7 ;;
+	*) echo p4 ;;
+	esac
+}
+
+is_vf() {
+	[ "${RIG_VF:-0}" = 1 ] || [ -e "/sys/class/infiniband/$DEV/device/physfn" ]
+}
+
+# counter DEVICE NAME: prints a hardware counter of the port.
+counter() {
+	echo "$(<"/sys/class/infiniband/$1/ports/1/hw_counters/$2")"
+}
+
+# model_stat DEVICE NAME: prints one of the model's own figures.
+model_stat() {
+	local name value
+
+	while read -r name value; do
+		[ "$name" != "$2" ] || { echo "$value" && return; }
+	done <<<"$(nicctl "$1" stats)"
+	fail "the model has no figure named $2"
+}
+
+# port_is DEVICE STATE
+port_is() {
+	local state
+
+	read -r _ state 2>/dev/null <"/sys/class/infiniband/$1/ports/1/state" && [ "$state" = "$2" ]
+}
+
+# ipv4_gid ADDRESS: prints the address as sysfs spells its GID.
+ipv4_gid() {
+	# shellcheck disable=SC2086
+	printf '0000:0000:0000:0000:0000:ffff:%02x%02x:%02x%02x\n' ${1//./ }
+}
+
+# gid_index DEVICE GID [1|2]: prints where the device has that GID, for that RoCE version.
+gid_index() {
+	local port=/sys/class/infiniband/$1/ports/1 i gid type
+
+	for i in {0..31}; do
+		read -r gid 2>/dev/null <"$port/gids/$i" && [ "$gid" = "$2" ] || continue
+		read -r type 2>/dev/null <"$port/gid_attrs/types/$i" || continue
+		[[ $type != *"RoCE v${3:-2}" ]] || { echo "$i" && return; }
+	done
+	return 1
+}
+
+# Succeeds if both ports are usable, and then sets GID_INDEX and PEER_GID_INDEX.
+find_devices() {
+	port_is "$DEV" ACTIVE && port_is "$PEER_DEV" ACTIVE &&
+		GID_INDEX=$(gid_index "$DEV" "$(ipv4_gid "$ADDR")") &&
+		PEER_GID_INDEX=$(gid_index "$PEER_DEV" "$(ipv4_gid "$PEER_ADDR")") &&
+		export GID_INDEX PEER_GID_INDEX
+}
+
+# The driver
+
+# Both drivers are named bnxt_re, but the in-tree one has no version.
+assert_driver() {
+	local loaded=stock
+
+	[ -e /sys/module/bnxt_re ] || fail "bnxt_re is not loaded"
+	[ ! -e /sys/module/bnxt_re/version ] || loaded=ours
+	expect_eq "the loaded driver" "$loaded" "$DRIVER"
+}
+
+load_driver() {
+	[ -e /sys/module/bnxt_re ] || modprobe bnxt_re
+	assert_driver
+	wait_until find_devices
+}
+
+unload_driver() {
+	rmmod bnxt_re
+}
+
+reload_driver() {
+	unload_driver
+	load_driver
+}
+
+# The verbs clients
+
+load_kernel_client() {
+	[ ! -e /sys/module/bnxt_re_test ] || return 0
+	insmod "$SELFTEST_BUILD/bnxt_re_test.ko"
+}
+
+# client CASE...: run cases of the user-space client. If it skips them all, so does the test.
+client() {
+	local status=0
+
+	"$SELFTEST_BUILD/verbs_client" "$@" || status=$?
+	((status == 0)) || exit "$status"
+}
+
+# kernel_client CASE...
+kernel_client() {
+	load_kernel_client
+	client --kernel "$@"
+}
+
+# Running tests
+
+run_deferred() {
+	local status=$? command
+
+	trap - ERR
+	set +e
+	for command in "${DEFERRED[@]}"; do
+		(eval "$command") && continue
+		echo "clean-up failed: $command"
+		status=$KSFT_FAIL
+	done
+	exit "$status"
+}
+
+run_isolated() (
+	set -eE
+	trap 'fail "${BASH_SOURCE[0]##*/}:$LINENO: status $? from: $BASH_COMMAND"' ERR
+	trap run_deferred EXIT
+	assert_driver
+	wait_until find_devices
+	"test_$1"
+)
+
+# A test's output is shown if it did not pass, or with VERBOSE=1.
+run_test() {
+	local status lines
+
+	run_isolated "$1" >"$SCRATCH/output" 2>&1
+	status=$?
+	mapfile -t lines <"$SCRATCH/output"
+	if ((status != 0 || ${VERBOSE:-0})) && ((${#lines[@]})); then
+		printf '# %s\n' "${lines[@]}"
+	fi
+	case $status in
+	0) ktap_test_pass "$1" ;;
+	"$KSFT_SKIP") ktap_test_skip "$1" ;;
+	*) ktap_test_fail "$1" ;;
+	esac
+}
+
+# run_tests NAME...: run those tests, or the ones named on the script's command line.
+# Tests may keep files in $SCRATCH.
+run_tests() {
+	local name
+
+	if [ "${SELECTED[0]:-}" = --list ]; then
+		printf '%s\n' "$@"
+		exit
+	fi
+	((${#SELECTED[@]} == 0)) || set -- "${SELECTED[@]}"
+	for name; do
+		declare -F "test_$name" >/dev/null || fail "no test named '$name'; try --list"
+	done
+
+	SCRATCH=$(mktemp -d)
+	trap 'rm -rf "$SCRATCH"' EXIT
+	ktap_print_header
+	ktap_set_plan $#
+	for name; do
+		run_test "$name"
+	done
+	ktap_finished
+}
