@@ -1,0 +1,80 @@
+# SPDX-License-Identifier: GPL-2.0
+
+KDIR	?= /lib/modules/$(shell uname -r)/build
+RELEASE	:= $(shell sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' \
+		$(KDIR)/include/generated/utsrelease.h 2>/dev/null)
+O	?= build/$(RELEASE)
+OUT	:= $(abspath $(O))
+MODULE	:= drivers/infiniband/hw/bnxt_re/bnxt_re.ko
+VM	:= tools/testing/vm
+
+# depmod prefers updates/ to the kernel's own modules.
+INSTALL_MOD_PATH ?= $(DESTDIR)
+INSTALLED := $(INSTALL_MOD_PATH)/lib/modules/$(RELEASE)/updates/bnxt_re.ko
+DEPMOD	= depmod $(if $(INSTALL_MOD_PATH),-b $(INSTALL_MOD_PATH)) $(RELEASE)
+
+# These are ours. kbuild would take them for its own.
+unexport O
+MAKEOVERRIDES := $(filter-out O=%,$(MAKEOVERRIDES))
+
+.PHONY: modules kernel-found install uninstall clean prerequisites demo test test-all lint help
+
+# Before 6.13, kbuild writes next to a module's sources. Give it a tree of links to them, so that
+# one checkout can build for several kernels.
+modules: kernel-found
+	@mkdir -p $(OUT)
+	@scripts/bnxt-en-headers $(KDIR) $(OUT)/bnxt_en
+	@find $(OUT) -xtype l -delete
+	@cp -rsf $(addprefix $(CURDIR)/,Kbuild drivers include) $(OUT)
+	@$(MAKE) --no-print-directory -C $(KDIR) M=$(OUT) \
+		$$(test -d $(OUT)/bnxt_en && echo BNXT_EN_INCLUDE=$(OUT)/bnxt_en) modules
+	@ln -sf $(MODULE) $(OUT)/bnxt_re.ko
+	@ln -sfr $(OUT)/$(MODULE) bnxt_re.ko
+	@echo "The module is $(O)/bnxt_re.ko"
+
+kernel-found:
+	@test -n "$(RELEASE)" || { \
+		echo "There are no kernel headers in $(KDIR)."; \
+		echo "Install linux-headers-$$(uname -r), or set KDIR to a kernel's build directory."; \
+		echo "'make demo' and 'make test' need neither."; false; } >&2
+
+install: modules
+	install -D -m 644 $(OUT)/bnxt_re.ko $(INSTALLED)
+	$(DEPMOD)
+
+uninstall: kernel-found
+	rm -f $(INSTALLED)
+	$(DEPMOD)
+
+clean:
+	rm -rf build bnxt_re.ko
+
+prerequisites:
+	@$(VM)/prerequisites
+
+demo: prerequisites
+	@$(VM)/run --no-selftests --timeout 600 -- demo
+
+test: prerequisites
+	@$(VM)/matrix $(if $(ONLY),--only '$(ONLY)')
+
+test-all: prerequisites
+	@$(VM)/matrix --all $(if $(ONLY),--only '$(ONLY)')
+
+lint: prerequisites
+	@$(VM)/in-root -- scripts/lint $(ONLY)
+
+help:
+	@echo 'The driver, for the running kernel or the one in KDIR=DIR:'
+	@echo '  make            build bnxt_re.ko, in build/RELEASE or O=DIR'
+	@echo '  make install    install it so that modprobe prefers it (DESTDIR=DIR to stage)'
+	@echo '  make uninstall  go back to the stock driver'
+	@echo '  make clean      remove everything built in this checkout'
+	@echo
+	@echo 'On emulated adapters, with nothing to set up first:'
+	@echo '  make demo       boot a guest, send RDMA traffic and show the counters'
+	@echo '  make test       run a sample of the tests that touches every chip'
+	@echo '  make test-all   run every kernel, chip, PF and VF, and rdma-core version'
+	@echo '                  ONLY=REGEX picks tests by BOOT/TEST; see $(VM)/matrix --list'
+	@echo '  make lint       check the style and types of everything, and build the manual'
+	@echo '                  ONLY="CHECK..." picks checks; see scripts/lint'

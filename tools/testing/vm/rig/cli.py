@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Argument handling that the rig's commands share."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from .host import KERNELS
+
+
+def directory(text: str) -> Path:
+    """Accept the name of a directory that exists."""
+    if not Path(text).is_dir():
+        raise argparse.ArgumentTypeError(f"{text} is not a directory")
+    return Path(text).resolve()
+
+
+def output_file(text: str) -> Path:
+    """Accept the name of a file that can be created."""
+    path = Path(text).resolve()
+    if path.is_dir():
+        raise argparse.ArgumentTypeError(f"{text} is a directory")
+    directory(str(path.parent))
+    return path
+
+
+def positive(text: str) -> int:
+    """Accept a whole number above zero."""
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"{text} is not a positive whole number")
+    return int(text)
+
+
+def tree_parser(description: str) -> argparse.ArgumentParser:
+    """Return a parser with the options of both run and in-root."""
+    parser = argparse.ArgumentParser(usage="%(prog)s [OPTION...] [-- COMMAND [ARG...]]",
+                                     description=description, allow_abbrev=False)
+    parser.add_argument("--kernel", choices=KERNELS, default="lts",
+                        help="Debian 13's kernel (default), or the newest in its backports")
+    parser.add_argument("--share", type=directory, metavar="DIR",
+                        help="make DIR appear, writable, at /mnt")
+    return parser
+
+
+def parse(parser: argparse.ArgumentParser) -> argparse.Namespace:
+    """Parse the options before --, and keep what follows as .command."""
+    argv = sys.argv[1:]
+    split = argv.index("--") if "--" in argv else len(argv)
+    args = parser.parse_args(argv[:split])
+    args.command = argv[split + 1:]
+    return args

@@ -1,0 +1,76 @@
+# SPDX-License-Identifier: GPL-2.0
+"""QEMU's command line."""
+
+import json
+import os
+import re
+from argparse import Namespace
+from pathlib import Path
+
+from .host import VM
+from .tree import inside, kernel_dir
+
+# Where the run's directory is, for QEMU, its back ends and the guest.
+RUN = "/rig"
+MEMORY = "2G"
+
+KERNEL_ARGS = [
+    "console=ttyS0", "loglevel=5", "panic=-1", "oops=panic", "sysrq_always_enabled",
+    "rootfstype=virtiofs", "root=root", "rw", f"init={inside(VM / 'guest/init')}",
+    # These only cost time.
+    "mitigations=off", "cryptomgr.notests", "audit=0", "init_on_alloc=0",
+    # A busy host takes the guest's CPUs away for long stretches.
+    "no_timer_check", "tsc=reliable", "watchdog_thresh=60", "rcupdate.rcu_cpu_stall_timeout=120",
+]
+
+
+def use_kvm(args: Namespace) -> bool:
+    """Tell whether this guest can run on the host's own CPU."""
+    return (not args.icount and os.access("/dev/kvm", os.R_OK | os.W_OK) and
+            re.search(r"\b(vmx|svm)\b", Path("/proc/cpuinfo").read_text()) is not None)
+
+
+def _cpus(args: Namespace) -> list[str]:
+    line = ["-accel", "kvm"] if use_kvm(args) else []
+    line += ["-accel", "tcg", "-cpu", "max,la57=off"]
+    if args.icount:
+        return [*line, "-smp", "1", "-icount", "shift=0"]
+    return [*line, "-smp", str(args.cpus)]
+
+
+def _adapters(args: Namespace) -> list[str]:
+    line = []
+    for index in (0, 1):
+        device = {"driver": "vfio-user-pci", "bus": f"port{index}",
+                  "socket": {"type": "unix", "path": f"{RUN}/nic{index}"}}
+        line += ["-device", f"pcie-root-port,id=port{index},chassis={index + 1}",
+                 "-device", json.dumps(device)]
+    line += ["-device", "virtio-serial-pci,max_ports=2",
+             "-chardev", f"socket,id=control,path={RUN}/control",
+             "-device", "virtserialport,chardev=control,name=nicctl"]
+    if args.soft_roce:
+        line += ["-netdev", f"stream,id=peer,server=off,addr.type=unix,addr.path={RUN}/peer",
+                 "-device", "virtio-net-pci,netdev=peer,romfile="]
+    return line
+
+
+def command(args: Namespace, interactive: bool) -> list[str]:
+    """Return the command that boots a guest. A shell gets the second serial port."""
+    kernel_args = list(KERNEL_ARGS)
+    line = ["qemu-system-x86_64", "-nodefaults", "-display", "none", "-no-reboot",
+            "-M", "q35,memory-backend=ram,sata=off,smbus=off", "-m", MEMORY,
+            "-object", f"memory-backend-memfd,id=ram,size={MEMORY},share=on", *_cpus(args),
+            "-monitor", f"unix:{RUN}/monitor,server=on,wait=off",
+            "-serial", f"file:{RUN}/console.log"]
+    if interactive:
+        line += ["-chardev", "stdio,id=shell,signal=off", "-serial", "chardev:shell"]
+    if args.iommu:
+        # QEMU wants it before the devices that it translates for.
+        line += ["-device", "intel-iommu,caching-mode=on"]
+        kernel_args += ["intel_iommu=on", "iommu.strict=1"]
+    line += ["-chardev", f"socket,id=fs,path={RUN}/fs",
+             "-device", "vhost-user-fs-pci,chardev=fs,tag=root"]
+    if args.adapters:
+        line += _adapters(args)
+    return [*line, "-kernel", str(kernel_dir(args.kernel) / "vmlinux"),
+            "-append", " ".join(kernel_args)]

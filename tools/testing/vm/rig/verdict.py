@@ -1,0 +1,45 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Reading a finished run's logs for reasons to fail it."""
+
+import re
+from pathlib import Path
+
+KERNEL_TROUBLE = re.compile(
+    r"WARNING: (CPU|.* at |possible|suspicious|inconsistent)|BUG:|kernel BUG|Oops|Kernel panic|"
+    r"UBSAN:|Call Trace:|blocked for more than|detected stall|DMAR: \[DMA")
+MODEL_TROUBLE = re.compile(r"^violation: |runtime error: |ERROR: \w+Sanitizer")
+# Task dumps that follow this line were asked for.
+SYSRQ_DUMP = "sysrq: Show"
+MAX_LINES = 10
+
+
+def _lines(log: Path) -> list[str]:
+    return log.read_text(errors="replace").splitlines() if log.exists() else []
+
+
+def kernel(console: Path) -> list[str]:
+    """Return the first kernel warning, if there was one."""
+    dumping = False
+    for line in _lines(console):
+        dumping = dumping or SYSRQ_DUMP in line
+        if KERNEL_TROUBLE.search(line) and not (dumping and "Call Trace:" in line):
+            return [f"kernel warning: {line}"]
+    return []
+
+
+def model(log: Path, status: int | None) -> list[str]:
+    """Return what the model objected to, or how it failed."""
+    found = [f"model: {line}" for line in _lines(log) if MODEL_TROUBLE.search(line)]
+    if len(found) > MAX_LINES:
+        found[MAX_LINES:] = [f"model: {len(found) - MAX_LINES} more"]
+    if status != 0 and not found:
+        how = "did not exit" if status is None else f"exited with status {status}"
+        found = [f"the model {how}", *(f"model: {line}" for line in _lines(log)[-MAX_LINES:])]
+    return found
+
+
+def guest(run: Path) -> list[str]:
+    """Return why the guest's init did not get to its end."""
+    if reasons := _lines(run / "failure"):
+        return reasons
+    return [] if (run / "finished").exists() else ["the guest stopped early"]
