@@ -77,4 +77,4 @@ help:
 	@echo '  make test-all   run every kernel, chip, PF and VF, and rdma-core version'
 	@echo '                  ONLY=REGEX picks tests by BOOT/TEST; see $(VM)/matrix --list'
 	@echo '  make lint       check the style and types of everything, and build the manual'
-	@echo '                  ONLY="CHECK..." picks checks; see scripts/lint'
+	@echo '                  ONLY="CHECK... FILE..." narrows it; see scripts/lint'

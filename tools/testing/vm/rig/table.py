@@ -1,0 +1,94 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The table of boots and tests in matrix.ini."""
+
+import configparser
+import itertools
+import os
+import re
+from dataclasses import dataclass, field
+
+from .build import SELFTESTS
+from .host import CHECKOUT, VM, RigError
+
+TABLE = VM / "matrix.ini"
+HOST = "host"
+HOST_TESTS = VM / "tests"
+
+# The options of run that each word stands for. The first word of a group is its default.
+GROUPS: list[dict[str, list[str]]] = [
+    {word: ["--kernel", word] for word in ("lts", "latest")},
+    {word: ["--chip", word] for word in ("p5", "p7", "p4")},
+    {"pf": [], "vf": ["--vf"]},
+    {word: ["--driver", word] for word in ("ours", "stock", "none")},
+    {"distro-core": [], "latest-core": ["--rdma-core", "latest"]},
+]
+EXTRA = re.compile(r"iommu|icount|soft-roce|(cpus|seed)=\d+")
+
+
+@dataclass
+class Job:
+    """A boot and the selftests to run in it, or one program to run on the host."""
+
+    name: str
+    options: list[str] = field(default_factory=list)
+    tests: list[str] = field(default_factory=list)
+
+    @property
+    def on_host(self) -> bool:
+        return self.name == HOST
+
+    @property
+    def kernel(self) -> str:
+        return self.options[1]
+
+
+def _boot(words: tuple[str, ...]) -> Job:
+    rest = set(words)
+    names, options = [], []
+    for group in GROUPS:
+        word = next((word for word in group if word in rest), next(iter(group)))
+        rest.discard(word)
+        options += group[word]
+        if group[word]:
+            names.append(word)
+    for word in sorted(rest):
+        if not EXTRA.fullmatch(word):
+            raise RigError(f"{TABLE}: unknown or conflicting word '{word}'")
+        names.append(word)
+        options.append(f"--{word}")
+    return Job("-".join(names), options)
+
+
+def load(everything: bool) -> list[Job]:
+    """Return the sample's jobs, or all of them, in the table's order."""
+    table = configparser.ConfigParser(interpolation=None)
+    try:
+        table.read_string(TABLE.read_text(), str(TABLE))
+    except configparser.Error as error:
+        raise RigError(str(error)) from error
+    jobs: dict[str, Job] = {}
+    for title in table.sections():
+        if unknown := set(table[title]) - {"sample", "all"}:
+            raise RigError(f"{TABLE}: [{title}] has the unknown key '{unknown.pop()}'")
+        tests = [line for key in (("sample", "all") if everything else ("sample",))
+                 for line in table[title].get(key, "").splitlines() if line]
+        if title == HOST:
+            jobs.update({test: Job(HOST, [], [test]) for test in tests})
+            continue
+        for words in itertools.product(*(word.split("|") for word in title.split())):
+            boot = _boot(words)
+            boot = jobs.setdefault(boot.name, boot)
+            boot.tests += [test for test in tests if test not in boot.tests]
+    for job in jobs.values():
+        # A whole script covers any choice of its cases.
+        job.tests = [test for test in job.tests
+                     if " " not in test or test.split()[0] not in job.tests]
+    return [job for job in jobs.values() if job.tests]
+
+
+def forgotten() -> list[str]:
+    """Return the test programs that not even the whole matrix runs."""
+    listed = {test.split()[0] for job in load(True) for test in job.tests}
+    present = [*(CHECKOUT / SELFTESTS).glob("*.sh"), *HOST_TESTS.glob("*.*")]
+    return sorted(path.name for path in present
+                  if os.access(path, os.X_OK) and path.name not in listed)

@@ -1,0 +1,67 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0
+"""The top-level Makefile: where it finds bnxt_en's headers, and what 'make install' achieves."""
+
+from common import check, expect, in_root, run, run_main, workspace
+
+MAKE_FAILED = 2
+PRIVATE = "drivers/net/ethernet/broadcom/bnxt"
+
+# A system with few modules, so that depmod is quick. The stock driver is one of them.
+INSTALL = """
+release=$(</opt/kernel/lts/release)
+modules=/tmp/root/lib/modules/$release
+mkdir -p $modules
+(cd /lib/modules/$release &&
+ cp -a --parents modules.{order,builtin*} kernel/drivers/infiniband/{core,hw/bnxt_re} \
+    kernel/drivers/net/ethernet/broadcom/bnxt $modules)
+for target in install uninstall; do
+    make -s DESTDIR=/tmp/root $target >&2
+    modprobe -d /tmp/root -S $release --show-depends bnxt_re | tail -n 1 | sed "s|.*$release/||"
+done
+"""
+
+
+def no_headers_are_named() -> None:
+    expect(in_root("make", "make KDIR=/no/such"), MAKE_FAILED, "Install linux-headers-")
+
+
+def other_source_version_is_refused() -> None:
+    script = """
+    mkdir /tmp/dpkg
+    cp -rs /var/lib/dpkg/info /tmp/dpkg
+    sed '/^Package: linux-source-/,/^$/s/^Version: .*/&+other/' /var/lib/dpkg/status \
+        >/tmp/dpkg/status
+    DPKG_ADMINDIR=/tmp/dpkg make O=/tmp/out"""
+    expect(in_root("make", script), MAKE_FAILED, "apt-get install linux-source-6.12=6.12.")
+
+
+def unpackaged_headers_are_refused() -> None:
+    script = 'cp -a "$KDIR" /tmp/headers; make KDIR=/tmp/headers O=/tmp/out'
+    expect(in_root("make", script), MAKE_FAILED, "Set KDIR to that kernel's full source tree")
+
+
+def full_source_tree_is_used() -> None:
+    expect(in_root("make", f"""
+    mkdir -p /tmp/linux/{PRIVATE} /tmp/objects
+    echo 'include /tmp/linux/Makefile' >/tmp/objects/Makefile
+    touch /tmp/linux/Makefile
+    for name in ulp hsi; do echo $name >/tmp/linux/{PRIVATE}/bnxt_$name.h; done
+    scripts/bnxt-en-headers /tmp/linux /mnt/linux
+    scripts/bnxt-en-headers /tmp/objects /mnt/objects"""))
+    for kdir in ("linux", "objects"):
+        for name in ("ulp", "hsi"):
+            header = workspace("make") / kdir / f"linux/bnxt/{name}.h"
+            check(header.read_text() == f"{name}\n", f"{header} is not the tree's")
+
+
+def modprobe_prefers_ours_once_installed() -> None:
+    chosen = expect(in_root("make", INSTALL)).split()
+    check(chosen == ["updates/bnxt_re.ko", "kernel/drivers/infiniband/hw/bnxt_re/bnxt_re.ko"],
+          f"after install and uninstall, modprobe chose {chosen}")
+
+
+if __name__ == "__main__":
+    run_main(lambda: run([no_headers_are_named, other_source_version_is_refused,
+                          unpackaged_headers_are_refused, full_source_tree_is_used,
+                          modprobe_prefers_ours_once_installed]))
