@@ -4,6 +4,7 @@
 import os
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
@@ -27,14 +28,14 @@ def call(*argv: str | Path) -> Outcome:
     return subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, errors="replace")
 
 
-def boot_command(name: str, options: str, script: str, timeout: int = 600) -> list[str]:
+def boot_command(name: str, options: Sequence[str], script: str, timeout: int = 600) -> list[str]:
     """Return the command that runs a script in a guest, with the named workspace at /mnt."""
     path = workspace(name)
     return [str(VM / "run"), f"--timeout={timeout}", "--no-selftests", f"--log-dir={path}/logs",
-            f"--share={path}", *options.split(), "--", "bash", "-ec", script]
+            f"--share={path}", *options, "--", "bash", "-ec", script]
 
 
-def boot(name: str, options: str, script: str, timeout: int = 600) -> Outcome:
+def boot(name: str, options: Sequence[str], script: str, timeout: int = 600) -> Outcome:
     return call(*boot_command(name, options, script, timeout))
 
 

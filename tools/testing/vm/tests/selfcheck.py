@@ -12,7 +12,8 @@ from common import VM, boot, boot_command, call, check, expect, in_root, run, ru
 from rig import tap
 from rig.host import EXIT_FAILURE, EXIT_TIMEOUT
 
-BARE = "--no-adapters --driver none"
+NO_DRIVER = ["--driver=none"]
+BARE = ["--no-adapters", *NO_DRIVER]
 
 WARNING_MODULE = """
 #include <linux/module.h>
@@ -45,7 +46,7 @@ def processes_of(name: str) -> list[str]:
 def output_status_and_share() -> None:
     (workspace("status") / "in").write_text("it's \"$data\"\n")
     script = "cat /mnt/in; nproc >/mnt/out; echo complaint >/dev/stderr; sleep 1000 & exit 7"
-    output = expect(boot("status", f"{BARE} --cpus 3", script), 7, "complaint")
+    output = expect(boot("status", [*BARE, "--cpus=3"], script), 7, "complaint")
     check(output == "it's \"$data\"\n", f"standard output was {output!r}")
     check((workspace("status") / "out").read_text() == "3\n", "the guest did not see 3 CPUs")
     check(not processes_of("status"), "processes are left")
@@ -60,17 +61,17 @@ def kernel_warning_fails() -> None:
     (workspace("warning") / "warn.c").write_text(WARNING_MODULE)
     (workspace("warning") / "Kbuild").write_text("obj-m := warn.o\n")
     expect(in_root("warning", 'make -C "$KDIR" M=/mnt modules', "latest"))
-    expect(boot("warning", f"{BARE} --kernel latest", "insmod /mnt/warn.ko"),
+    expect(boot("warning", [*BARE, "--kernel=latest"], "insmod /mnt/warn.ko"),
            EXIT_FAILURE, "kernel warning: ")
 
 
 def violation_fails() -> None:
-    expect(boot("violation", "--driver none", BAD_DOORBELL), EXIT_FAILURE, "model: violation: ")
+    expect(boot("violation", NO_DRIVER, BAD_DOORBELL), EXIT_FAILURE, "model: violation: ")
 
 
 def killed_run_leaves_nothing() -> None:
     for number in (signal.SIGTERM, signal.SIGKILL):
-        with subprocess.Popen(boot_command("killed", "--driver none", "true"),
+        with subprocess.Popen(boot_command("killed", NO_DRIVER, "true"),
                               stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
             while "qemu-system-x86_64" not in processes_of("killed"):
                 check(child.poll() is None, "QEMU never ran")
