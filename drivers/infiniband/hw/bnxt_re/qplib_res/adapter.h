@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The adapter as every layer sees it */
+#ifndef BNXT_RE_ADAPTER_H
+#define BNXT_RE_ADAPTER_H
+
+#include <linux/bitfield.h>
+#include <linux/cleanup.h>
+#include <linux/idr.h>
+#include <linux/pci.h>
+
+#include "caps.h"
+#include "compat.h"
+
+/* Things that the driver itself counts */
+enum bnxt_re_tally {
+	BNXT_RE_TALLY_CMD_FAILED,
+	BNXT_RE_TALLY_CMD_TIMEOUT,
+	BNXT_RE_TALLY_CMDQ_FULL,
+	BNXT_RE_TALLY_REPLY_LATE,
+	BNXT_RE_TALLY_REPLY_STRAY,
+	BNXT_RE_TALLY_POLL_IRQ_ON,	/* a reply was found by polling, interrupts on */
+	BNXT_RE_TALLY_POLL_IRQ_OFF,
+	BNXT_RE_TALLY_IRQ_STARTED,
+	BNXT_RE_TALLY_IRQ_STOPPED,
+	BNXT_RE_TALLY_DB_QUEUE_EVENT,
+	BNXT_RE_TALLY_PACING_ALERT,
+	BNXT_RE_TALLY_PACING_RESCHED,
+	BNXT_RE_TALLY_PACING_COMPLETE,
+	BNXT_RE_TALLY_CQ_RESIZE,
+	BNXT_RE_TALLY_FUNC_ERROR,
+	BNXT_RE_TALLY_BAD_CQE,
+	BNXT_RE_TALLIES
+};
+
+enum bnxt_re_gauge {
+	BNXT_RE_GAUGE_PD,
+	BNXT_RE_GAUGE_AH,
+	BNXT_RE_GAUGE_QP,
+	BNXT_RE_GAUGE_RC_QP,
+	BNXT_RE_GAUGE_UD_QP,
+	BNXT_RE_GAUGE_SRQ,
+	BNXT_RE_GAUGE_CQ,
+	BNXT_RE_GAUGE_MR,
+	BNXT_RE_GAUGE_MW,
+	BNXT_RE_GAUGES
+};
+
+struct bnxt_re_evq;
+
+/* The MSI-X vectors, which bnxt_en lends us and may take back at any time */
+struct bnxt_re_vectors {
+	/* Taken under bnxt_en's locks: never call bnxt_en or firmware with it. */
+	struct mutex lock;
+	bool known;
+	bool usable;
+	u32 count;
+	struct bnxt_msix_entry entry[BNXT_MAX_ROCE_MSIX];
+	struct bnxt_re_evq *ring[BNXT_MAX_ROCE_MSIX];
+};
+
+/* A PCI function, for as long as the driver is bound to it */
+struct bnxt_re_adapter {
+	struct bnxt_en_dev *en;
+	struct pci_dev *pdev;
+	struct bnxt_re_vectors vectors;
+	spinlock_t parked_lock;		/* guards @parked */
+	struct list_head parked;
+	atomic64_t tally[BNXT_RE_TALLIES];
+	atomic_t active[BNXT_RE_GAUGES];
+	atomic_t peak[BNXT_RE_GAUGES];
+};
+
+/* The function from one start of firmware's RoCE side to its end */
+struct bnxt_re_hw {
+	struct bnxt_re_adapter *adapter;
+	struct device *dev;		/* for DMA and messages */
+	struct bnxt_re_caps caps;
+	/* bnxt_en has taken the function away, so every ID of ours is void. */
+	bool detached;
+	void __iomem *db;		/* the privileged doorbell page */
+	u32 user_db_pages;
+	struct ida user_dbs;
+};
+
+#define bnxt_re_err(hw, fmt, ...) \
+	dev_err_ratelimited((hw)->dev, "RoCE: " fmt, ##__VA_ARGS__)
+
+static inline void bnxt_re_count(struct bnxt_re_hw *hw, enum bnxt_re_tally tally)
+{
+	atomic64_inc(&hw->adapter->tally[tally]);
+}
+
+static inline void bnxt_re_gauge_up(struct bnxt_re_hw *hw, enum bnxt_re_gauge gauge)
+{
+	atomic_t *peak = &hw->adapter->peak[gauge];
+	int now = atomic_inc_return(&hw->adapter->active[gauge]);
+	int old = atomic_read(peak);
+
+	while (old < now && !atomic_try_cmpxchg(peak, &old, now))
+		;
+}
+
+static inline void bnxt_re_gauge_down(struct bnxt_re_hw *hw, enum bnxt_re_gauge gauge)
+{
+	atomic_dec(&hw->adapter->active[gauge]);
+}
+
+#endif

@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a function can do. Nothing outside caps.c looks at a chip's number. */
+#ifndef BNXT_RE_CAPS_H
+#define BNXT_RE_CAPS_H
+
+#include "hsi/cmd.h"
+
+#define BNXT_RE_MAX_PDS		65536
+#define BNXT_RE_MAX_GIDS	256
+
+enum bnxt_re_gen {
+	BNXT_RE_UNKNOWN_CHIP,
+	BNXT_RE_P4,		/* BCM574xx */
+	BNXT_RE_P5,		/* BCM575xx */
+	BNXT_RE_P7,		/* BCM576xx */
+};
+
+struct bnxt_re_caps {
+	enum bnxt_re_gen gen;
+	u16 chip;
+	bool vf;
+
+	/* Quirks of the generation */
+	bool legacy_rings;	/* NQs and the CREQ are Ethernet completion rings */
+	bool host_contexts;	/* we supply the memory for firmware's objects */
+	bool raw_gsi;		/* QP1 sends and receives whole frames */
+	bool needs_fences;	/* local operations fence; marked WQEs need a phantom */
+	bool ud_stalls;		/* a datagram SQ stops unless modified now and then */
+	bool short_psn_entries;
+	bool qp_access_swapped;
+	bool cc_tlvs;		/* and congestion control is ours to switch on */
+	bool variable_wqes;
+	bool toggles;		/* user space must echo each notification's toggle */
+
+	/* From HWRM and PCIe */
+	u64 hwrm_version;
+	u32 timeout_s;
+	bool push;		/* write-combining doorbell pages */
+	bool pacing;
+	bool mirror;
+	bool atomics;
+	bool pcie_relaxed;
+	bool l2_owns_vfs;
+	u16 mirror_vnic;
+	u32 db_offset;		/* of the privileged page in the doorbell BAR */
+	u32 user_db_offset;
+
+	/* From QUERY_FUNC and QUERY_VERSION */
+	u8 fw_version[4];
+	bool ext_stats;
+	bool unified_mr;
+	bool hw_retransmit;
+	bool msn_table;
+	bool fast_modify;
+	bool rnr_timer_at_rts;
+	bool coalescing;
+	bool relaxed_ordering;
+	bool rate_limit;
+	u32 min_rate;
+	u32 max_rate;
+	u32 max_qps;
+	u32 max_qp_wr;
+	u32 max_sges;
+	u32 max_reads;
+	u32 max_raw_qps;
+	u32 max_cqs;
+	u32 max_cqes;
+	u32 max_srqs;
+	u32 max_srq_wr;
+	u32 max_srq_sges;
+	u32 max_mrs;
+	u32 max_mws;
+	u32 max_ahs;
+	u32 max_gids;		/* as the core counts them: one for each RoCE version */
+	u32 max_dpis;		/* 0 if only the BAR's size limits them */
+	u8 tqm_bytes_per_qp[BNXT_RE_TQM_RINGS];
+};
+
+static inline u64 bnxt_re_hwrm_version(u16 major, u16 minor, u16 build, u16 patch)
+{
+	return (u64)major << 48 | (u64)minor << 32 | (u64)build << 16 | patch;
+}
+
+enum bnxt_re_gen bnxt_re_chip_gen(u16 chip);
+void bnxt_re_caps_from_chip(struct bnxt_re_caps *caps, u16 chip, bool vf);
+int bnxt_re_caps_from_fw(struct bnxt_re_caps *caps, const struct bnxt_re_func_info *info);
+
+/* quota.c */
+void bnxt_re_total_counts(const struct bnxt_re_caps *caps, struct bnxt_re_counts *total);
+void bnxt_re_vf_quotas(const struct bnxt_re_caps *caps, u32 vfs, struct bnxt_re_quotas *quotas);
+
+#endif

@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Before a doorbell, the provider checks the FIFO with a probability that we
+ * publish, and waits while it is above a threshold. Above a second level it
+ * raises an alarm. We answer by raising the probability, and let it decay.
+ */
+#include "pacing.h"
+
+/* The provider reads this, so it is ABI, although no uapi header has it. */
+struct pacing_page {
+	u32 chance;			/* out of CHANCE_MAX */
+	u32 threshold;
+	u32 alarm_level;
+	u32 fifo_depth;
+	u32 room_mask;
+	u32 room_shift;
+	u32 reg_offset;
+	u32 device_dead;
+};
+
+#define CHANCE_IDLE	0x7f
+#define CHANCE_MAX	0xffff
+#define THRESHOLD_IDLE	250
+/* Leaves the FIFO room to swing without emptying or raising another alarm */
+#define THRESHOLD_BUSY	(4 * THRESHOLD_IDLE)
+#define DECAY_MS	5
+#define DRAIN_READS	1000
+
+static u32 reg_offset(const struct bnxt_re_pacing *pacing)
+{
+	return BNXT_RE_GRC_WINDOW + (pacing->fifo.reg & BNXT_RE_GRC_OFFSET);
+}
+
+/* The FIFO register as it reads, or 0 if there is none to read */
+u32 bnxt_re_pacing_register(struct bnxt_re_pacing *pacing)
+{
+	if (!pacing->hw || READ_ONCE(pacing->hw->detached))
+		return 0;
+	return readl(pacing->hw->adapter->en->bar0 + reg_offset(pacing));
+}
+
+phys_addr_t bnxt_re_pacing_address(struct bnxt_re_pacing *pacing)
+{
+	return pci_resource_start(pacing->hw->adapter->pdev, BNXT_RE_REG_BAR) + reg_offset(pacing);
+}
+
+/* The register counts free room. Nonsense, as from a dead chip, reads as empty. */
+static u32 occupancy(struct bnxt_re_pacing *pacing)
+{
+	u32 room = (bnxt_re_pacing_register(pacing) & pacing->fifo.mask) >> pacing->fifo.shift;
+
+	return room <= pacing->fifo.depth ? pacing->fifo.depth - room : 0;
+}
+
+static void publish(struct bnxt_re_pacing *pacing, u32 chance, u32 threshold)
+{
+	struct pacing_page *page = page_address(pacing->page);
+
+	pacing->chance = chance;
+	WRITE_ONCE(page->chance, chance);
+	WRITE_ONCE(page->threshold, threshold);
+	WRITE_ONCE(page->alarm_level, 2 * threshold);
+}
+
+static void answer_alarm(struct bnxt_re_pacing *pacing, u32 threshold)
+{
+	u32 factor = pacing->chance > CHANCE_IDLE ? 2 : 8;
+
+	for (int i = 0; i < DRAIN_READS && occupancy(pacing) >= threshold; i++)
+		cond_resched();
+	publish(pacing, min_t(u32, pacing->chance * factor, CHANCE_MAX), THRESHOLD_BUSY);
+	pacing->alarmed = false;
+	bnxt_re_count(pacing->hw, BNXT_RE_TALLY_PACING_ALERT);
+}
+
+static void pacing_work(struct work_struct *work)
+{
+	struct bnxt_re_pacing *pacing = container_of(work, struct bnxt_re_pacing, work.work);
+	struct pacing_page *page = page_address(pacing->page);
+
+	guard(mutex)(&pacing->lock);
+	if (READ_ONCE(pacing->hw->detached))
+		return;
+
+	if (pacing->alarmed) {
+		answer_alarm(pacing, page->threshold);
+	} else {
+		u32 chance = pacing->chance;
+
+		if (occupancy(pacing) <= page->threshold)
+			chance -= chance / 8;
+		if (chance <= CHANCE_IDLE) {
+			publish(pacing, CHANCE_IDLE, THRESHOLD_IDLE);
+			bnxt_re_count(pacing->hw, BNXT_RE_TALLY_PACING_COMPLETE);
+			return;
+		}
+		publish(pacing, chance, THRESHOLD_BUSY);
+		bnxt_re_count(pacing->hw, BNXT_RE_TALLY_PACING_RESCHED);
+	}
+	schedule_delayed_work(&pacing->work, msecs_to_jiffies(DECAY_MS));
+}
+
+void bnxt_re_pacing_alarm(struct bnxt_re_pacing *pacing)
+{
+	struct pacing_page *page;
+
+	if (!pacing->page)
+		return;
+	page = page_address(pacing->page);
+
+	guard(mutex)(&pacing->lock);
+	/* Have every process wait, and none raise the same alarm again. */
+	WRITE_ONCE(page->chance, CHANCE_MAX);
+	WRITE_ONCE(page->alarm_level, pacing->fifo.depth);
+	pacing->alarmed = true;
+	cancel_delayed_work(&pacing->work);
+	schedule_delayed_work(&pacing->work, 0);
+}
+
+/* Stops the provider from waiting for a FIFO that will never drain. */
+void bnxt_re_pacing_report_dead(struct bnxt_re_pacing *pacing)
+{
+	struct pacing_page *page;
+
+	if (!pacing->page)
+		return;
+	page = page_address(pacing->page);
+	WRITE_ONCE(page->device_dead, 1);
+}
+
+int bnxt_re_pacing_start(struct bnxt_re_pacing *pacing, struct bnxt_re_hw *hw,
+			 const struct bnxt_re_fifo *fifo)
+{
+	pacing->hw = hw;
+	pacing->fifo = *fifo;
+	mutex_init(&pacing->lock);
+	INIT_DELAYED_WORK(&pacing->work, pacing_work);
+
+	writel(fifo->reg & BNXT_RE_GRC_PAGE, hw->adapter->en->bar0 + BNXT_RE_GRC_WINDOW_SELECT);
+	if (occupancy(pacing) >= fifo->depth - 1) {
+		bnxt_re_err(hw, "the doorbell FIFO reads as full; carrying on without pacing\n");
+		return 0;
+	}
+
+	pacing->page = alloc_page(GFP_KERNEL | __GFP_ZERO);
+	if (!pacing->page)
+		return -ENOMEM;
+	*(struct pacing_page *)page_address(pacing->page) = (struct pacing_page) {
+		.fifo_depth = fifo->depth,
+		.room_mask = fifo->mask,
+		.room_shift = fifo->shift,
+		.reg_offset = reg_offset(pacing),
+	};
+	publish(pacing, CHANCE_IDLE, THRESHOLD_IDLE);
+	return 0;
+}
+
+void bnxt_re_pacing_stop(struct bnxt_re_pacing *pacing)
+{
+	if (!pacing->page)
+		return;
+	cancel_delayed_work_sync(&pacing->work);
+	/* A process may still have the page mapped. */
+	bnxt_re_pacing_report_dead(pacing);
+	put_page(pacing->page);
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Doorbell pacing: keeps processes from overrunning the chip's doorbell FIFO */
+#ifndef BNXT_RE_PACING_H
+#define BNXT_RE_PACING_H
+
+#include <linux/workqueue.h>
+
+#include "adapter.h"
+
+/* Where firmware says that the FIFO's free room can be read */
+struct bnxt_re_fifo {
+	u32 reg;
+	u32 depth;
+	u32 mask;
+	u32 shift;
+};
+
+struct bnxt_re_pacing {
+	struct bnxt_re_hw *hw;
+	struct bnxt_re_fifo fifo;
+	struct page *page;		/* NULL if there is no pacing */
+	struct mutex lock;		/* guards the page and the next two */
+	u32 chance;			/* what it was before the latest alarm */
+	bool alarmed;
+	struct delayed_work work;
+};
+
+int bnxt_re_pacing_start(struct bnxt_re_pacing *pacing, struct bnxt_re_hw *hw,
+			 const struct bnxt_re_fifo *fifo);
+void bnxt_re_pacing_stop(struct bnxt_re_pacing *pacing);
+void bnxt_re_pacing_alarm(struct bnxt_re_pacing *pacing);
+void bnxt_re_pacing_report_dead(struct bnxt_re_pacing *pacing);
+u32 bnxt_re_pacing_register(struct bnxt_re_pacing *pacing);
+phys_addr_t bnxt_re_pacing_address(struct bnxt_re_pacing *pacing);
+
+#endif
