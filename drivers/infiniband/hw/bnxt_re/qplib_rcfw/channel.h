@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The command channel to RoCE firmware */
+#ifndef BNXT_RE_CHANNEL_H
+#define BNXT_RE_CHANNEL_H
+
+#include <linux/semaphore.h>
+
+#include "evq.h"
+#include "hsi/cmd_cc.h"
+#include "hsi/cmd_objects.h"
+
+/* One command. The channel copies in and out, so all of this can be on the stack. */
+struct bnxt_re_call {
+	void *cmd;			/* begins with a header that has the opcode */
+	size_t size;
+	void *side;			/* gets the side buffer, on success */
+	size_t side_size;
+	bool atomic;			/* spin, as the caller can't sleep; no side buffer */
+	/* What destroys the object, should it be made after the caller gave up */
+	enum bnxt_re_opcode undo;
+	enum bnxt_re_key_type undo_key;
+	struct bnxt_re_creqe reply;
+};
+
+#define BNXT_RE_CALL(command, ...) \
+	((struct bnxt_re_call) { .cmd = &(command), .size = sizeof(command), __VA_ARGS__ })
+
+struct bnxt_re_rcfw;
+struct bnxt_re_cmd_slot;
+
+/*
+ * Gets each CREQ entry that isn't a reply, and NULL once when the channel dies.
+ * It runs under the channel's lock, and should only queue work.
+ */
+typedef void (*bnxt_re_event_fn)(struct bnxt_re_rcfw *rcfw, const struct bnxt_re_creqe *event);
+
+struct bnxt_re_rcfw {
+	struct bnxt_re_evq creq;	/* its lock guards the whole channel */
+	struct bnxt_re_hw *hw;
+	bnxt_re_event_fn event;
+	struct bnxt_re_mem *ring;
+	struct bnxt_re_cmd_slot *slots;
+	struct list_head free_slots;
+	struct list_head spare_sides;
+	struct semaphore room;
+	struct work_struct health_work;
+	u32 prod;
+	bool started;
+	bool dead;
+	bool initialized;		/* INITIALIZE_FW may be in effect */
+};
+
+void bnxt_re_rcfw_init(struct bnxt_re_rcfw *rcfw, struct bnxt_re_hw *hw, bnxt_re_event_fn event);
+int bnxt_re_rcfw_open(struct bnxt_re_rcfw *rcfw);
+void bnxt_re_rcfw_close(struct bnxt_re_rcfw *rcfw);
+void bnxt_re_rcfw_kill(struct bnxt_re_rcfw *rcfw);
+int bnxt_re_exec(struct bnxt_re_rcfw *rcfw, struct bnxt_re_call *call);
+int bnxt_re_exec_destroy(struct bnxt_re_rcfw *rcfw, struct bnxt_re_call *call);
+int bnxt_re_destroy_id(struct bnxt_re_rcfw *rcfw, enum bnxt_re_opcode opcode, u32 id);
+int bnxt_re_query_id(struct bnxt_re_rcfw *rcfw, enum bnxt_re_opcode opcode, u32 id,
+		     void *side, size_t size);
+const char *bnxt_re_opcode_name(u8 opcode);
+
+static inline bool bnxt_re_rcfw_dead(const struct bnxt_re_rcfw *rcfw)
+{
+	return READ_ONCE(rcfw->dead);
+}
+
+/* Whether firmware may have carried out a command although it failed with @err */
+static inline bool bnxt_re_cmd_unsure(int err)
+{
+	return err == -ETIMEDOUT;
+}
+
+/* func.c */
+int bnxt_re_fw_read_limits(struct bnxt_re_rcfw *rcfw);
+int bnxt_re_fw_read_version(struct bnxt_re_rcfw *rcfw);
+int bnxt_re_fw_init(struct bnxt_re_rcfw *rcfw, struct bnxt_re_cmd_init_fw *cmd, u32 stats_ctx);
+void bnxt_re_fw_deinit(struct bnxt_re_rcfw *rcfw);
+int bnxt_re_fw_set_vf_quotas(struct bnxt_re_rcfw *rcfw, u32 vfs);
+
+/* cc.c */
+int bnxt_re_cc_query(struct bnxt_re_rcfw *rcfw, struct bnxt_re_cc_info_tlv *info);
+int bnxt_re_cc_modify(struct bnxt_re_rcfw *rcfw, struct bnxt_re_cmd_modify_cc_tlv *cmd);
+int bnxt_re_cc_switch(struct bnxt_re_rcfw *rcfw, bool on);
+
+#endif
