@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What only P4 needs on the fast path: phantom WQEs and the relay behind QP1 */
+#ifndef BNXT_RE_P4_H
+#define BNXT_RE_P4_H
+
+#include "queues.h"
+
+/* Phantom WQEs use up to this many requests beyond the consumer's quota. */
+#define BNXT_RE_MAX_PHANTOMS	64
+
+#define BNXT_RE_RELAY_QKEY	0x81818181
+#define BNXT_RE_RELAY_SGES	2
+#define BNXT_RE_GSI_HEADER_SIZE	128
+#define BNXT_RE_GSI_FRAME_SIZE	512
+
+/* One receive of QP1, from its posting until the relay has delivered it */
+struct bnxt_re_frame {
+	struct ib_sge sge;		/* the consumer's buffer */
+	struct ib_wc wc;
+	bool relaying;
+};
+
+struct bnxt_re_gsi {
+	struct bnxt_re_qp relay;
+	struct bnxt_re_ah ah;		/* to ourselves */
+	struct bnxt_re_hw *hw;
+	struct bnxt_re_mem *headers;	/* one for each request of QP1's SQ */
+	struct bnxt_re_mem *buffers;	/* and of its RQ */
+	struct bnxt_re_frame *frames;
+};
+
+/* p4_fence.c */
+bool bnxt_re_fence_holds(struct bnxt_re_qp *qp);
+void bnxt_re_fence_retire(struct bnxt_re_qp *qp);
+
+/* p4_gsi.c */
+int bnxt_re_p4_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
+			 const struct ib_send_wr **bad_wr);
+int bnxt_re_p4_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
+			 const struct ib_recv_wr **bad_wr);
+bool bnxt_re_gsi_received(struct bnxt_re_qp *qp, const struct bnxt_re_cqe *cqe, struct ib_wc *wc);
+
+#endif
