@@ -29,7 +29,9 @@ def recipe_digest() -> str:
 
 def as_root() -> list[str]:
     """Return the options that make an ordinary user root of the sandbox."""
-    return ["--unshare-user", "--uid", "0", "--gid", "0"] if os.geteuid() else []
+    if os.geteuid() == 0:
+        return []
+    return ["--unshare-user", "--uid", "0", "--gid", "0", "--cap-add", "ALL"]
 
 
 def inside(path: Path) -> Path:
