@@ -148,7 +148,8 @@ gid_index() {
 	local port=/sys/class/infiniband/$1/ports/1 i gid type
 
 	for i in {0..31}; do
-		read -r gid 2>/dev/null <"$port/gids/$i" && [ "$gid" = "$2" ] || continue
+		read -r gid 2>/dev/null <"$port/gids/$i" || continue
+		[ "$gid" = "$2" ] || continue
 		read -r type 2>/dev/null <"$port/gid_attrs/types/$i" || continue
 		[[ $type != *"RoCE v${3:-2}" ]] || { echo "$i" && return; }
 	done
@@ -208,6 +209,56 @@ client() {
 kernel_client() {
 	load_kernel_client
 	client --kernel "$@"
+}
+
+both_clients() {
+	client "$@"
+	kernel_client "$@"
+}
+
+# Programs that come in pairs
+
+# listening_tcp PORT
+listening_tcp() {
+	local address state hex
+
+	printf -v hex '%04X' "$1"
+	while read -r _ address _ state _; do
+		[ "${address#*:}:$state" != "$hex:0A" ] || return 0
+	done <<<"$(</proc/net/tcp)"$'\n'"$(</proc/net/tcp6)"
+	return 1
+}
+
+# listening_cm PORT
+listening_cm() {
+	[[ $(rdma resource show cm_id state LISTEN) == *":$1 "* ]]
+}
+
+# serve tcp|cm PORT PROGRAM...: start a server on this side, and wait until it listens.
+serve() {
+	background "${@:3}"
+	SERVER=$!
+	wait_until ready_to_serve "$1" "$2"
+}
+
+ready_to_serve() {
+	kill -0 "$SERVER" || fail "the server ended early"
+	"listening_$1" "$2"
+}
+
+# visit PROGRAM...: run that server's client on the peer's side. Both must succeed.
+visit() {
+	bounded ip netns exec "$PEER_NS" "$@"
+	wait "$SERVER"
+}
+
+# rping_to ADDRESS: connect through rdma_cm, and so QP1, and compare the data.
+rping_to() {
+	local options=(-a "$1" -p 7174 -V -C 3 -S 3000)
+
+	need_program rping
+	serve cm 7174 rping -s "${options[@]}"
+	visit rping -c "${options[@]}"
 }
 
 # Running tests
@@ -273,4 +324,12 @@ run_tests() {
 		run_test "$name"
 	done
 	ktap_finished
+}
+
+# run_client [--kernel] [OPTION...]: the client's cases are the script's tests.
+run_client() {
+	assert_driver
+	wait_until find_devices
+	[ "${1:-}" != --kernel ] || load_kernel_client || exit
+	"$SELFTEST_BUILD/verbs_client" "$@" "${SELECTED[@]}"
 }

@@ -1,0 +1,39 @@
+# SPDX-License-Identifier: GPL-2.0
+# Builds the selftests' programs into $(O), and their modules for the kernel in $(KDIR).
+
+TEST_PROGS := smoke.sh user_verbs.sh kernel_verbs.sh programs.sh gids.sh lifecycle.sh
+TEST_PROGS += loss.sh
+
+O ?= $(CURDIR)
+KDIR ?= /lib/modules/$(shell uname -r)/build
+KSELFTEST_DIR ?= $(CURDIR)/../../..
+OUT := $(abspath $(O))
+
+CFLAGS ?= -O2 -g
+CLIENT_CFLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Werror -I$(KSELFTEST_DIR)
+
+SHARED_SOURCES := $(wildcard client/*.[ch])
+USER_OBJECTS := $(patsubst client/%.c,$(OUT)/user/%.o,$(wildcard client/*.c client/user/*.c))
+
+all: $(OUT)/verbs_client $(OUT)/bnxt_re_test.ko
+
+$(OUT)/user/%.o: client/%.c
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(CLIENT_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(OUT)/verbs_client: $(USER_OBJECTS)
+	$(CC) $(LDFLAGS) -o $@ $^ -libverbs
+
+# Before Linux 6.13, kbuild can only build a module where its sources are.
+$(OUT)/bnxt_re_test.ko: client/Kbuild $(SHARED_SOURCES) $(wildcard client/kernel/*.[ch])
+	@mkdir -p $(OUT)/module
+	cp -rsf $(CURDIR)/client/. $(OUT)/module
+	$(MAKE) -C $(KDIR) O= M=$(OUT)/module modules
+	cp $(OUT)/module/*.ko $(OUT)
+
+clean:
+	rm -rf $(addprefix $(OUT)/,user module verbs_client *.ko)
+
+-include $(USER_OBJECTS:.o=.d)
+
+.PHONY: all clean

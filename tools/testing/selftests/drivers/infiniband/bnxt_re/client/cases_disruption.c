@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Live QPs while the cable, the interrupts or the firmware misbehave. */
+
+#include "verbs.h"
+
+/* At least three laps of the longest table that a QP of this depth can have, 512 entries. */
+#define LOSS_ROUNDS		18
+#define LOSS_OPS_A_ROUND	88
+
+static void impair_wire(int percent)
+{
+	shell("for d in %s %s; do for f in loss reorder duplicate; do "
+	      "nicctl $d wire $f %d || exit; done; done", near.job->device, far.job->device,
+	      percent);
+}
+
+static void mend_wire(void *unused)
+{
+	impair_wire(0);
+}
+
+/* The adapter finds what to send again in the PSN or MSN table, which nothing else tests. */
+static void test_loss(void)
+{
+	struct op atomic = { .opcode = IB_WR_ATOMIC_FETCH_AND_ADD, .length = sizeof(u64) };
+	struct end *end;
+	s64 retransmits;
+	int round;
+
+	need_model();
+	if (IN_KERNEL && !model_stat(&near, "msn_table"))
+		stock_cannot("a kernel QP's first lap of PSN entries all go to index 0");
+	end = pair(.depth = 11, .mtu = IB_MTU_256, .psn = PSN_MASK - 1000, .timeout = 12,
+		   .inline_size = IN_KERNEL && job.stock ? 0 : 32, .buffer_size = 12 * KIB);
+	allow_atomics(end->peer);
+	retransmits = model_stat(&near, "retransmits");
+	defer(mend_wire, NULL);
+	impair_wire(2);
+	for (round = 0; round < LOSS_ROUNDS; round++) {
+		transfer_mix(end, LOSS_OPS_A_ROUND, 800);
+		/* In the kernel this is a WQE that never reaches the wire. */
+		region_new(end, end->buffer->addr, 100, FULL_ACCESS);
+		if (near.attr.atomic_cap != IB_ATOMIC_NONE)
+			transfer(end, &atomic, 1);
+	}
+	retransmits = model_stat(&near, "retransmits") - retransmits;
+	note("%lld retransmissions", retransmits);
+	require(retransmits >= 50, "the wire lost too little to prove anything");
+}
+
+static void transfer_with_interrupts(struct end *end)
+{
+	struct batch *batch = batch_of(end, IB_WR_SEND, 1500, 2);
+	struct cq *cqs[] = { end->send_cq, end->peer->recv_cq };
+	int i, before[2];
+
+	for (i = 0; i < 2; i++) {
+		before[i] = cq_notifications(cqs[i]);
+		must(ib_req_notify_cq(cqs[i]->cq, IB_CQ_NEXT_COMP));
+	}
+	batch_start(batch);
+	for (i = 0; i < 2; i++)
+		wait_for(cq_notifications(cqs[i]) > before[i], "a notification was lost");
+	batch_finish(batch);
+}
+
+/* Traffic, notifications and firmware commands before, during and after the command $DISTURB. */
+static void test_disturb(void)
+{
+	struct end *end = pair(.timeout = 20);
+
+	transfer_with_interrupts(end);
+	shell_start("eval \"${DISTURB:?}\"");
+	while (!shell_done()) {
+		transfer_with_interrupts(end);
+		require_eq(get_state(end), IB_QPS_RTS);
+		sleep_us(20000);
+	}
+	shell_wait();
+	transfer_with_interrupts(end);
+	transfer_with_interrupts(end->peer);
+}
+
+static void plug_in(void *unused)
+{
+	shell("nicctl %s link up", near.job->device);
+}
+
+/* One event for each change, and a request posted meanwhile gets through afterwards. */
+static void test_link_events(void)
+{
+	struct batch *batch;
+	struct end *end;
+
+	need_model();
+	end = pair(.timeout = 21);
+	defer(plug_in, &near);
+	shell("nicctl %s link down", near.job->device);
+	expect_event(&near, IB_EVENT_PORT_ERR, NULL);
+	batch = batch_of(end, IB_WR_SEND, 100, 1);
+	batch_start(batch);
+	release(&near);
+	expect_event(&near, IB_EVENT_PORT_ACTIVE, NULL);
+	batch_finish(batch);
+	require_eq(count_events(&near, IB_EVENT_PORT_ERR, NULL), 1);
+	require_eq(count_events(&near, IB_EVENT_PORT_ACTIVE, NULL), 1);
+}
+
+/* The command $DISTURB takes the near device away. Its consumers are told, and can let go. */
+static void test_device_fatal(void)
+{
+	transfer_mix(pair(.ud = true), 5, 300);
+	transfer_mix(pair(.srq = srq_new(&far, 16, 2)), 5, 300);
+	near.dead = true;
+	shell_start("eval \"${DISTURB:?}\"");
+	expect_event(&near, IB_EVENT_DEVICE_FATAL, NULL);
+}
+
+const struct test_case disruption_cases[] = {
+	BY_NAME(loss),
+	BY_NAME(disturb),
+	BY_NAME(link_events),
+	BY_NAME(device_fatal),
+	{}
+};

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What only the user-space client has. */
+#ifndef BNXT_RE_TEST_USER_H
+#define BNXT_RE_TEST_USER_H
+
+#include "../verbs.h"
+
+#define PAGE	4096
+
+extern const struct test_case user_cases[];
+
+extern struct ibv_device **devices;
+extern int front_end;
+
+struct ibv_context *context_new(const struct side *side);
+void *map_new(size_t size, int prot, int flags, int fd, off_t offset);
+void buffer_adopt_mr(struct buffer *buffer, struct ibv_mr *mr);
+
+#endif

@@ -1,0 +1,130 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Loading and unloading, and what bnxt_en can do to a device that is in use.
+
+# shellcheck source=lib.sh
+source "$(dirname "$0")/lib.sh"
+
+ROUNDS=${ROUNDS:-20}
+
+expect_no_objects() {
+	local device
+
+	have_model || return 0
+	for device in "$DEV" "$PEER_DEV"; do
+		expect_eq "$device's object count" "$(model_stat "$device" objects)" 0
+	done
+}
+
+test_reload() {
+	local round
+
+	defer load_driver
+	for ((round = 0; round < ROUNDS; round++)); do
+		both_clients mix
+		unload_driver
+		expect_no_objects
+		load_driver
+	done
+}
+
+test_unload_in_use() {
+	defer load_driver
+	DISTURB="rmmod bnxt_re" client device_fatal
+	expect_no_objects
+}
+
+# tallies_agree DEVICE NAME BASE
+tallies_agree() {
+	local ours theirs
+
+	ours=$(counter "$1" "$2") theirs=$(($(model_stat "$1" "$2") - $3))
+	echo "$1 $2: the driver has $ours, the model $theirs"
+	((ours == theirs && ours > 20000))
+}
+
+# After a reload the driver counts from 0, with no refresh of its counters still to come.
+test_byte_counters() {
+	local -A base
+	local device name
+
+	need_model
+	reload_driver
+	for device in "$DEV" "$PEER_DEV"; do
+		for name in tx_bytes rx_bytes; do
+			base[$device$name]=$(model_stat "$device" $name)
+		done
+	done
+	both_clients mix write ud
+	for device in "$DEV" "$PEER_DEV"; do
+		for name in tx_bytes rx_bytes; do
+			wait_until tallies_agree "$device" $name "${base[$device$name]}"
+		done
+	done
+}
+
+test_link_events() {
+	both_clients link_events
+}
+
+channels() {
+	ethtool -l "$NETDEV" | sed -n 's/^Combined:\s*//p' | tail -n 1
+}
+
+test_channels() {
+	local before other
+
+	need_program ethtool
+	before=$(channels)
+	other=$((before == 1 ? 2 : 1))
+	DISTURB="ethtool -L $NETDEV combined $other && ethtool -L $NETDEV combined $before" \
+		both_clients disturb
+}
+
+test_irq_restart() {
+	insmod "$SELFTEST_BUILD/bnxt_re_static_msix.ko" || skip "needs kprobes"
+	defer rmmod bnxt_re_static_msix
+	test_channels
+	expect_gt "the number of restarts" \
+		"$(</sys/module/bnxt_re_static_msix/parameters/restarts)" 3
+}
+
+# The RDMA device is made anew, so its directory in sysfs is another.
+device_id() {
+	stat -Lc %i "/sys/class/infiniband/$DEV" 2>/dev/null
+}
+
+device_is_new() {
+	local id
+
+	id=$(device_id) && [ "$id" != "$1" ] && find_devices
+}
+
+# lose_device COMMAND client|kernel_client
+lose_device() {
+	local old
+
+	old=$(device_id)
+	DISTURB=$1 "$2" device_fatal
+	wait_until device_is_new "$old"
+	both_clients mix ud
+}
+
+test_firmware_reset() {
+	need_model
+	lose_device "nicctl $DEV reset" client
+	lose_device "nicctl $DEV reset" kernel_client
+	rping_to "$ADDR"
+}
+
+test_devlink_reload() {
+	local function
+
+	! is_vf || skip "bnxt_en reloads only a PF"
+	need_program devlink
+	function=$(readlink "/sys/class/infiniband/$DEV/device")
+	lose_device "devlink dev reload pci/${function##*/} >/dev/null" client
+}
+
+run_tests byte_counters link_events channels irq_restart unload_in_use firmware_reset \
+	devlink_reload reload
