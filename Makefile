@@ -6,6 +6,8 @@ RELEASE	:= $(shell sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' \
 O	?= build/$(RELEASE)
 OUT	:= $(abspath $(O))
 MODULE	:= drivers/infiniband/hw/bnxt_re/bnxt_re.ko
+SOURCES	= Kbuild $(shell find drivers include -name Makefile -o -name Kbuild -o \
+		-name '*.[ch]' ! -name '*.mod.c')
 VM	:= tools/testing/vm
 
 # depmod prefers updates/ to the kernel's own modules.
@@ -25,7 +27,8 @@ modules: kernel-found
 	@mkdir -p $(OUT)
 	@scripts/bnxt-en-headers $(KDIR) $(OUT)/bnxt_en
 	@find $(OUT) -xtype l -delete
-	@cp -rsf $(addprefix $(CURDIR)/,Kbuild drivers include) $(OUT)
+	@for file in $(SOURCES); do test -L $(OUT)/$$file || \
+		{ mkdir -p $(OUT)/$$(dirname $$file) && ln -sr $$file $(OUT)/$$file; } || exit; done
 	@$(MAKE) --no-print-directory -C $(KDIR) M=$(OUT) \
 		$$(test -d $(OUT)/bnxt_en && echo BNXT_EN_INCLUDE=$(OUT)/bnxt_en) modules
 	@ln -sf $(MODULE) $(OUT)/bnxt_re.ko
