@@ -8,6 +8,9 @@ O ?= $(CURDIR)
 KDIR ?= /lib/modules/$(shell uname -r)/build
 KSELFTEST_DIR ?= $(CURDIR)/../../..
 OUT := $(abspath $(O))
+# To kbuild, O would mean the kernel's own output directory.
+MAKEOVERRIDES := $(filter-out O=%,$(MAKEOVERRIDES))
+unexport O
 
 CFLAGS ?= -O2 -g
 CLIENT_CFLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Werror -I$(KSELFTEST_DIR)
@@ -28,7 +31,7 @@ $(OUT)/verbs_client: $(USER_OBJECTS)
 $(OUT)/bnxt_re_test.ko: client/Kbuild $(SHARED_SOURCES) $(wildcard client/kernel/*.[ch])
 	@mkdir -p $(OUT)/module
 	cp -rsf $(CURDIR)/client/. $(OUT)/module
-	$(MAKE) -C $(KDIR) O= M=$(OUT)/module modules
+	$(MAKE) -C $(KDIR) M=$(OUT)/module modules
 	cp $(OUT)/module/*.ko $(OUT)
 
 clean:
