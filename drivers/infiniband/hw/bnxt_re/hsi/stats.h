@@ -94,15 +94,18 @@ enum bnxt_re_ext_stat {
 	BNXT_RE_EXT_MISSING_RESP,
 	BNXT_RE_EXT_ACK_TIMEOUTS,
 	BNXT_RE_EXT_DUP_REQ,
+	/* P7 only. No published layout confirms where these two are. */
+	BNXT_RE_EXT_PAYLOAD_CUT,
+	BNXT_RE_EXT_TE_BYPASSED,
 	BNXT_RE_EXT_STATS
 };
 
-/* QUERY_ROCE_STATS_EXT's side buffer */
+/* QUERY_ROCE_STATS_EXT's side buffer. Firmware fills as much as there is room for. */
 struct bnxt_re_ext_stats {
 	struct bnxt_re_side_hdr hdr;
 	__le64 value[BNXT_RE_EXT_STATS];
 };
 
-static_assert(sizeof(struct bnxt_re_ext_stats) == 232);
+static_assert(sizeof(struct bnxt_re_ext_stats) == 248);
 
 #endif
