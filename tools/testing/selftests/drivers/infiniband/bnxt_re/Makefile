@@ -2,7 +2,7 @@
 # Builds the selftests' programs into $(O), and their modules for the kernel in $(KDIR).
 
 TEST_PROGS := smoke.sh user_verbs.sh kernel_verbs.sh programs.sh gids.sh lifecycle.sh
-TEST_PROGS += loss.sh
+TEST_PROGS += loss.sh firmware_setup.sh
 
 O ?= $(CURDIR)
 KDIR ?= /lib/modules/$(shell uname -r)/build
@@ -13,7 +13,8 @@ MAKEOVERRIDES := $(filter-out O=%,$(MAKEOVERRIDES))
 unexport O
 
 CFLAGS ?= -O2 -g
-CLIENT_CFLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Werror -I$(KSELFTEST_DIR)
+CLIENT_CFLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Werror -I$(KSELFTEST_DIR) \
+		 -I$(CURDIR)/../../../../../../include/uapi
 
 SHARED_SOURCES := $(wildcard client/*.[ch])
 USER_OBJECTS := $(patsubst client/%.c,$(OUT)/user/%.o,$(wildcard client/*.c client/user/*.c))

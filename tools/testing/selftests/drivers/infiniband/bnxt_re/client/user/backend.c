@@ -2,6 +2,8 @@
 /* The harness and its verbs objects, over libibverbs. */
 
 #include <fcntl.h>
+#include <linux/udmabuf.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <time.h>
@@ -14,7 +16,7 @@ struct mapping {
 	size_t size;
 };
 
-const struct test_case *const own_cases[] = { user_cases, NULL };
+const struct test_case *const own_cases[] = { user_cases, ring_cases, abi_cases, NULL };
 
 struct ibv_device **devices;
 int front_end;
@@ -161,6 +163,24 @@ void *map_new(size_t size, int prot, int flags, int fd, off_t offset)
 	require(mapping->start != MAP_FAILED, "cannot map %zu bytes: %m", size);
 	defer(unmap, mapping);
 	return mapping->start;
+}
+
+/* Returns a dma-buf over new memory, which can be mapped through *memfd. */
+int dmabuf_new(size_t size, int *memfd)
+{
+	struct udmabuf_create create = { .size = size };
+	int device = open("/dev/udmabuf", O_RDWR), dmabuf;
+
+	if (device < 0)
+		skip("needs /dev/udmabuf");
+	*memfd = memfd_create("dmabuf", MFD_ALLOW_SEALING);
+	must(ftruncate(*memfd, size));
+	must(fcntl(*memfd, F_ADD_SEALS, F_SEAL_SHRINK));
+	create.memfd = *memfd;
+	dmabuf = ioctl(device, UDMABUF_CREATE, &create);
+	require(dmabuf >= 0, "cannot create a dma-buf: %m");
+	close(device);
+	return dmabuf;
 }
 
 static void destroy_mr(void *mr)

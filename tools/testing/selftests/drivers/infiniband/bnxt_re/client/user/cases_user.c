@@ -1,11 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Verbs that only user space has: kinds of memory, CQ resizing, and what is not supported. */
 
-#include <fcntl.h>
-#include <linux/udmabuf.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include "user.h"
 
@@ -119,20 +115,11 @@ static void test_mr_relaxed_ordering(void)
 
 static void test_mr_dmabuf(void)
 {
-	struct udmabuf_create create = { .size = 32 * PAGE };
 	const size_t offset = PAGE + 100, size = 20 * PAGE;
 	const u64 iova = 0x700000000 + offset;
-	int device = open("/dev/udmabuf", O_RDWR), dmabuf;
-	u8 *data;
+	int memfd, dmabuf = dmabuf_new(32 * PAGE, &memfd);
+	u8 *data = map_new(32 * PAGE, READ_WRITE, MAP_SHARED, memfd, 0);
 
-	if (device < 0)
-		skip("needs /dev/udmabuf");
-	create.memfd = memfd_create("dmabuf", MFD_ALLOW_SEALING);
-	must(ftruncate(create.memfd, create.size));
-	must(fcntl(create.memfd, F_ADD_SEALS, F_SEAL_SHRINK));
-	dmabuf = ioctl(device, UDMABUF_CREATE, &create);
-	require(dmabuf >= 0, "cannot create a dma-buf: %m");
-	data = map_new(create.size, READ_WRITE, MAP_SHARED, create.memfd, 0);
 	exercise(ibv_reg_dmabuf_mr(far.pd, offset, size, iova, dmabuf, FULL_ACCESS),
 		 data + offset, iova, size);
 }

@@ -7,13 +7,14 @@
 
 #define PAGE	4096
 
-extern const struct test_case user_cases[];
+extern const struct test_case user_cases[], ring_cases[], abi_cases[];
 
 extern struct ibv_device **devices;
 extern int front_end;
 
 struct ibv_context *context_new(const struct side *side);
 void *map_new(size_t size, int prot, int flags, int fd, off_t offset);
+int dmabuf_new(size_t size, int *memfd);
 void buffer_adopt_mr(struct buffer *buffer, struct ibv_mr *mr);
 
 #endif
