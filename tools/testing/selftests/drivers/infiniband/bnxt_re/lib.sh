@@ -326,10 +326,10 @@ run_tests() {
 	ktap_finished
 }
 
-# run_client [--kernel] [OPTION...]: the client's cases are the script's tests.
+# run_client --user|--kernel: the client's cases are the script's tests.
 run_client() {
 	assert_driver
 	wait_until find_devices
-	[ "${1:-}" != --kernel ] || load_kernel_client || exit
-	"$SELFTEST_BUILD/verbs_client" "$@" "${SELECTED[@]}"
+	[ "$1" != --kernel ] || load_kernel_client || exit
+	"$SELFTEST_BUILD/verbs_client" "$1" "${SELECTED[@]}"
 }

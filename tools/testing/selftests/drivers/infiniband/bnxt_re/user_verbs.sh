@@ -15,4 +15,4 @@ if [ -w $HUGE_PAGES ]; then
 	echo $((reserved + 2)) >$HUGE_PAGES
 fi
 
-run_client
+run_client --user

@@ -9,9 +9,13 @@
 
 static void impair_wire(int percent)
 {
-	shell("for d in %s %s; do for f in loss reorder duplicate; do "
-	      "nicctl $d wire $f %d || exit; done; done", near.job->device, far.job->device,
-	      percent);
+	static const char *const faults[] = { "loss", "reorder", "duplicate" };
+	int i;
+
+	for (i = 0; i < ARRAY_SIZE(faults); i++) {
+		shell("nicctl %s wire %s %d", near.job->device, faults[i], percent);
+		shell("nicctl %s wire %s %d", far.job->device, faults[i], percent);
+	}
 }
 
 static void mend_wire(void *unused)

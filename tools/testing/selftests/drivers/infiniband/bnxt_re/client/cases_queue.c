@@ -173,7 +173,7 @@ static void test_reset_and_reuse(void)
 	if (IN_KERNEL)
 		stock_cannot("RESET leaves a kernel QP's shadow ring where it was");
 	for (round = 0; round < 3; round++) {
-		/* The provider keeps its doorbell epochs over a RESET, so its rings must not wrap. */
+		/* The provider keeps its epochs over a RESET, so its rings must not wrap. */
 		transfer_mix(end, IN_KERNEL ? 200 : 5, 300);
 		leave_work_behind(end);
 		set_state(end, IB_QPS_RESET);

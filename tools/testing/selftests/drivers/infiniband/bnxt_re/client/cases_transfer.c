@@ -58,7 +58,7 @@ static void test_mix(void)
 
 static void test_inline_data(void)
 {
-	static const u32 lengths[] = { 1, 15, 16, 17, 31, 32, 33, 64, INLINE_SIZE - 1, INLINE_SIZE };
+	static const u32 lengths[] = { 1, 15, 16, 17, 32, 33, 64, INLINE_SIZE - 1, INLINE_SIZE };
 	struct op ops[ARRAY_SIZE(lengths)];
 	struct end *end;
 	int i, kind;

@@ -166,7 +166,7 @@ void release(void *object)
 				run_action(link);
 				return;
 			}
-	fail("nothing to release");
+	fail("nothing was deferred for this object");
 }
 
 void *zalloc(size_t size)

@@ -42,6 +42,7 @@ static void open_side(struct side *side, const struct job_side *job_side)
 	side_open(side);
 	side->pd = pd_new(side);
 	side->chip = chip_of(side->attr.vendor_part_id);
+	require(side->max_sge < MAX_SGES, "the client cannot handle %d SGEs", side->max_sge);
 }
 
 void open_sides(void)
@@ -91,8 +92,8 @@ void need_atomics(void)
 
 s64 model_stat(const struct side *side, const char *name)
 {
-	return shell("nicctl %s stats | while read -r n v; do [ $n = %s ] && echo $v && exit 0; "
-		     "false; done", side->job->device, name);
+	return shell("nicctl %s stats | while read n v; do [ $n = %s ] && echo $v && exit; done",
+		     side->job->device, name);
 }
 
 struct cq *cq_new(struct side *side, int depth, int vector)

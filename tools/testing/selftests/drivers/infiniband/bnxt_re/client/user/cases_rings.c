@@ -250,8 +250,8 @@ static void replace_doorbell_page(struct side *side, u64 old_offset, u64 new_off
 		    !strstr(line, side->pd->context->device->dev_name))
 			continue;
 		fclose(maps);
-		require(mmap(page, PAGE, PROT_WRITE, MAP_SHARED | MAP_FIXED, fd, new_offset) == page,
-			"cannot map a doorbell region: %m");
+		page = mmap(page, PAGE, PROT_WRITE, MAP_SHARED | MAP_FIXED, fd, new_offset);
+		require(page != MAP_FAILED, "cannot map a doorbell region: %m");
 		return;
 	}
 	fail("the provider has no doorbell page");

@@ -19,8 +19,9 @@
 #define CASE_PATIENCE	15
 
 static const char usage[] =
-	"usage: verbs_client [--kernel] [--smoke] [--list] [CASE...]\n"
+	"usage: verbs_client [--user|--kernel] [--smoke] [--list] [CASE...]\n"
 	"Run the named cases, or all that are neither slow nor disruptive.\n"
+	"  --user    run them in user space (the default)\n"
 	"  --kernel  run them in the kernel; load bnxt_re_test.ko first\n"
 	"  --smoke   run a small sample\n"
 	"  --list    print the name of every case\n"
@@ -225,6 +226,7 @@ static void interrupt_read(int signal_number)
 int main(int argc, char **argv)
 {
 	static const struct option options[] = {
+		{ "user", no_argument, NULL, 'u' },
 		{ "kernel", no_argument, NULL, 'k' },
 		{ "smoke", no_argument, NULL, 's' },
 		{ "list", no_argument, NULL, 'l' },
@@ -236,8 +238,8 @@ int main(int argc, char **argv)
 	char *names[MAX_CASES];
 
 	while ((option = getopt_long(argc, argv, "h", options, NULL)) != -1) {
-		if (option == 'k') {
-			in_kernel = true;
+		if (option == 'u' || option == 'k') {
+			in_kernel = option == 'k';
 		} else if (option == 's' || option == 'l') {
 			set = option == 's' ? CASE_SMOKE : CASE_BY_NAME;
 		} else {
