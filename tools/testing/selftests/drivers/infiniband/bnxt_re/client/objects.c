@@ -92,8 +92,7 @@ void need_atomics(void)
 
 s64 model_stat(const struct side *side, const char *name)
 {
-	return shell("nicctl %s stats | while read n v; do [ $n = %s ] && echo $v && exit; done",
-		     side->job->device, name);
+	return shell("nicctl %s stats | grep -Po '^%s \\K.*'", side->job->device, name);
 }
 
 struct cq *cq_new(struct side *side, int depth, int vector)
