@@ -70,6 +70,8 @@ struct bnxt_re_dev {
 	u8 qp1_dscp;
 
 	atomic_t mirroring;
+	spinlock_t event_lock;		/* guards @registered */
+	bool registered;
 	enum ib_port_state port_state;	/* as last announced */
 };
 

@@ -39,5 +39,6 @@ int bnxt_re_p4_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 int bnxt_re_p4_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 			 const struct ib_recv_wr **bad_wr);
 bool bnxt_re_gsi_received(struct bnxt_re_qp *qp, const struct bnxt_re_cqe *cqe, struct ib_wc *wc);
+void bnxt_re_gsi_rewind(struct bnxt_re_qp *qp1);
 
 #endif

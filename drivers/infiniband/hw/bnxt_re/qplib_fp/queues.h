@@ -68,7 +68,6 @@ struct bnxt_re_cq {
 struct bnxt_re_srq {
 	struct ib_srq ibsrq;
 	struct bnxt_re_source source;
-	struct bnxt_re_wq_layout layout;
 	struct bnxt_re_wq wq;
 	/* Receives complete in any order, so unused tags wait in a list. */
 	u32 first_free;
@@ -131,11 +130,11 @@ struct bnxt_re_qp {
 	bool user;
 
 	/* The send side, under the SQ's lock */
-	u32 opcodes;			/* a bit for each that may be posted */
+	u64 opcodes;			/* a bit for each that may be posted */
 	u32 psn;
 	u32 msn;
 	u8 mtu_shift;
-	u8 signal_all;			/* BNXT_RE_WQE_SIGNAL, or 0 */
+	u8 request_flags;		/* that every request gets */
 	u8 local_op_flags;
 
 	/* P4 only */
@@ -174,6 +173,11 @@ static inline enum ib_qp_state bnxt_re_qp_state(const struct bnxt_re_qp *qp)
 	return READ_ONCE(qp->failed) ? IB_QPS_ERR : qp->attr.qp_state;
 }
 
+static inline void bnxt_re_qp_queue_work(struct bnxt_re_qp *qp)
+{
+	queue_work(qp->sq.cq->hw->adapter->event_wq, &qp->work);
+}
+
 static inline u8 bnxt_re_access(int access)
 {
 	return (access & IB_ACCESS_LOCAL_WRITE ? BNXT_RE_ACCESS_LOCAL_WRITE : 0) |
@@ -199,6 +203,7 @@ int bnxt_re_cq_poll(struct bnxt_re_cq *cq, int budget, struct ib_wc *wc);
 int bnxt_re_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags);
 void bnxt_re_cq_arm(struct bnxt_re_cq *cq, enum bnxt_re_db_type type);
 struct bnxt_re_cqe *bnxt_re_cq_peek(struct bnxt_re_cq *cq, u32 ahead);
+void bnxt_re_cq_scrub(struct bnxt_re_cq *cq, struct bnxt_re_qp *qp);
 void bnxt_re_wc_set_vlan(struct bnxt_re_hw *hw, struct ib_wc *wc, u16 tci);
 void bnxt_re_wc_set_network(struct ib_wc *wc, enum bnxt_re_network network);
 
@@ -207,7 +212,8 @@ int bnxt_re_qp_attach(struct bnxt_re_qp *qp, u32 generation);
 void bnxt_re_qp_detach(struct bnxt_re_qp *qp);
 void bnxt_re_qp_open(struct bnxt_re_qp *qp, const struct ib_qp_attr *attr, int mask);
 void bnxt_re_qp_fail(struct bnxt_re_qp *qp);
-void bnxt_re_qp_flush(struct bnxt_re_qp *qp);
+void bnxt_re_qp_join_flush(struct bnxt_re_qp *qp, struct bnxt_re_cq *cq);
+void bnxt_re_qp_flush(struct bnxt_re_qp *qp, bool notify);
 void bnxt_re_qp_rewind(struct bnxt_re_qp *qp);
 
 /* A kernel QP's handle: its index in each CQ's table, and a generation */
@@ -218,10 +224,11 @@ void bnxt_re_qp_rewind(struct bnxt_re_qp *qp);
 #define BNXT_RE_HANDLE_VALID		BIT_ULL(63)
 
 /* sq.c */
-u32 bnxt_re_sq_opcodes(const struct bnxt_re_qp *qp, bool atomics);
+u64 bnxt_re_sq_opcodes(const struct bnxt_re_qp *qp, bool atomics);
 int bnxt_re_sq_post(struct bnxt_re_qp *qp, const struct ib_send_wr *wr,
 		    const struct ib_send_wr **bad_wr);
 void bnxt_re_sq_commit_local(struct bnxt_re_qp *qp, enum bnxt_re_wqe_type type);
+void *bnxt_re_sq_psn_entry(struct bnxt_re_qp *qp, u32 index);
 int bnxt_re_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 		      const struct ib_send_wr **bad_wr);
 

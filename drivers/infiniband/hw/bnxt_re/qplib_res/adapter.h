@@ -63,6 +63,8 @@ struct bnxt_re_adapter {
 	struct bnxt_en_dev *en;
 	struct pci_dev *pdev;
 	struct bnxt_re_vectors vectors;
+	/* Events and flushes, which storage consumers wait for under memory pressure */
+	struct workqueue_struct *event_wq;
 	spinlock_t parked_lock;		/* guards @parked */
 	struct list_head parked;
 	atomic64_t tally[BNXT_RE_TALLIES];

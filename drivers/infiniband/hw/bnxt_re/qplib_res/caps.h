@@ -28,7 +28,7 @@ struct bnxt_re_caps {
 	bool ud_stalls;		/* a datagram SQ stops unless modified now and then */
 	bool short_psn_entries;
 	bool qp_access_swapped;
-	bool cc_tlvs;		/* and congestion control is ours to switch on */
+	bool cc_tlvs;
 	bool variable_wqes;
 	bool toggles;		/* user space must echo each notification's toggle */
 
@@ -79,6 +79,12 @@ struct bnxt_re_caps {
 static inline u64 bnxt_re_hwrm_version(u16 major, u16 minor, u16 build, u16 patch)
 {
 	return (u64)major << 48 | (u64)minor << 32 | (u64)build << 16 | patch;
+}
+
+/* Whether it is up to the driver to switch congestion control on, and to follow DCB */
+static inline bool bnxt_re_owns_cc(const struct bnxt_re_caps *caps)
+{
+	return caps->cc_tlvs && !caps->vf;
 }
 
 enum bnxt_re_gen bnxt_re_chip_gen(u16 chip);

@@ -48,6 +48,17 @@ struct bnxt_re_qp_layout {
 	bool variable;
 };
 
+/* Firmware speaks of read depths as the entries that its two read queues need. */
+static inline u32 bnxt_re_orrq_entries(u32 reads)
+{
+	return reads + 1;
+}
+
+static inline u32 bnxt_re_irrq_entries(u32 reads)
+{
+	return 2 * reads + 2;
+}
+
 u32 bnxt_re_ring_depth(const struct bnxt_re_ring_rules *rules, u32 wanted, u32 most);
 int bnxt_re_qp_layout(const struct bnxt_re_caps *caps, const struct bnxt_re_ring_rules *rules,
 		      const struct ib_qp_init_attr *init, struct bnxt_re_qp_layout *layout);

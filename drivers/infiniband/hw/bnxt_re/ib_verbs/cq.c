@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Making, resizing and destroying completion queues */
+#include "verbs.h"
+
+static size_t ring_bytes(u32 depth)
+{
+	return depth * sizeof(struct bnxt_re_cqe);
+}
+
+/* Returns the DPI through which the process will ring. */
+static int prepare_user(struct bnxt_re_cq *cq, u32 cqes, struct uverbs_attr_bundle *attrs)
+{
+	struct bnxt_re_context *ctx = to_bnxt_re_context(attrs->context);
+	struct bnxt_re_ring_rules rules = ctx->rules;
+	struct bnxt_re_mmap *doorbell;
+	struct bnxt_re_cq_req req;
+	struct ib_umem *umem;
+	int err;
+
+	err = ib_copy_validate_udata_in(&attrs->driver_udata, req, cq_handle);
+	if (err)
+		return err;
+	/* Released providers leave garbage in the mask, but none of them sends a buffer. */
+	if (bnxt_re_has_cq_buffer(attrs)) {
+		if (req.comp_mask & ~(u64)BNXT_RE_CQ_FIXED_NUM_CQE_ENABLE)
+			return -EOPNOTSUPP;
+		rules.exact = req.comp_mask;
+	}
+	doorbell = bnxt_re_context_doorbell(ctx);
+	if (IS_ERR(doorbell))
+		return PTR_ERR(doorbell);
+
+	cq->source.user = true;
+	cq->depth = bnxt_re_ring_depth(&rules, cqes, cq->hw->caps.max_cqes);
+	cq->ibcq.cqe = rules.exact ? cq->depth : cq->depth - 1;
+	umem = ib_umem_get_cq_buf_or_va(cq->ibcq.device, attrs, req.cq_va, ring_bytes(cq->depth),
+					IB_ACCESS_LOCAL_WRITE);
+	cq->source.mem = bnxt_re_mem_user_ring(cq->hw, umem, ring_bytes(cq->depth));
+	return PTR_ERR_OR_ZERO(cq->source.mem) ?: bnxt_re_toggle_alloc(ctx, &cq->source) ?:
+	       doorbell->dpi;
+}
+
+static int prepare_kernel(struct bnxt_re_cq *cq, u32 cqes)
+{
+	cq->depth = cqes + 1;
+	cq->ibcq.cqe = cqes;
+	cq->source.mem = bnxt_re_mem_alloc(cq->hw, ring_bytes(cq->depth), BNXT_RE_MEM_QUEUE);
+	return cq->source.mem ? BNXT_RE_KERNEL_DPI : -ENOMEM;
+}
+
+static int create_in_firmware(struct bnxt_re_dev *rdev, struct bnxt_re_cq *cq, u32 dpi)
+{
+	struct bnxt_re_cmd_create_cq cmd = {
+		.hdr.opcode = BNXT_RE_OP_CREATE_CQ,
+		.handle = cpu_to_le64(cq->source.handle),
+		.nq = cpu_to_le32(cq->source.nq->evq.id),
+		.dpi = cpu_to_le32(dpi),
+		.depth = cpu_to_le32(cq->depth),
+		.shape = le32_encode_bits(cq->source.mem->levels, BNXT_RE_RING_LEVELS),
+		.root = cpu_to_le64(cq->source.mem->root),
+	};
+	struct bnxt_re_call call = BNXT_RE_CALL(cmd, .undo = BNXT_RE_OP_DESTROY_CQ);
+	int err;
+
+	if (rdev->hw.caps.coalescing && READ_ONCE(rdev->aux->coalesce)) {
+		cmd.hdr.flags = cpu_to_le16(BNXT_RE_CQ_COALESCE);
+		cmd.coalescing = cpu_to_le32(READ_ONCE(rdev->aux->coalescing));
+	}
+	err = bnxt_re_exec(&rdev->rcfw, &call);
+	if (err)
+		return err;
+
+	if (!cq->source.user)
+		bnxt_re_cq_start(cq, le32_to_cpu(call.reply.id));
+	bnxt_re_source_publish(&cq->source, le32_to_cpu(call.reply.id));
+	return 0;
+}
+
+static int respond(struct bnxt_re_cq *cq, struct ib_udata *udata)
+{
+	struct bnxt_re_cq_resp resp = {
+		.cqid = cq->source.id,
+		.phase = BNXT_RE_CQE_PHASE,
+		.comp_mask = cq->source.toggle_map ? BNXT_RE_CQ_TOGGLE_PAGE_SUPPORT : 0,
+	};
+
+	return bnxt_re_toggle_publish(&cq->source) ?: ib_respond_udata(udata, resp);
+}
+
+static void withdraw(struct bnxt_re_cq *cq)
+{
+	bnxt_re_source_withdraw(&cq->source);
+	bnxt_re_toggle_free(&cq->source);
+}
+
+static void destroy(struct bnxt_re_dev *rdev, struct bnxt_re_cq *cq)
+{
+	int err;
+
+	xa_cmpxchg_irq(&rdev->cqs, cq->source.id, cq, NULL, 0);
+	withdraw(cq);
+	err = bnxt_re_destroy_id(&rdev->rcfw, BNXT_RE_OP_DESTROY_CQ, cq->source.id);
+	cancel_work_sync(&cq->error_work);
+	bnxt_re_mem_put(cq->hw, cq->source.mem, err);
+	bnxt_re_mem_put(cq->hw, cq->resized, err);
+}
+
+int bnxt_re_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
+		      struct uverbs_attr_bundle *attrs)
+{
+	struct bnxt_re_dev *rdev = to_bnxt_re_dev(ibcq->device);
+	struct bnxt_re_cq *cq = to_bnxt_re_cq(ibcq);
+	int dpi, err;
+
+	if (attr->flags)
+		return -EOPNOTSUPP;
+	if (!attr->cqe || attr->cqe > rdev->hw.caps.max_cqes)
+		return -EINVAL;
+
+	bnxt_re_cq_init(cq, &rdev->hw);
+	mutex_init(&cq->resize_lock);
+	INIT_WORK(&cq->error_work, bnxt_re_cq_error_work);
+	dpi = attrs ? prepare_user(cq, attr->cqe, attrs) : prepare_kernel(cq, attr->cqe);
+	err = min(dpi, 0) ?:
+	      bnxt_re_source_reserve(&cq->source, rdev->nqs, rdev->nq_count, attr->comp_vector) ?:
+	      create_in_firmware(rdev, cq, dpi);
+	if (err) {
+		withdraw(cq);
+		bnxt_re_mem_put(cq->hw, cq->source.mem, bnxt_re_cmd_unsure(err));
+		return err;
+	}
+
+	err = xa_insert_irq(&rdev->cqs, cq->source.id, cq, GFP_KERNEL);
+	if (!err && attrs)
+		err = respond(cq, &attrs->driver_udata);
+	if (err) {
+		destroy(rdev, cq);
+		return err;
+	}
+	bnxt_re_gauge_up(cq->hw, BNXT_RE_GAUGE_CQ);
+	return 0;
+}
+
+int bnxt_re_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
+{
+	struct bnxt_re_dev *rdev = to_bnxt_re_dev(ibcq->device);
+	int err = ib_no_udata_io(udata);
+
+	if (err)
+		return err;
+	destroy(rdev, to_bnxt_re_cq(ibcq));
+	bnxt_re_gauge_down(&rdev->hw, BNXT_RE_GAUGE_CQ);
+	return 0;
+}
+
+static int resize(struct bnxt_re_cq *cq, u64 va, u32 depth)
+{
+	struct bnxt_re_cmd_resize_cq cmd = {
+		.hdr.opcode = BNXT_RE_OP_RESIZE_CQ,
+		.id = cpu_to_le32(cq->source.id),
+	};
+	struct bnxt_re_mem *mem;
+	struct ib_umem *umem;
+	int err;
+
+	guard(mutex)(&cq->resize_lock);
+	if (cq->resized)
+		return -EBUSY;
+	umem = ib_umem_get_va(cq->ibcq.device, va, ring_bytes(depth), IB_ACCESS_LOCAL_WRITE);
+	mem = bnxt_re_mem_user_ring(cq->hw, umem, ring_bytes(depth));
+	if (IS_ERR(mem))
+		return PTR_ERR(mem);
+
+	cmd.shape = le32_encode_bits(mem->levels, BNXT_RE_RING_LEVELS) |
+		    le32_encode_bits(depth, BNXT_RE_RESIZE_DEPTH);
+	cmd.root = cpu_to_le64(mem->root);
+	err = bnxt_re_exec(&to_bnxt_re_dev(cq->ibcq.device)->rcfw, &BNXT_RE_CALL(cmd));
+	if (err) {
+		bnxt_re_mem_put(cq->hw, mem, bnxt_re_cmd_unsure(err));
+		return err;
+	}
+	cq->resized = mem;
+	cq->depth = depth;
+	cq->ibcq.cqe = depth - 1;
+	bnxt_re_count(cq->hw, BNXT_RE_TALLY_CQ_RESIZE);
+	return 0;
+}
+
+int bnxt_re_resize_cq(struct ib_cq *ibcq, BNXT_RE_CQE_COUNT cqes, struct ib_udata *udata)
+{
+	struct bnxt_re_cq *cq = to_bnxt_re_cq(ibcq);
+	u32 most = cq->hw->caps.max_cqes;
+	struct bnxt_re_resize_cq_req req;
+
+	if (!udata)
+		return -EOPNOTSUPP;
+	if (!cqes || (u32)cqes > most)
+		return -EINVAL;
+	return ib_copy_validate_udata_in(udata, req, cq_va) ?: ib_respond_empty_udata(udata) ?:
+	       resize(cq, req.cq_va,
+		      bnxt_re_ring_depth(&bnxt_re_context_of(udata)->rules, cqes, most));
+}
+
+/* The chip uses the old ring until its cut-off CQE, which the provider has now seen. */
+static noinline int finish_resize(struct bnxt_re_cq *cq)
+{
+	guard(mutex)(&cq->resize_lock);
+	if (cq->resized) {
+		bnxt_re_mem_put(cq->hw, cq->source.mem, false);
+		cq->source.mem = cq->resized;
+		cq->resized = NULL;
+	}
+	return 0;
+}
+
+int bnxt_re_poll_cq(struct ib_cq *ibcq, int budget, struct ib_wc *wc)
+{
+	struct bnxt_re_cq *cq = to_bnxt_re_cq(ibcq);
+
+	return unlikely(cq->source.user) ? finish_resize(cq) : bnxt_re_cq_poll(cq, budget, wc);
+}

@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The one flow that there is: a sniffer, which mirrors RoCE traffic to a raw QP */
+#include "verbs.h"
+
+static int start_mirror(struct bnxt_re_dev *rdev, u32 qpn)
+{
+	struct bnxt_re_cmd_id cmd = {
+		.hdr.opcode = BNXT_RE_OP_ROCE_MIRROR_CFG,
+		.id = cpu_to_le32(BNXT_RE_MIRROR_ENABLE),
+	};
+	int err;
+
+	err = bnxt_re_hwrm_mirror_vnic_alloc(&rdev->hw, qpn);
+	if (err)
+		return err;
+	err = bnxt_re_exec(&rdev->rcfw, &BNXT_RE_CALL(cmd));
+	if (err)
+		bnxt_re_hwrm_mirror_vnic_free(&rdev->hw);
+	return err;
+}
+
+struct ib_flow *bnxt_re_create_flow(struct ib_qp *ibqp, struct ib_flow_attr *attr,
+				    struct ib_udata *udata)
+{
+	struct bnxt_re_dev *rdev = to_bnxt_re_dev(ibqp->device);
+	struct ib_flow *flow;
+	int err;
+
+	err = ib_no_udata_io(udata);
+	if (err)
+		return ERR_PTR(err);
+	if (attr->type != IB_FLOW_ATTR_SNIFFER || to_bnxt_re_qp(ibqp)->type != BNXT_RE_QP_RAW)
+		return ERR_PTR(-EOPNOTSUPP);
+	if (atomic_xchg(&rdev->mirroring, true))
+		return ERR_PTR(-EBUSY);
+
+	flow = kzalloc_obj(*flow);
+	err = flow ? start_mirror(rdev, ibqp->qp_num) : -ENOMEM;
+	if (err) {
+		kfree(flow);
+		atomic_set(&rdev->mirroring, false);
+		return ERR_PTR(err);
+	}
+	return flow;
+}
+
+int bnxt_re_destroy_flow(struct ib_flow *flow)
+{
+	struct bnxt_re_dev *rdev = to_bnxt_re_dev(flow->device);
+
+	bnxt_re_destroy_id(&rdev->rcfw, BNXT_RE_OP_ROCE_MIRROR_CFG, 0);
+	bnxt_re_hwrm_mirror_vnic_free(&rdev->hw);
+	atomic_set_release(&rdev->mirroring, false);
+	kfree(flow);
+	return 0;
+}

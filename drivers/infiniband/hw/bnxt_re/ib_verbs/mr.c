@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Memory regions. A region's local and remote keys are one and the same. */
+#include "verbs.h"
+
+int bnxt_re_key_alloc(struct ib_pd *ibpd, enum bnxt_re_key_type type, u8 flags, u32 *key)
+{
+	struct bnxt_re_cmd_alloc_key cmd = {
+		.hdr.opcode = BNXT_RE_OP_ALLOCATE_MRW,
+		.type = type,
+		.flags = flags,
+		.pd = cpu_to_le32(to_bnxt_re_pd(ibpd)->id),
+	};
+	struct bnxt_re_call call = BNXT_RE_CALL(cmd, .undo = BNXT_RE_OP_DEALLOCATE_KEY,
+						.undo_key = type);
+	int err = bnxt_re_exec(&to_bnxt_re_dev(ibpd->device)->rcfw, &call);
+
+	*key = le32_to_cpu(call.reply.id);
+	return err;
+}
+
+/* This also ends the key's registration. */
+int bnxt_re_key_free(struct ib_pd *ibpd, enum bnxt_re_key_type type, u32 key)
+{
+	struct bnxt_re_dev *rdev = to_bnxt_re_dev(ibpd->device);
+	struct bnxt_re_cmd_free_key cmd = {
+		.hdr.opcode = BNXT_RE_OP_DEALLOCATE_KEY,
+		.type = type,
+		.key = cpu_to_le32(key),
+	};
+	int err = bnxt_re_exec_destroy(&rdev->rcfw, &BNXT_RE_CALL(cmd));
+
+	if (bnxt_re_pd_taint(ibpd, err) && !bnxt_re_rcfw_dead(&rdev->rcfw))
+		bnxt_re_err(&rdev->hw, "key %#x isn't revoked, and may work until a reset\n", key);
+	return err;
+}
+
+static void fill_registration(struct bnxt_re_cmd_reg_mr *cmd, const struct bnxt_re_caps *caps,
+			      const struct bnxt_re_mem *mem, int access)
+{
+	cmd->hdr.opcode = BNXT_RE_OP_REGISTER_MR;
+	if ((access & IB_ACCESS_RELAXED_ORDERING) && caps->relaxed_ordering)
+		cmd->hdr.flags |= cpu_to_le16(BNXT_RE_REG_RELAXED);
+	cmd->access = bnxt_re_access(access) |
+		      (access & IB_ZERO_BASED ? BNXT_RE_ACCESS_ZERO_BASED : 0);
+	cmd->table_shift = cpu_to_le16(BNXT_RE_PAGE_SHIFT);
+	cmd->shape = FIELD_PREP(BNXT_RE_REG_LEVELS, mem ? mem->levels : 0) |
+		     FIELD_PREP(BNXT_RE_REG_PAGE_SHIFT, mem ? mem->page_shift : BNXT_RE_PAGE_SHIFT);
+	cmd->root = cpu_to_le64(mem ? mem->root : 0);
+}
+
+/*
+ * Gets @mr a key for its memory, or for all memory if it has none. On an error
+ * the memory is given up.
+ */
+int bnxt_re_mr_register(struct bnxt_re_mr *mr, u64 iova, u64 length, int access)
+{
+	struct bnxt_re_cmd_reg_mr cmd = { .iova = cpu_to_le64(iova), .length = cpu_to_le64(length) };
+	struct ib_pd *ibpd = mr->ibmr.pd;
+	struct bnxt_re_dev *rdev = to_bnxt_re_dev(ibpd->device);
+	struct bnxt_re_call call = BNXT_RE_CALL(cmd);
+	bool in_use = false;
+	int err;
+
+	fill_registration(&cmd, &rdev->hw.caps, mr->mem, access);
+	if (mr->mem && rdev->hw.caps.unified_mr) {
+		cmd.hdr.flags |= cpu_to_le16(BNXT_RE_REG_ALLOC_KEY);
+		cmd.key = cpu_to_le32(to_bnxt_re_pd(ibpd)->id);
+		call.undo = BNXT_RE_OP_DEALLOCATE_KEY;
+		call.undo_key = mr->type;
+		err = bnxt_re_exec(&rdev->rcfw, &call);
+		mr->key = le32_to_cpu(call.reply.id);
+		in_use = bnxt_re_cmd_unsure(err);
+	} else {
+		err = bnxt_re_key_alloc(ibpd, mr->type, 0, &mr->key);
+		if (!err) {
+			cmd.key = cpu_to_le32(mr->key);
+			err = bnxt_re_exec(&rdev->rcfw, &call);
+			if (err)
+				in_use = bnxt_re_key_free(ibpd, mr->type, mr->key) ||
+					 bnxt_re_cmd_unsure(err);
+		}
+	}
+	if (err)
+		bnxt_re_mem_put(&rdev->hw, mr->mem, bnxt_re_pd_taint(ibpd, in_use));
+	return err;
+}
+
+static struct ib_mr *finish(struct bnxt_re_dev *rdev, struct bnxt_re_mr *mr, int err)
+{
+	if (err) {
+		kfree(mr);
+		return ERR_PTR(err);
+	}
+	mr->ibmr.lkey = mr->key;
+	mr->ibmr.rkey = mr->key;
+	bnxt_re_gauge_up(&rdev->hw, BNXT_RE_GAUGE_MR);
+	return &mr->ibmr;
+}
+
+/* Takes over @mem, which is NULL for a DMA MR, and may be an error. */
+static struct ib_mr *new_mr(struct ib_pd *ibpd, struct bnxt_re_mem *mem, u64 iova, u64 length,
+			    int access)
+{
+	struct bnxt_re_dev *rdev = to_bnxt_re_dev(ibpd->device);
+	struct bnxt_re_mr *mr;
+
+	if (IS_ERR(mem))
+		return ERR_CAST(mem);
+	mr = kzalloc_obj(*mr);
+	if (!mr) {
+		bnxt_re_mem_put(&rdev->hw, mem, false);
+		return ERR_PTR(-ENOMEM);
+	}
+	mr->ibmr.pd = ibpd;
+	mr->mem = mem;
+	mr->type = mem ? BNXT_RE_KEY_MR : BNXT_RE_KEY_PHYS_MR;
+	return finish(rdev, mr, bnxt_re_mr_register(mr, iova, length, access));
+}
+
+struct ib_mr *bnxt_re_get_dma_mr(struct ib_pd *ibpd, int access)
+{
+	return new_mr(ibpd, NULL, 0, U64_MAX, access);
+}
+
+static struct ib_mr *new_user_mr(struct ib_pd *ibpd, struct ib_umem *umem, u64 iova, u64 length,
+				 int access)
+{
+	struct bnxt_re_hw *hw = &to_bnxt_re_dev(ibpd->device)->hw;
+
+	return new_mr(ibpd, bnxt_re_mem_user_region(hw, umem, iova), iova, length, access);
+}
+
+struct ib_mr *bnxt_re_reg_user_mr(struct ib_pd *ibpd, u64 start, u64 length, u64 iova, int access,
+				  BNXT_RE_DMAH_AND(struct ib_udata *udata))
+{
+	int err = length > BNXT_RE_MAX_MR_SIZE ? -EINVAL : ib_no_udata_io(udata);
+
+	if (err)
+		return ERR_PTR(err);
+	return new_user_mr(ibpd, ib_umem_get_va(ibpd->device, start, length, access), iova, length,
+			   access);
+}
+
+struct ib_mr *bnxt_re_reg_dmabuf_mr(struct ib_pd *ibpd, u64 offset, u64 length, u64 iova, int fd,
+				    int access, BNXT_RE_DMAH_AND(struct uverbs_attr_bundle *attrs))
+{
+	struct ib_umem_dmabuf *dmabuf;
+
+	if (length > BNXT_RE_MAX_MR_SIZE)
+		return ERR_PTR(-EINVAL);
+	dmabuf = ib_umem_dmabuf_get_pinned(ibpd->device, offset, length, fd, access);
+	if (IS_ERR(dmabuf))
+		return ERR_CAST(dmabuf);
+	return new_user_mr(ibpd, &dmabuf->umem, iova, length, access);
+}
+
+struct ib_mr *bnxt_re_alloc_mr(struct ib_pd *ibpd, enum ib_mr_type type, u32 max_pages)
+{
+	struct bnxt_re_dev *rdev = to_bnxt_re_dev(ibpd->device);
+	struct bnxt_re_mr *mr;
+	int err = -ENOMEM;
+
+	if (type != IB_MR_TYPE_MEM_REG)
+		return ERR_PTR(-EOPNOTSUPP);
+	if (!max_pages || max_pages > BNXT_RE_FAST_REG_PAGES)
+		return ERR_PTR(-EINVAL);
+	mr = kzalloc_obj(*mr);
+	if (!mr)
+		return ERR_PTR(-ENOMEM);
+
+	mr->type = BNXT_RE_KEY_PHYS_MR;
+	mr->max_pages = max_pages;
+	mr->mem = bnxt_re_mem_alloc(&rdev->hw, BNXT_RE_PAGE_SIZE, BNXT_RE_MEM_CONTIGUOUS);
+	if (mr->mem)
+		err = bnxt_re_key_alloc(ibpd, mr->type, BNXT_RE_KEY_CONSUMER_OWNED, &mr->key);
+	if (err)
+		bnxt_re_mem_put(&rdev->hw, mr->mem, false);
+	return finish(rdev, mr, err);
+}
+
+static int set_page(struct ib_mr *ibmr, u64 address)
+{
+	struct bnxt_re_mr *mr = to_bnxt_re_mr(ibmr);
+	__le64 *table = mr->mem->data.only.va;
+
+	if (unlikely(mr->pages == mr->max_pages))
+		return -ENOMEM;
+	table[mr->pages++] = cpu_to_le64(address | BNXT_RE_PTE_VALID);
+	return 0;
+}
+
+int bnxt_re_map_mr_sg(struct ib_mr *ibmr, struct scatterlist *sg, int count, unsigned int *offset)
+{
+	struct bnxt_re_mr *mr = to_bnxt_re_mr(ibmr);
+
+	if (unlikely(!mr->max_pages || !(ibmr->page_size & BNXT_RE_MR_PAGE_SIZES)))
+		return -EINVAL;
+	mr->pages = 0;
+	return ib_sg_to_pages(ibmr, sg, count, offset, set_page);
+}
+
+int bnxt_re_dereg_mr(struct ib_mr *ibmr, struct ib_udata *udata)
+{
+	struct bnxt_re_hw *hw = &to_bnxt_re_dev(ibmr->device)->hw;
+	struct bnxt_re_mr *mr = to_bnxt_re_mr(ibmr);
+	int err = ib_no_udata_io(udata);
+
+	if (err)
+		return err;
+	bnxt_re_mem_put(hw, mr->mem, bnxt_re_key_free(ibmr->pd, mr->type, mr->key));
+	bnxt_re_gauge_down(hw, BNXT_RE_GAUGE_MR);
+	kfree(mr);
+	return 0;
+}

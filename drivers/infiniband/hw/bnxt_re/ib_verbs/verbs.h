@@ -1,0 +1,159 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the IB core calls, a file for each kind of object */
+#ifndef BNXT_RE_VERBS_H
+#define BNXT_RE_VERBS_H
+
+#include <rdma/bnxt_re-abi.h>
+
+#include "device.h"
+
+#define BNXT_RE_FAST_REG_PAGES	BNXT_RE_PTES_PER_PAGE
+#define BNXT_RE_MAX_MR_SIZE	BIT_ULL(39)
+
+enum bnxt_re_mmap_kind {
+	BNXT_RE_MMAP_SHARED,		/* a page of memory */
+	BNXT_RE_MMAP_READ_ONLY,		/* likewise */
+	BNXT_RE_MMAP_DOORBELL,
+	BNXT_RE_MMAP_PUSH,		/* a doorbell page that combines writes */
+	BNXT_RE_MMAP_FIFO,		/* the register that pacing watches */
+};
+
+/* One page that a process may map. It goes when the last mapping does. */
+struct bnxt_re_mmap {
+	struct rdma_user_mmap_entry entry;
+	enum bnxt_re_mmap_kind kind;
+	struct page *page;
+	u32 dpi;
+	atomic_t qps;			/* that were told to use this doorbell page */
+};
+
+struct bnxt_re_context {
+	struct ib_ucontext ibctx;
+	struct bnxt_re_ring_rules rules;
+	struct bnxt_re_mmap *shared;
+	struct mutex lock;		/* guards the next two */
+	struct bnxt_re_mmap *doorbell;
+	bool has_push_page;
+	/* Toggle pages by the ID of their CQ or SRQ, of this context alone */
+	struct xarray toggles[BNXT_RE_SRQ_TOGGLE_MEM + 1];
+};
+
+#define to_bnxt_re_context(ptr)	container_of(ptr, struct bnxt_re_context, ibctx)
+
+static inline struct bnxt_re_context *bnxt_re_context_of(struct ib_udata *udata)
+{
+	return rdma_udata_to_drv_context(udata, struct bnxt_re_context, ibctx);
+}
+
+/* Keeps a PD's ID out of use if firmware may still have an object in it. */
+static inline bool bnxt_re_pd_taint(struct ib_pd *ibpd, bool leftover)
+{
+	if (leftover)
+		WRITE_ONCE(to_bnxt_re_pd(ibpd)->tainted, true);
+	return leftover;
+}
+
+/* device.c */
+int bnxt_re_ib_register(struct bnxt_re_dev *rdev);
+void bnxt_re_ib_unregister(struct bnxt_re_dev *rdev);
+enum ib_port_state bnxt_re_port_state(struct bnxt_re_dev *rdev);
+
+/* events.c */
+void bnxt_re_events_init(struct bnxt_re_dev *rdev);
+void bnxt_re_fw_event(struct bnxt_re_rcfw *rcfw, const struct bnxt_re_creqe *event);
+void bnxt_re_qp_work(struct work_struct *work);
+void bnxt_re_cq_error_work(struct work_struct *work);
+void bnxt_re_port_event(struct bnxt_re_dev *rdev, enum ib_event_type type);
+int bnxt_re_link_events_start(void);
+void bnxt_re_link_events_stop(void);
+
+/* gid.c */
+int bnxt_re_gids_alloc(struct bnxt_re_dev *rdev);
+void bnxt_re_gids_free(struct bnxt_re_dev *rdev);
+int bnxt_re_add_gid(const struct ib_gid_attr *attr, void **context);
+int bnxt_re_del_gid(const struct ib_gid_attr *attr, void **context);
+struct bnxt_re_gid *bnxt_re_gid_get_first(struct bnxt_re_dev *rdev);
+struct bnxt_re_gid *bnxt_re_gid_get_mirror(struct bnxt_re_dev *rdev);
+void bnxt_re_gid_put(struct bnxt_re_dev *rdev, struct bnxt_re_gid *gid);
+u16 bnxt_re_default_gid_id(struct bnxt_re_dev *rdev);
+enum bnxt_re_network bnxt_re_gid_network(const struct ib_gid_attr *attr);
+
+/* context.c */
+int bnxt_re_alloc_ucontext(struct ib_ucontext *ibctx, struct ib_udata *udata);
+void bnxt_re_dealloc_ucontext(struct ib_ucontext *ibctx);
+int bnxt_re_mmap(struct ib_ucontext *ibctx, struct vm_area_struct *vma);
+void bnxt_re_mmap_free(struct rdma_user_mmap_entry *entry);
+struct bnxt_re_mmap *bnxt_re_mmap_new(struct bnxt_re_context *ctx, enum bnxt_re_mmap_kind kind,
+				      struct page *page);
+struct bnxt_re_mmap *bnxt_re_context_doorbell(struct bnxt_re_context *ctx);
+int bnxt_re_toggle_alloc(struct bnxt_re_context *ctx, struct bnxt_re_source *source);
+int bnxt_re_toggle_publish(struct bnxt_re_source *source);
+void bnxt_re_toggle_free(struct bnxt_re_source *source);
+
+/* ioctl.c */
+extern const struct uapi_definition bnxt_re_uapi[];
+
+/* pd.c */
+int bnxt_re_alloc_pd(struct ib_pd *ibpd, struct ib_udata *udata);
+int bnxt_re_dealloc_pd(struct ib_pd *ibpd, struct ib_udata *udata);
+
+/* ah.c */
+int bnxt_re_ah_create(struct bnxt_re_ah *ah, const struct bnxt_re_gid *gid, bool atomic);
+int bnxt_re_create_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init, struct ib_udata *udata);
+int bnxt_re_query_ah(struct ib_ah *ibah, struct rdma_ah_attr *attr);
+int bnxt_re_destroy_ah(struct ib_ah *ibah, u32 flags);
+
+/* mr.c */
+int bnxt_re_key_alloc(struct ib_pd *ibpd, enum bnxt_re_key_type type, u8 flags, u32 *key);
+int bnxt_re_key_free(struct ib_pd *ibpd, enum bnxt_re_key_type type, u32 key);
+int bnxt_re_mr_register(struct bnxt_re_mr *mr, u64 iova, u64 length, int access);
+struct ib_mr *bnxt_re_get_dma_mr(struct ib_pd *ibpd, int access);
+struct ib_mr *bnxt_re_reg_user_mr(struct ib_pd *ibpd, u64 start, u64 length, u64 iova, int access,
+				  BNXT_RE_DMAH_AND(struct ib_udata *udata));
+struct ib_mr *bnxt_re_reg_dmabuf_mr(struct ib_pd *ibpd, u64 offset, u64 length, u64 iova, int fd,
+				    int access, BNXT_RE_DMAH_AND(struct uverbs_attr_bundle *attrs));
+struct ib_mr *bnxt_re_alloc_mr(struct ib_pd *ibpd, enum ib_mr_type type, u32 max_pages);
+int bnxt_re_map_mr_sg(struct ib_mr *ibmr, struct scatterlist *sg, int count, unsigned int *offset);
+int bnxt_re_dereg_mr(struct ib_mr *ibmr, struct ib_udata *udata);
+
+/* cq.c */
+int bnxt_re_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
+		      struct uverbs_attr_bundle *attrs);
+int bnxt_re_resize_cq(struct ib_cq *ibcq, BNXT_RE_CQE_COUNT cqes, struct ib_udata *udata);
+int bnxt_re_poll_cq(struct ib_cq *ibcq, int budget, struct ib_wc *wc);
+int bnxt_re_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata);
+
+/* srq.c */
+int bnxt_re_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, struct ib_udata *udata);
+int bnxt_re_modify_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr, enum ib_srq_attr_mask mask,
+		       struct ib_udata *udata);
+int bnxt_re_query_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr);
+int bnxt_re_destroy_srq(struct ib_srq *ibsrq, struct ib_udata *udata);
+
+/* qp.c */
+int bnxt_re_qp_create(struct bnxt_re_qp *qp, struct ib_qp_init_attr *init, struct ib_udata *udata);
+bool bnxt_re_qp_destroy(struct bnxt_re_qp *qp);
+int bnxt_re_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib_udata *udata);
+int bnxt_re_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata);
+
+/* qp_modify.c */
+int bnxt_re_qp_modify(struct bnxt_re_qp *qp, const struct ib_qp_attr *attr, int mask);
+int bnxt_re_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
+		      struct ib_udata *udata);
+int bnxt_re_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
+		     struct ib_qp_init_attr *init);
+int bnxt_re_qp_set_dscp(struct bnxt_re_qp *qp, u8 dscp);
+void bnxt_re_qp_stall_work(struct work_struct *work);
+
+/* gsi.c */
+int bnxt_re_gsi_create(struct bnxt_re_qp *qp1, struct ib_qp_init_attr *init);
+int bnxt_re_gsi_modify(struct bnxt_re_qp *qp1, const struct ib_qp_attr *attr, int mask);
+void bnxt_re_gsi_destroy(struct bnxt_re_qp *qp1);
+void bnxt_re_gsi_follow_dscp(struct bnxt_re_dev *rdev);
+
+/* flow.c */
+struct ib_flow *bnxt_re_create_flow(struct ib_qp *ibqp, struct ib_flow_attr *attr,
+				    struct ib_udata *udata);
+int bnxt_re_destroy_flow(struct ib_flow *flow);
+
+#endif

@@ -1,0 +1,341 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * RDMA driver for Broadcom NetXtreme-E adapters: the auxiliary driver.
+ *
+ * bnxt_en calls us with its own locks held, and from a thread that all of its
+ * adapters share. So its callbacks only record what is wanted and wait a bounded
+ * time, while a work item of this adapter's own brings the IB device up or down.
+ */
+#include <linux/auxiliary_bus.h>
+#include <linux/module.h>
+
+#include "ib_verbs/verbs.h"
+#include "stages.h"
+
+/* How long probe and suspend wait for the work item before they carry on without it */
+#define SETTLE_TIMEOUT		(10 * HZ)
+/* For a bnxt_en that doesn't pass firmware's events on */
+#define DCB_POLL_PERIOD		(30 * HZ)
+#define DCB_EVENT		ASYNC_EVENT_CMPL_EVENT_ID_DCB_CONFIG_CHANGE
+/* In bnxt_en's state word, for which it has no public header */
+#define EN_STATE_FW_FATAL	6
+
+static void dcb_work(struct work_struct *work)
+{
+	struct bnxt_re_aux *aux = container_of(work, struct bnxt_re_aux, dcb_work.work);
+
+	if (!aux->rdev || !bnxt_re_owns_cc(&aux->rdev->hw.caps))
+		return;
+	bnxt_re_gsi_follow_dscp(aux->rdev);
+	if (!BNXT_RE_EN_SENDS_EVENTS)
+		queue_delayed_work(aux->wq, &aux->dcb_work, DCB_POLL_PERIOD);
+}
+
+static void __maybe_unused en_event(void *handle, struct hwrm_async_event_cmpl *event)
+{
+	struct bnxt_re_aux *aux = handle;
+
+	if (le16_to_cpu(event->event_id) == DCB_EVENT)
+		queue_delayed_work(aux->wq, &aux->dcb_work, 0);
+}
+
+static void watch_dcb(struct bnxt_re_aux *aux)
+{
+	if (!bnxt_re_owns_cc(&aux->rdev->hw.caps) || READ_ONCE(aux->rdev->hw.detached))
+		return;
+	if (BNXT_RE_EN_SENDS_EVENTS) {
+		aux->en_events = BIT(DCB_EVENT);
+		bnxt_register_async_events(aux->adapter.en, &aux->en_events, DCB_EVENT);
+	} else {
+		queue_delayed_work(aux->wq, &aux->dcb_work, DCB_POLL_PERIOD);
+	}
+}
+
+static void stop_device(struct bnxt_re_aux *aux)
+{
+	struct bnxt_re_dev *rdev = aux->rdev;
+
+	if (!rdev)
+		return;
+	bnxt_re_dev_down(rdev);
+	scoped_guard(spinlock, &aux->lock)
+		aux->rdev = NULL;
+	bnxt_re_dev_free(rdev);
+}
+
+static void start_device(struct bnxt_re_aux *aux)
+{
+	struct bnxt_re_dev *rdev = bnxt_re_dev_alloc(aux);
+
+	if (!rdev)
+		return;
+	/* From here on a suspend finds the device; one that came sooner cancels it. */
+	scoped_guard(spinlock, &aux->lock)
+		if (!aux->stop_wanted)
+			aux->rdev = rdev;
+
+	if (!aux->rdev)
+		bnxt_re_dev_free(rdev);
+	else if (bnxt_re_dev_up(rdev))
+		stop_device(aux);
+	else
+		watch_dcb(aux);
+}
+
+static void reconcile(struct work_struct *work)
+{
+	struct bnxt_re_aux *aux = container_of(work, struct bnxt_re_aux, reconcile_work);
+	bool stop, start;
+
+	do {
+		scoped_guard(spinlock, &aux->lock) {
+			stop = aux->stop_wanted;
+			start = aux->start_wanted && !stop;
+			aux->stop_wanted = false;
+			aux->start_wanted &= stop;
+			aux->idle = !stop && !start;
+		}
+		if (stop)
+			stop_device(aux);
+		else if (start && !aux->rdev)
+			start_device(aux);
+	} while (stop || start);
+	wake_up_all(&aux->settled);
+}
+
+/* A stop overrides any start before it, while a start waits for any stop before it. */
+static void request(struct bnxt_re_aux *aux, bool start)
+{
+	guard(spinlock)(&aux->lock);
+	aux->start_wanted = start && !aux->leaving;
+	aux->stop_wanted |= !start;
+	aux->idle = false;
+	queue_work(aux->wq, &aux->reconcile_work);
+}
+
+static bool settle(struct bnxt_re_aux *aux)
+{
+	return wait_event_timeout(aux->settled, READ_ONCE(aux->idle), SETTLE_TIMEOUT);
+}
+
+/* Gives the hardware up at once. All memory that it knew of will be parked. */
+static void detach(struct bnxt_re_aux *aux)
+{
+	scoped_guard(spinlock, &aux->lock) {
+		if (aux->rdev) {
+			WRITE_ONCE(aux->rdev->hw.detached, true);
+			bnxt_re_rcfw_kill(&aux->rdev->rcfw);
+		}
+	}
+	bnxt_re_vectors_detach(&aux->adapter);
+}
+
+/* Leaves the hardware alone from its return on: tidily if firmware and time allow. */
+static void quiesce(struct bnxt_re_aux *aux, bool firmware_alive)
+{
+	if (!firmware_alive)
+		detach(aux);
+	request(aux, false);
+	if (firmware_alive && settle(aux))
+		return;
+	/* Again, in case a start slipped in before the request. */
+	detach(aux);
+}
+
+static void stop_irqs(void *handle, bool reset)
+{
+	struct bnxt_re_aux *aux = handle;
+
+	/* Firmware was reset while the port was down. A suspend and a resume follow. */
+	if (reset)
+		detach(aux);
+	bnxt_re_vectors_stop(&aux->adapter);
+}
+
+BNXT_RE_DEFINE_IRQ_STOP(en_irq_stop, stop_irqs)
+
+static void en_irq_restart(void *handle, struct bnxt_msix_entry *entries)
+{
+	struct bnxt_re_aux *aux = handle;
+
+	if (entries)
+		bnxt_re_vectors_restart(&aux->adapter, entries);
+	else
+		pci_err(aux->adapter.pdev, "RoCE: bnxt_en has no interrupts to give back\n");
+}
+
+static struct bnxt_ulp_ops ulp_ops = {
+	BNXT_RE_ULP_EVENTS(en_event)
+	.ulp_irq_stop = en_irq_stop,
+	.ulp_irq_restart = en_irq_restart,
+};
+
+/* Suspend and resume also bracket a firmware reset and a PCI error. */
+static int bnxt_re_suspend(struct auxiliary_device *adev, pm_message_t state)
+{
+	struct bnxt_re_aux *aux = auxiliary_get_drvdata(adev);
+
+	quiesce(aux, !test_bit(EN_STATE_FW_FATAL, &aux->adapter.en->en_state) &&
+		     !pci_channel_offline(aux->adapter.pdev));
+	return 0;
+}
+
+static int bnxt_re_resume(struct auxiliary_device *adev)
+{
+	struct bnxt_re_aux *aux = auxiliary_get_drvdata(adev);
+
+	bnxt_re_vectors_learn(&aux->adapter, true);
+	request(aux, true);
+	return 0;
+}
+
+static void free_aux(struct bnxt_re_aux *aux)
+{
+	if (aux->wq)
+		destroy_workqueue(aux->wq);
+	if (aux->adapter.event_wq)
+		destroy_workqueue(aux->adapter.event_wq);
+	kfree(aux);
+}
+
+static u32 default_coalescing(enum bnxt_re_gen gen)
+{
+	u32 cqes = gen == BNXT_RE_P7 ? 8 : 1;
+
+	return FIELD_PREP(BNXT_RE_COAL_TIME, 1) | FIELD_PREP(BNXT_RE_COAL_NORMAL, cqes) |
+	       FIELD_PREP(BNXT_RE_COAL_DURING, cqes) | BNXT_RE_COAL_RING_IDLE;
+}
+
+static struct bnxt_re_aux *alloc_aux(struct bnxt_en_dev *en)
+{
+	struct bnxt_re_aux *aux = kzalloc_obj(*aux);
+
+	if (!aux)
+		return NULL;
+	aux->adapter.en = en;
+	aux->adapter.pdev = en->pdev;
+	mutex_init(&aux->adapter.vectors.lock);
+	spin_lock_init(&aux->adapter.parked_lock);
+	INIT_LIST_HEAD(&aux->adapter.parked);
+
+	spin_lock_init(&aux->lock);
+	init_waitqueue_head(&aux->settled);
+	INIT_WORK(&aux->reconcile_work, reconcile);
+	INIT_DELAYED_WORK(&aux->dcb_work, dcb_work);
+	aux->coalesce = true;
+	aux->coalescing = default_coalescing(bnxt_re_chip_gen(en->chip_num));
+
+	aux->wq = alloc_ordered_workqueue("bnxt_re", 0);
+	aux->adapter.event_wq = alloc_workqueue("bnxt_re_event", WQ_UNBOUND | WQ_MEM_RECLAIM, 0);
+	if (!aux->wq || !aux->adapter.event_wq) {
+		free_aux(aux);
+		return NULL;
+	}
+	return aux;
+}
+
+static int bnxt_re_probe(struct auxiliary_device *adev, const struct auxiliary_device_id *id)
+{
+	struct bnxt_en_dev *en = container_of(adev, struct bnxt_aux_priv, aux_dev)->edev;
+	struct bnxt_re_aux *aux;
+	int err;
+
+	if (bnxt_re_chip_gen(en->chip_num) == BNXT_RE_UNKNOWN_CHIP) {
+		pci_err(en->pdev, "RoCE: bnxt_re doesn't support chip %#x\n", en->chip_num);
+		return -ENODEV;
+	}
+	aux = alloc_aux(en);
+	if (!aux)
+		return -ENOMEM;
+	auxiliary_set_drvdata(adev, aux);
+
+	/* A suspend may come as soon as we are registered, and has to override this. */
+	aux->start_wanted = true;
+	err = bnxt_register_dev(en, &ulp_ops, aux);
+	if (err) {
+		pci_err(en->pdev, "RoCE: bnxt_en can't take bnxt_re on: %pe\n", ERR_PTR(err));
+		free_aux(aux);
+		return err;
+	}
+	bnxt_re_vectors_learn(&aux->adapter, false);
+	queue_work(aux->wq, &aux->reconcile_work);
+
+	/* Stay bound whatever comes of it: the next reset is another chance. */
+	settle(aux);
+	return 0;
+}
+
+static void forbid_restart(struct bnxt_re_aux *aux)
+{
+	guard(spinlock)(&aux->lock);
+	aux->leaving = true;
+}
+
+static void bnxt_re_remove(struct auxiliary_device *adev)
+{
+	struct bnxt_re_aux *aux = auxiliary_get_drvdata(adev);
+	size_t parked;
+
+	forbid_restart(aux);
+	request(aux, false);
+	flush_work(&aux->reconcile_work);
+	bnxt_unregister_dev(aux->adapter.en);
+	disable_delayed_work_sync(&aux->dcb_work);
+
+	parked = list_count_nodes(&aux->adapter.parked);
+	if (parked)
+		pci_warn(aux->adapter.pdev,
+			 "RoCE: leaking %zu buffers on purpose, as the adapter may still use them\n",
+			 parked);
+	free_aux(aux);
+}
+
+/* No DMA of ours may outlive a kexec. */
+static void bnxt_re_shutdown(struct auxiliary_device *adev)
+{
+	struct bnxt_re_aux *aux = auxiliary_get_drvdata(adev);
+
+	forbid_restart(aux);
+	quiesce(aux, true);
+	bnxt_unregister_dev(aux->adapter.en);
+}
+
+static const struct auxiliary_device_id bnxt_re_ids[] = {
+	{ .name = "bnxt_en.rdma" },
+	{}
+};
+MODULE_DEVICE_TABLE(auxiliary, bnxt_re_ids);
+
+static struct auxiliary_driver bnxt_re_driver = {
+	.name = "rdma",
+	.id_table = bnxt_re_ids,
+	.probe = bnxt_re_probe,
+	.suspend = bnxt_re_suspend,
+	.resume = bnxt_re_resume,
+	.shutdown = bnxt_re_shutdown,
+	.remove = bnxt_re_remove,
+};
+
+static int __init bnxt_re_init(void)
+{
+	int err = bnxt_re_link_events_start();
+
+	if (err)
+		return err;
+	err = auxiliary_driver_register(&bnxt_re_driver);
+	if (err)
+		bnxt_re_link_events_stop();
+	return err;
+}
+module_init(bnxt_re_init);
+
+static void __exit bnxt_re_exit(void)
+{
+	auxiliary_driver_unregister(&bnxt_re_driver);
+	bnxt_re_link_events_stop();
+}
+module_exit(bnxt_re_exit);
+
+MODULE_DESCRIPTION("RDMA driver for Broadcom NetXtreme-E RoCE adapters");
+MODULE_LICENSE("GPL");
+MODULE_VERSION("0.1");

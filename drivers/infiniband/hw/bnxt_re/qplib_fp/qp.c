@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * How a QP's state reaches the fast path: opening its queues, failing and
+ * flushing them, and rewinding them. No two CQ locks are ever held together.
+ */
+#include "p4.h"
+
+static bool has_two_cqs(const struct bnxt_re_qp *qp)
+{
+	return qp->rq.cq != qp->sq.cq;
+}
+
+static int reserve_index(struct bnxt_re_cq *cq, u32 *index)
+{
+	return xa_alloc(&cq->qps, index, NULL, XA_LIMIT(0, FIELD_MAX(BNXT_RE_HANDLE_SEND)),
+			GFP_KERNEL);
+}
+
+/* Gives a kernel QP the handle by which its CQs will find it. */
+int bnxt_re_qp_attach(struct bnxt_re_qp *qp, u32 generation)
+{
+	u32 send, recv;
+	int err;
+
+	err = reserve_index(qp->sq.cq, &send);
+	if (err)
+		return err;
+	recv = send;
+	err = has_two_cqs(qp) ? reserve_index(qp->rq.cq, &recv) : 0;
+	if (err) {
+		xa_erase(&qp->sq.cq->qps, send);
+		return err;
+	}
+
+	qp->handle = BNXT_RE_HANDLE_VALID | FIELD_PREP(BNXT_RE_HANDLE_GENERATION, generation) |
+		     FIELD_PREP(BNXT_RE_HANDLE_SEND, send) | FIELD_PREP(BNXT_RE_HANDLE_RECV, recv);
+	/* These fill reserved entries, and so can't fail. */
+	xa_store(&qp->sq.cq->qps, send, qp, GFP_KERNEL);
+	xa_store(&qp->rq.cq->qps, recv, qp, GFP_KERNEL);
+	return 0;
+}
+
+/* When this returns, no poll can reach the QP. */
+void bnxt_re_qp_detach(struct bnxt_re_qp *qp)
+{
+	xa_erase(&qp->sq.cq->qps, FIELD_GET(BNXT_RE_HANDLE_SEND, qp->handle));
+	if (has_two_cqs(qp))
+		xa_erase(&qp->rq.cq->qps, FIELD_GET(BNXT_RE_HANDLE_RECV, qp->handle));
+	bnxt_re_qp_rewind(qp);
+}
+
+/* Takes on what a successful modify has set, short of an error or a reset. */
+void bnxt_re_qp_open(struct bnxt_re_qp *qp, const struct ib_qp_attr *attr, int mask)
+{
+	scoped_guard(spinlock_irqsave, &qp->sq.lock) {
+		if (mask & IB_QP_SQ_PSN)
+			qp->psn = attr->sq_psn;
+		if (mask & IB_QP_PATH_MTU)
+			qp->mtu_shift = ilog2(ib_mtu_enum_to_int(attr->path_mtu));
+		if (qp->sq.mode != BNXT_RE_WQ_FLUSHING)
+			qp->sq.mode = attr->qp_state == IB_QPS_RTS ? BNXT_RE_WQ_OPEN :
+								     BNXT_RE_WQ_CLOSED;
+	}
+	scoped_guard(spinlock_irqsave, &qp->rq.lock)
+		if (qp->rq.mode == BNXT_RE_WQ_CLOSED && !qp->srq)
+			qp->rq.mode = BNXT_RE_WQ_OPEN;
+}
+
+static void stop_posting(struct bnxt_re_wq *wq)
+{
+	/* A user's queues, and the RQ of a QP with an SRQ, aren't ours to flush. */
+	if (!wq->requests)
+		return;
+	guard(spinlock_irqsave)(&wq->lock);
+	WRITE_ONCE(wq->mode, BNXT_RE_WQ_FLUSHING);
+}
+
+/* Puts a QP in the error state, from any context. Its work item does the rest. */
+void bnxt_re_qp_fail(struct bnxt_re_qp *qp)
+{
+	WRITE_ONCE(qp->failed, true);
+	stop_posting(&qp->sq);
+	stop_posting(&qp->rq);
+	bnxt_re_qp_queue_work(qp);
+}
+
+static void join(struct bnxt_re_wq *wq, struct bnxt_re_cq *cq)
+{
+	if (wq->cq == cq && READ_ONCE(wq->mode) == BNXT_RE_WQ_FLUSHING &&
+	    list_empty(&wq->flush_node))
+		list_add_tail(&wq->flush_node, &cq->flushing);
+}
+
+/* Lets polls of @cq flush those queues of a failed QP that complete there. */
+void bnxt_re_qp_join_flush(struct bnxt_re_qp *qp, struct bnxt_re_cq *cq)
+{
+	lockdep_assert_held(&cq->lock);
+	join(&qp->sq, cq);
+	join(&qp->rq, cq);
+}
+
+static bool start_flush(struct bnxt_re_wq *wq)
+{
+	guard(spinlock_irqsave)(&wq->cq->lock);
+	join(wq, wq->cq);
+	return !list_empty(&wq->flush_node) && bnxt_re_wq_pending(wq);
+}
+
+/* The same for both CQs. Only the QP's work item may @notify: never a verb. */
+void bnxt_re_qp_flush(struct bnxt_re_qp *qp, bool notify)
+{
+	bool sends = start_flush(&qp->sq), receives = start_flush(&qp->rq);
+
+	if (notify && sends)
+		bnxt_re_cq_notify(qp->sq.cq);
+	if (notify && receives)
+		bnxt_re_cq_notify(qp->rq.cq);
+}
+
+static void rewind(struct bnxt_re_wq *wq)
+{
+	struct bnxt_re_qp *qp = wq->qp;
+
+	if (!wq->requests)
+		return;
+	guard(spinlock_irqsave)(&wq->cq->lock);
+	guard(spinlock)(&wq->lock);
+	list_del_init(&wq->flush_node);
+	WRITE_ONCE(wq->mode, BNXT_RE_WQ_CLOSED);
+	bnxt_re_wq_rewind(wq);
+	if (wq == &qp->sq) {
+		qp->msn = 0;
+		qp->phantoms = 0;
+		qp->awaiting_phantom = false;
+		qp->stall_mark = 0;
+	} else if (qp->type == BNXT_RE_QP_RAW_GSI && qp->gsi) {
+		bnxt_re_gsi_rewind(qp);
+	}
+}
+
+/* Forgets every request, completion and error, once the chip has let go. Sleeps. */
+void bnxt_re_qp_rewind(struct bnxt_re_qp *qp)
+{
+	if (!qp->user) {
+		bnxt_re_cq_scrub(qp->sq.cq, qp);
+		if (has_two_cqs(qp))
+			bnxt_re_cq_scrub(qp->rq.cq, qp);
+	}
+	/* With its CQEs gone, only this could still fail the QP. */
+	flush_work(&qp->work);
+	WRITE_ONCE(qp->failed, false);
+	clear_bit(BNXT_RE_QP_LAST_WQE_REPORTED, &qp->todo);
+	rewind(&qp->sq);
+	rewind(&qp->rq);
+}

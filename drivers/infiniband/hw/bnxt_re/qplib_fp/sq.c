@@ -1,0 +1,363 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Posting sends: WQEs go straight into the ring, and their PSNs into its table. */
+#include "queues.h"
+
+#define MAX_MESSAGE	SZ_2G
+
+#define ANY_FLAGS	(BNXT_RE_WQE_SIGNAL | BNXT_RE_WQE_FENCE | BNXT_RE_WQE_SOLICIT)
+#define DATA_FLAGS	(ANY_FLAGS | BNXT_RE_WQE_INLINE)
+
+static const struct send_op {
+	u8 type;
+	u8 wc_opcode;
+	u8 flags;			/* that mean anything for it */
+} send_ops[] = {
+	[IB_WR_SEND] = { BNXT_RE_WQE_SEND, IB_WC_SEND, DATA_FLAGS },
+	[IB_WR_SEND_WITH_IMM] = { BNXT_RE_WQE_SEND_IMM, IB_WC_SEND, DATA_FLAGS },
+	[IB_WR_SEND_WITH_INV] = { BNXT_RE_WQE_SEND_INV, IB_WC_SEND, DATA_FLAGS },
+	[IB_WR_RDMA_WRITE] = { BNXT_RE_WQE_WRITE, IB_WC_RDMA_WRITE, DATA_FLAGS },
+	[IB_WR_RDMA_WRITE_WITH_IMM] = { BNXT_RE_WQE_WRITE_IMM, IB_WC_RDMA_WRITE, DATA_FLAGS },
+	[IB_WR_RDMA_READ] = { BNXT_RE_WQE_READ, IB_WC_RDMA_READ, ANY_FLAGS },
+	[IB_WR_ATOMIC_CMP_AND_SWP] = { BNXT_RE_WQE_CMP_SWAP, IB_WC_COMP_SWAP, ANY_FLAGS },
+	[IB_WR_ATOMIC_FETCH_AND_ADD] = { BNXT_RE_WQE_FETCH_ADD, IB_WC_FETCH_ADD, ANY_FLAGS },
+	[IB_WR_LOCAL_INV] = { BNXT_RE_WQE_LOCAL_INV, IB_WC_LOCAL_INV, ANY_FLAGS },
+	[IB_WR_REG_MR] = { BNXT_RE_WQE_FAST_REG, IB_WC_REG_MR, ANY_FLAGS },
+};
+
+u64 bnxt_re_sq_opcodes(const struct bnxt_re_qp *qp, bool atomics)
+{
+	u64 opcodes = BIT(IB_WR_SEND);
+
+	if (qp->type != BNXT_RE_QP_RAW_GSI)
+		opcodes |= BIT(IB_WR_SEND_WITH_IMM);
+	if (qp->type != BNXT_RE_QP_RC)
+		return opcodes;
+	if (atomics)
+		opcodes |= BIT(IB_WR_ATOMIC_CMP_AND_SWP) | BIT(IB_WR_ATOMIC_FETCH_AND_ADD);
+	return opcodes | BIT(IB_WR_SEND_WITH_INV) | BIT(IB_WR_RDMA_WRITE) |
+	       BIT(IB_WR_RDMA_WRITE_WITH_IMM) | BIT(IB_WR_RDMA_READ) | BIT(IB_WR_LOCAL_INV) |
+	       BIT(IB_WR_REG_MR);
+}
+
+static inline u8 wqe_flags(int flags)
+{
+	return (flags & IB_SEND_SIGNALED ? BNXT_RE_WQE_SIGNAL : 0) |
+	       (flags & IB_SEND_FENCE ? BNXT_RE_WQE_FENCE : 0) |
+	       (flags & IB_SEND_SOLICITED ? BNXT_RE_WQE_SOLICIT : 0) |
+	       (flags & IB_SEND_INLINE ? BNXT_RE_WQE_INLINE : 0);
+}
+
+/* What building a WQE found out. No slots means that the request is invalid. */
+struct built {
+	u32 length;
+	u32 packets;
+	u32 slots;
+};
+
+static struct built put_inline(const struct bnxt_re_qp *qp, const struct ib_send_wr *wr,
+			       struct bnxt_re_wqe *wqe)
+{
+	u32 length = 0;
+
+	for (int i = 0; i < wr->num_sge; i++) {
+		const struct ib_sge *sge = &wr->sg_list[i];
+
+		if (sge->length > qp->layout.max_inline - length)
+			return (struct built) {};
+		memcpy((void *)wqe->sge + length, (void *)(uintptr_t)sge->addr, sge->length);
+		length += sge->length;
+	}
+	return (struct built) {
+		.length = length,
+		.slots = BNXT_RE_HDR_SLOTS + DIV_ROUND_UP(length, BNXT_RE_SLOT_SIZE),
+	};
+}
+
+static __always_inline struct built put_data(const struct bnxt_re_qp *qp,
+					     const struct ib_send_wr *wr, struct bnxt_re_wqe *wqe,
+					     u8 flags)
+{
+	struct built built = {};
+
+	if (unlikely((u32)wr->num_sge > qp->sq.layout.max_sge))
+		return built;
+
+	if (flags & BNXT_RE_WQE_INLINE) {
+		built = put_inline(qp, wr, wqe);
+	} else {
+		u64 length = bnxt_re_put_sges(wqe->sge, wr->sg_list, wr->num_sge);
+
+		if (unlikely(length > MAX_MESSAGE))
+			return built;
+		built.length = length;
+		built.slots = BNXT_RE_HDR_SLOTS + wr->num_sge;
+	}
+	/* An empty message still takes a packet. */
+	built.packets = ((built.length - !!built.length) >> qp->mtu_shift) + 1;
+	wqe->head.slots = built.slots;
+	wqe->head.length = cpu_to_le32(built.length);
+	return built;
+}
+
+static void put_datagram(const struct bnxt_re_qp *qp, const struct ib_send_wr *wr,
+			 struct bnxt_re_wqe *wqe)
+{
+	const struct ib_ud_wr *ud = ud_wr(wr);
+
+	if (qp->type == BNXT_RE_QP_RAW_GSI) {
+		wqe->head.key = cpu_to_le32(BNXT_RE_RAW_ICRC);
+		return;
+	}
+	wqe->head.qkey = cpu_to_le32(ud->remote_qkey);
+	wqe->ext.ud.qpn = cpu_to_le32(ud->remote_qpn & BNXT_RE_QPN_MASK);
+	wqe->ext.ud.ah = cpu_to_le32(to_bnxt_re_ah(ud->ah)->id & BNXT_RE_AH_MASK);
+}
+
+static struct built put_atomic(const struct bnxt_re_qp *qp, const struct ib_send_wr *wr,
+			       struct bnxt_re_wqe *wqe)
+{
+	const struct ib_atomic_wr *atomic = atomic_wr(wr);
+
+	/* The WQE doesn't state its size: one SGE is implied. */
+	if (wr->num_sge != 1 || !qp->sq.layout.max_sge)
+		return (struct built) {};
+
+	bnxt_re_put_sges(wqe->sge, wr->sg_list, 1);
+	wqe->head.key = cpu_to_le32(atomic->rkey);
+	wqe->head.atomic_addr = cpu_to_le64(atomic->remote_addr);
+	/* Known users of the chip disagree on which field it adds, so fill both. */
+	wqe->ext.atomic.compare = cpu_to_le64(atomic->compare_add);
+	wqe->ext.atomic.swap = cpu_to_le64(wr->opcode == IB_WR_ATOMIC_CMP_AND_SWP ?
+					   atomic->swap : atomic->compare_add);
+	return (struct built) {
+		.length = sizeof(u64),
+		.packets = 1,
+		.slots = BNXT_RE_HDR_SLOTS + 1,
+	};
+}
+
+/* The page table is ready: map_mr_sg wrote it. */
+static struct built put_fast_reg(const struct ib_send_wr *wr, struct bnxt_re_wqe *wqe)
+{
+	const struct ib_reg_wr *reg = reg_wr(wr);
+	const struct bnxt_re_mr *mr = to_bnxt_re_mr(reg->mr);
+
+	if (!mr->max_pages || mr->ibmr.page_size < BNXT_RE_PAGE_SIZE)
+		return (struct built) {};
+
+	wqe->head.access = bnxt_re_access(reg->access) | BNXT_RE_ACCESS_LOCAL_WRITE;
+	wqe->head.page_shift = __ffs(mr->ibmr.page_size) - BNXT_RE_PAGE_SHIFT;
+	wqe->head.key = cpu_to_le32(reg->key);
+	wqe->head.reg_length = cpu_to_le64(FIELD_PREP(BNXT_RE_FAST_REG_LENGTH, mr->ibmr.length) |
+					   FIELD_PREP(BNXT_RE_FAST_REG_LEVELS, 1));
+	wqe->ext.reg.table = cpu_to_le64(mr->mem->root);
+	wqe->ext.reg.iova = cpu_to_le64(mr->ibmr.iova);
+	return (struct built) { .slots = BNXT_RE_HDR_SLOTS };
+}
+
+static __always_inline struct built build(const struct bnxt_re_qp *qp, const struct ib_send_wr *wr,
+					  struct bnxt_re_wqe *wqe)
+{
+	const struct send_op *op = &send_ops[wr->opcode];
+	u8 flags = wqe_flags(wr->send_flags) & op->flags;
+
+	wqe->head = (struct bnxt_re_wqe_head) { .type = op->type, .flags = flags };
+	wqe->ext = (union bnxt_re_wqe_ext) {};
+
+	switch (wr->opcode) {
+	case IB_WR_RDMA_WRITE_WITH_IMM:
+		wqe->head.key = cpu_to_le32(be32_to_cpu(wr->ex.imm_data));
+		fallthrough;
+	case IB_WR_RDMA_WRITE:
+	case IB_WR_RDMA_READ:
+		wqe->ext.rdma.addr = cpu_to_le64(rdma_wr(wr)->remote_addr);
+		wqe->ext.rdma.key = cpu_to_le32(rdma_wr(wr)->rkey);
+		break;
+	case IB_WR_SEND_WITH_IMM:
+		wqe->head.key = cpu_to_le32(be32_to_cpu(wr->ex.imm_data));
+		fallthrough;
+	case IB_WR_SEND:
+		if (qp->type != BNXT_RE_QP_RC)
+			put_datagram(qp, wr, wqe);
+		break;
+	case IB_WR_SEND_WITH_INV:
+		wqe->head.key = cpu_to_le32(wr->ex.invalidate_rkey);
+		break;
+	case IB_WR_LOCAL_INV:
+		wqe->head.flags |= qp->local_op_flags;
+		wqe->head.key = cpu_to_le32(wr->ex.invalidate_rkey);
+		return (struct built) { .slots = BNXT_RE_HDR_SLOTS };
+	case IB_WR_REG_MR:
+		wqe->head.flags |= qp->local_op_flags;
+		return put_fast_reg(wr, wqe);
+	default:
+		return put_atomic(qp, wr, wqe);
+	}
+	return put_data(qp, wr, wqe, flags);
+}
+
+/* For a variable-size WQE that might run over the end of a block or of the ring */
+static noinline struct built build_aside(struct bnxt_re_qp *qp, const struct ib_send_wr *wr)
+{
+	struct bnxt_re_wqe wqe = {};
+	struct built built = build(qp, wr, &wqe);
+
+	bnxt_re_wq_copy(&qp->sq, &wqe, built.slots);
+	return built;
+}
+
+static inline void *table_entry(struct bnxt_re_qp *qp, size_t index, size_t size)
+{
+	return bnxt_re_buf_at(&qp->sq.buf, qp->sq.layout.slots * BNXT_RE_SLOT_SIZE + index * size);
+}
+
+void *bnxt_re_sq_psn_entry(struct bnxt_re_qp *qp, u32 index)
+{
+	return table_entry(qp, index, BNXT_RE_P4_PSN_ENTRY_SIZE);
+}
+
+/* Tells the chip which PSNs the next WQE takes. It looks only after a loss. */
+static __always_inline void note_psns(struct bnxt_re_qp *qp, u8 type, u32 packets)
+{
+	u32 first = qp->psn, next = (first + packets) & BNXT_RE_PSN_MASK;
+	struct bnxt_re_psn_entry *entry;
+	u16 slot = qp->sq.slot;
+
+	qp->psn = next;
+	switch (qp->layout.table) {
+	case BNXT_RE_PSN_TABLE:
+		entry = table_entry(qp, qp->sq.index, sizeof(*entry));
+		entry->start_slot = cpu_to_le64(slot);
+		break;
+	case BNXT_RE_SHORT_PSN_TABLE:
+		entry = table_entry(qp, qp->sq.index, BNXT_RE_P4_PSN_ENTRY_SIZE);
+		break;
+	case BNXT_RE_MSN_TABLE:
+		if (!packets)
+			return;
+		*(__le64 *)table_entry(qp, qp->msn, sizeof(__le64)) =
+			cpu_to_le64(FIELD_PREP(BNXT_RE_MSN_FIRST_PSN, first) |
+				    FIELD_PREP(BNXT_RE_MSN_NEXT_PSN, next) |
+				    FIELD_PREP(BNXT_RE_MSN_START_SLOT, slot));
+		qp->msn = (qp->msn + 1) & (qp->layout.table_entries - 1);
+		return;
+	default:
+		return;
+	}
+	entry->first = cpu_to_le32(first | FIELD_PREP(BNXT_RE_PSN_WQE_TYPE, type));
+	entry->next = cpu_to_le32(next);
+}
+
+static __always_inline void commit(struct bnxt_re_qp *qp, u8 type, struct built built)
+{
+	note_psns(qp, type, built.packets);
+	if (qp->layout.variable)
+		bnxt_re_wq_advance(&qp->sq, built.slots, built.slots);
+	else
+		bnxt_re_wq_advance(&qp->sq, BNXT_RE_STATIC_SLOTS, 1);
+	bnxt_re_wq_publish(&qp->sq);
+}
+
+/* Posts a local operation of the driver's own, whose WQE is in place. */
+void bnxt_re_sq_commit_local(struct bnxt_re_qp *qp, enum bnxt_re_wqe_type type)
+{
+	*bnxt_re_wq_request(&qp->sq, qp->sq.head) = (struct bnxt_re_request) {
+		.slot = qp->sq.slot,
+		.flags = BNXT_RE_REQ_HIDDEN,
+	};
+	commit(qp, type, (struct built) { .slots = BNXT_RE_HDR_SLOTS });
+	bnxt_re_wq_ring(&qp->sq);
+}
+
+static __always_inline void remember(struct bnxt_re_qp *qp, const struct ib_send_wr *wr, u32 length)
+{
+	struct bnxt_re_request *req = bnxt_re_wq_request(&qp->sq, qp->sq.head);
+
+	req->wr_id = wr->wr_id;
+	req->length = length;
+	req->slot = qp->sq.slot;
+	req->opcode = send_ops[wr->opcode].wc_opcode;
+	req->flags = qp->request_flags | (wr->send_flags & IB_SEND_SIGNALED ?
+					  BNXT_RE_REQ_SIGNAL : 0);
+}
+
+static __always_inline int post_one(struct bnxt_re_qp *qp, const struct ib_send_wr *wr)
+{
+	struct built built;
+
+	if (unlikely((u32)wr->opcode >= ARRAY_SIZE(send_ops) || !(qp->opcodes & BIT(wr->opcode))))
+		return -EINVAL;
+	if (unlikely(bnxt_re_wq_full(&qp->sq)))
+		return -ENOMEM;
+
+	if (likely(bnxt_re_wq_contiguous(&qp->sq)))
+		built = build(qp, wr, qp->sq.next);
+	else
+		built = build_aside(qp, wr);
+	if (unlikely(!built.slots))
+		return -EINVAL;
+
+	remember(qp, wr, built.length);
+	commit(qp, send_ops[wr->opcode].type, built);
+	return 0;
+}
+
+/*
+ * A QP in error takes requests without telling the chip, and flushes them.
+ * That goes for any opcode: the core drains even a UD QP with an RDMA write.
+ */
+static noinline int post_unready(struct bnxt_re_qp *qp, const struct ib_send_wr *wr,
+				 const struct ib_send_wr **bad_wr)
+{
+	int err = 0;
+
+	if (qp->sq.mode != BNXT_RE_WQ_FLUSHING) {
+		*bad_wr = wr;
+		return -EINVAL;
+	}
+	for (; wr; wr = wr->next) {
+		if ((u32)wr->opcode >= ARRAY_SIZE(send_ops))
+			err = -EINVAL;
+		else if (bnxt_re_wq_full(&qp->sq))
+			err = -ENOMEM;
+		if (err) {
+			*bad_wr = wr;
+			break;
+		}
+		remember(qp, wr, 0);
+		bnxt_re_wq_publish(&qp->sq);
+	}
+	bnxt_re_qp_queue_work(qp);
+	return err;
+}
+
+int bnxt_re_sq_post(struct bnxt_re_qp *qp, const struct ib_send_wr *wr,
+		    const struct ib_send_wr **bad_wr)
+{
+	u32 head = qp->sq.head;
+	int err = 0;
+
+	lockdep_assert_held(&qp->sq.lock);
+	if (unlikely(qp->sq.mode != BNXT_RE_WQ_OPEN))
+		return post_unready(qp, wr, bad_wr);
+
+	for (; wr; wr = wr->next) {
+		err = post_one(qp, wr);
+		if (unlikely(err)) {
+			*bad_wr = wr;
+			break;
+		}
+	}
+	if (likely(qp->sq.head != head))
+		bnxt_re_wq_ring(&qp->sq);
+	return err;
+}
+
+int bnxt_re_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
+		      const struct ib_send_wr **bad_wr)
+{
+	struct bnxt_re_qp *qp = to_bnxt_re_qp(ibqp);
+
+	guard(spinlock_irqsave)(&qp->sq.lock);
+	return bnxt_re_sq_post(qp, wr, bad_wr);
+}
