@@ -8,6 +8,7 @@
 
 #include <linux/bnxt/hsi.h>
 #include <linux/bnxt/ulp.h>
+#include <linux/version.h>
 #include <rdma/ib_umem.h>
 #include <rdma/ib_verbs.h>
 #include <rdma/uverbs_ioctl.h>
@@ -143,6 +144,9 @@ static inline bool bnxt_re_has_qp_buffer(const struct uverbs_attr_bundle *attrs)
 #define BNXT_RE_DEFINE_IRQ_STOP(name, fn) \
 	static void name(void *handle) { fn(handle, false); }
 #endif
+
+/* Whether this kernel's stock driver has renamed its counters, which no header shows */
+#define BNXT_RE_LATER_COUNTER_NAMES		(LINUX_VERSION_CODE >= KERNEL_VERSION(6, 18, 0))
 
 #ifndef BNXT_EN_FLAG_ROCE_VF_RES_MGMT
 #define BNXT_EN_FLAG_ROCE_VF_RES_MGMT		0

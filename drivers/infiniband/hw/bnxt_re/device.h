@@ -36,6 +36,12 @@ struct bnxt_re_aux {
 	bool idle;
 	unsigned long en_events;
 
+	struct bnxt_re_totals *totals;
+	struct bnxt_re_history *history;
+	struct dentry *debugfs;
+
+	struct mutex settings_lock;	/* orders changes to the rest */
+	struct bnxt_re_cmd_modify_cc_tlv cc_settings;	/* all that has been written */
 	/* For CQs made from now on */
 	bool coalesce;
 	u32 coalescing;
@@ -73,6 +79,10 @@ struct bnxt_re_dev {
 	spinlock_t event_lock;		/* guards @registered */
 	bool registered;
 	enum ib_port_state port_state;	/* as last announced */
+
+	struct bnxt_re_counters *counters;
+	struct dentry *qp_debugfs;
+	char board_id[32];
 };
 
 #define to_bnxt_re_dev(ptr)	container_of(ptr, struct bnxt_re_dev, ibdev)

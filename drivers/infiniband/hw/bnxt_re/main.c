@@ -9,6 +9,10 @@
 #include <linux/auxiliary_bus.h>
 #include <linux/module.h>
 
+#include "diag/debugfs.h"
+#include "diag/errors.h"
+#include "diag/trace.h"
+#include "hw_counters/counters.h"
 #include "ib_verbs/verbs.h"
 #include "stages.h"
 
@@ -61,6 +65,7 @@ static void stop_device(struct bnxt_re_aux *aux)
 	scoped_guard(spinlock, &aux->lock)
 		aux->rdev = NULL;
 	bnxt_re_dev_free(rdev);
+	trace_bnxt_re_reset(&aux->adapter.pdev->dev, "stopped");
 }
 
 static void start_device(struct bnxt_re_aux *aux)
@@ -80,6 +85,7 @@ static void start_device(struct bnxt_re_aux *aux)
 		stop_device(aux);
 	else
 		watch_dcb(aux);
+	trace_bnxt_re_reset(&aux->adapter.pdev->dev, aux->rdev ? "started" : "failed");
 }
 
 static void reconcile(struct work_struct *work)
@@ -121,6 +127,7 @@ static bool settle(struct bnxt_re_aux *aux)
 /* Gives the hardware up at once. All memory that it knew of will be parked. */
 static void detach(struct bnxt_re_aux *aux)
 {
+	trace_bnxt_re_reset(&aux->adapter.pdev->dev, "detach");
 	scoped_guard(spinlock, &aux->lock) {
 		if (aux->rdev) {
 			WRITE_ONCE(aux->rdev->hw.detached, true);
@@ -175,6 +182,7 @@ static int bnxt_re_suspend(struct auxiliary_device *adev, pm_message_t state)
 {
 	struct bnxt_re_aux *aux = auxiliary_get_drvdata(adev);
 
+	trace_bnxt_re_reset(&aux->adapter.pdev->dev, "suspend");
 	quiesce(aux, !test_bit(EN_STATE_FW_FATAL, &aux->adapter.en->en_state) &&
 		     !pci_channel_offline(aux->adapter.pdev));
 	return 0;
@@ -184,6 +192,7 @@ static int bnxt_re_resume(struct auxiliary_device *adev)
 {
 	struct bnxt_re_aux *aux = auxiliary_get_drvdata(adev);
 
+	trace_bnxt_re_reset(&aux->adapter.pdev->dev, "resume");
 	bnxt_re_vectors_learn(&aux->adapter, true);
 	request(aux, true);
 	return 0;
@@ -195,6 +204,9 @@ static void free_aux(struct bnxt_re_aux *aux)
 		destroy_workqueue(aux->wq);
 	if (aux->adapter.event_wq)
 		destroy_workqueue(aux->adapter.event_wq);
+	bnxt_re_debugfs_remove_aux(aux);
+	bnxt_re_history_free(aux);
+	bnxt_re_totals_free(aux);
 	kfree(aux);
 }
 
@@ -222,15 +234,18 @@ static struct bnxt_re_aux *alloc_aux(struct bnxt_en_dev *en)
 	init_waitqueue_head(&aux->settled);
 	INIT_WORK(&aux->reconcile_work, reconcile);
 	INIT_DELAYED_WORK(&aux->dcb_work, dcb_work);
+	mutex_init(&aux->settings_lock);
 	aux->coalesce = true;
 	aux->coalescing = default_coalescing(bnxt_re_chip_gen(en->chip_num));
 
 	aux->wq = alloc_ordered_workqueue("bnxt_re", 0);
 	aux->adapter.event_wq = alloc_workqueue("bnxt_re_event", WQ_UNBOUND | WQ_MEM_RECLAIM, 0);
-	if (!aux->wq || !aux->adapter.event_wq) {
+	if (!aux->wq || !aux->adapter.event_wq || bnxt_re_totals_init(aux) ||
+	    bnxt_re_history_init(aux)) {
 		free_aux(aux);
 		return NULL;
 	}
+	bnxt_re_debugfs_add_aux(aux);
 	return aux;
 }
 
@@ -322,9 +337,12 @@ static int __init bnxt_re_init(void)
 
 	if (err)
 		return err;
+	bnxt_re_debugfs_init();
 	err = auxiliary_driver_register(&bnxt_re_driver);
-	if (err)
+	if (err) {
+		bnxt_re_debugfs_exit();
 		bnxt_re_link_events_stop();
+	}
 	return err;
 }
 module_init(bnxt_re_init);
@@ -332,6 +350,7 @@ module_init(bnxt_re_init);
 static void __exit bnxt_re_exit(void)
 {
 	auxiliary_driver_unregister(&bnxt_re_driver);
+	bnxt_re_debugfs_exit();
 	bnxt_re_link_events_stop();
 }
 module_exit(bnxt_re_exit);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* One table of stages serves probe, its failure, remove, suspend and resume. */
+#include "diag/debugfs.h"
+#include "diag/describe.h"
+#include "hw_counters/counters.h"
 #include "ib_verbs/verbs.h"
 #include "stages.h"
 
@@ -192,8 +195,13 @@ static const struct {
 	{ "VF quotas", set_vf_quotas },
 	{ "mirror statistics", alloc_mirror_stats, free_mirror_stats },
 	{ "GID table", bnxt_re_gids_alloc, bnxt_re_gids_free },
+	{ "counters", bnxt_re_counters_start, bnxt_re_counters_stop },
+	{ "sysfs", bnxt_re_sysfs_add },
+	{ "resource details", bnxt_re_restrack_add },
+	{ "debugfs", bnxt_re_debugfs_add_dev, bnxt_re_debugfs_remove_dev },
 	{ "IB device", bnxt_re_ib_register, bnxt_re_ib_unregister },
 	{ "congestion control", cc_on, cc_off },
+	{ "settings", bnxt_re_settings_add, bnxt_re_settings_remove },
 };
 
 /* After an error too, the caller brings the device down. */

@@ -108,4 +108,12 @@ struct bnxt_re_ext_stats {
 
 static_assert(sizeof(struct bnxt_re_ext_stats) == 248);
 
+/* The answer to HWRM_CFA_FLOW_STATS, which bnxt_en's header spells without arrays */
+struct bnxt_re_flow_stats {
+	u8 hdr[8];
+	__le64 packets[10];
+	__le64 bytes[10];
+	u8 rsvd[8];
+};
+
 #endif

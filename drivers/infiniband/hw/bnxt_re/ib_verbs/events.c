@@ -4,6 +4,7 @@
  * can reuse its ID, but consumers are called from the object's own work item.
  */
 #include "diag/errors.h"
+#include "diag/trace.h"
 #include "verbs.h"
 
 /* Firmware's reasons, by the event that they amount to. Any other is fatal. */
@@ -36,6 +37,7 @@ static void raise_qp_event(struct ib_qp *ibqp, enum ib_event_type type)
 {
 	struct ib_event event = { .device = ibqp->device, .element.qp = ibqp, .event = type };
 
+	trace_bnxt_re_async_event(&event, ibqp->qp_num);
 	if (ibqp->event_handler)
 		ibqp->event_handler(&event, ibqp->qp_context);
 }
@@ -53,6 +55,7 @@ static void raise_qp_error(struct bnxt_re_qp *qp)
 			.event = IB_EVENT_SRQ_ERR,
 		};
 
+		trace_bnxt_re_async_event(&event, qp->srq->source.id);
 		ibsrq->event_handler(&event, ibsrq->srq_context);
 	}
 	raise_qp_event(&qp->ibqp, classify(&qp->error));
@@ -108,6 +111,7 @@ void bnxt_re_cq_error_work(struct work_struct *work)
 	};
 
 	bnxt_re_report_cq_error(cq, READ_ONCE(cq->error_reason));
+	trace_bnxt_re_async_event(&event, cq->source.id);
 	if (cq->ibcq.event_handler)
 		cq->ibcq.event_handler(&event, cq->ibcq.cq_context);
 }
@@ -149,8 +153,10 @@ void bnxt_re_port_event(struct bnxt_re_dev *rdev, enum ib_event_type type)
 	};
 
 	guard(spinlock_irqsave)(&rdev->event_lock);
-	if (rdev->registered)
-		ib_dispatch_event(&event);
+	if (!rdev->registered)
+		return;
+	trace_bnxt_re_async_event(&event, BNXT_RE_PORT);
+	ib_dispatch_event(&event);
 }
 
 static void abandon_qp(void *entry)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Making and destroying queue pairs */
+#include "diag/debugfs.h"
 #include "qplib_fp/p4.h"
 #include "verbs.h"
 
@@ -325,6 +326,7 @@ int bnxt_re_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct i
 		return err;
 	report_sizes(qp, &init->cap);
 	count_qp(qp, bnxt_re_gauge_up);
+	bnxt_re_debugfs_add_qp(qp);
 	return 0;
 }
 
@@ -335,6 +337,7 @@ int bnxt_re_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 
 	if (err)
 		return err;
+	bnxt_re_debugfs_remove_qp(qp);
 	if (ibqp->qp_type == IB_QPT_GSI)
 		bnxt_re_gsi_destroy(qp);
 	else

@@ -5,6 +5,7 @@
 #include <rdma/ib_cache.h>
 #include <rdma/ib_mad.h>
 
+#include "diag/trace.h"
 #include "verbs.h"
 
 #define PATH_BITS	(BNXT_RE_MOD_DGID | BNXT_RE_MOD_FLOW_LABEL | BNXT_RE_MOD_SGID | \
@@ -256,6 +257,8 @@ static void enter_error(struct bnxt_re_qp *qp, bool firmware_will_report)
 
 static void commit(struct bnxt_re_qp *qp, const struct change *change)
 {
+	if (change->from != change->attr.qp_state)
+		trace_bnxt_re_qp_state(&qp->ibqp, change->from, change->attr.qp_state);
 	qp->network = change->network;
 	if (change->attr.qp_state == IB_QPS_RESET) {
 		bnxt_re_qp_rewind(qp);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Notification queues: from an interrupt to a consumer's handler */
+#include "diag/trace.h"
 #include "queues.h"
 
 #define BUDGET		64
@@ -31,7 +32,10 @@ static void call_srq(struct bnxt_re_srq *srq, u8 code)
 		.event = IB_EVENT_SRQ_LIMIT_REACHED,
 	};
 
-	if (code == BNXT_RE_SRQ_LIMIT_REACHED && srq->ibsrq.event_handler)
+	if (code != BNXT_RE_SRQ_LIMIT_REACHED)
+		return;
+	trace_bnxt_re_async_event(&event, srq->source.id);
+	if (srq->ibsrq.event_handler)
 		srq->ibsrq.event_handler(&event, srq->ibsrq.srq_context);
 }
 

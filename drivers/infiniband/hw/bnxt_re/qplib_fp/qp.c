@@ -3,6 +3,7 @@
  * How a QP's state reaches the fast path: opening its queues, failing and
  * flushing them, and rewinding them. No two CQ locks are ever held together.
  */
+#include "diag/trace.h"
 #include "p4.h"
 
 static bool has_two_cqs(const struct bnxt_re_qp *qp)
@@ -78,6 +79,8 @@ static void stop_posting(struct bnxt_re_wq *wq)
 /* Puts a QP in the error state, from any context. Its work item does the rest. */
 void bnxt_re_qp_fail(struct bnxt_re_qp *qp)
 {
+	if (bnxt_re_qp_state(qp) != IB_QPS_ERR)
+		trace_bnxt_re_qp_state(&qp->ibqp, qp->attr.qp_state, IB_QPS_ERR);
 	WRITE_ONCE(qp->failed, true);
 	stop_posting(&qp->sq);
 	stop_posting(&qp->rq);

@@ -159,6 +159,7 @@ struct bnxt_re_qp {
 	struct bnxt_re_mem *reads_mem;
 	struct bnxt_re_mmap *doorbell;	/* a doorbell region of the caller's choice */
 	struct bnxt_re_gid *gid;	/* one that the driver holds for it */
+	struct dentry *debugfs;
 };
 
 #define to_bnxt_re_cq(ptr)	container_of(ptr, struct bnxt_re_cq, ibcq)

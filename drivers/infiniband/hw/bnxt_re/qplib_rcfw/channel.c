@@ -11,6 +11,7 @@
 #include <linux/ktime.h>
 
 #include "channel.h"
+#include "diag/trace.h"
 
 /* The rest of a cookie counts the slot's uses. */
 #define SLOTS			256
@@ -180,6 +181,7 @@ static void dispatch(struct bnxt_re_rcfw *rcfw, const struct bnxt_re_creqe *entr
 		}
 		fallthrough;
 	case BNXT_RE_EVENT_FUNCTION:
+		trace_bnxt_re_fw_event(rcfw->hw->dev, entry);
 		rcfw->event(rcfw, entry);
 		break;
 	case BNXT_RE_EVENT_HWRM:
@@ -275,7 +277,7 @@ static struct bnxt_re_mem *get_side(struct bnxt_re_rcfw *rcfw, size_t size)
 }
 
 /* Sends a command and waits. Returns 0 for any reply, whatever its status. */
-static int transact(struct bnxt_re_rcfw *rcfw, struct bnxt_re_call *call)
+static int exchange(struct bnxt_re_rcfw *rcfw, struct bnxt_re_call *call)
 {
 	struct bnxt_re_mem *side = NULL;
 	struct bnxt_re_cmd_slot *slot;
@@ -297,6 +299,18 @@ static int transact(struct bnxt_re_rcfw *rcfw, struct bnxt_re_call *call)
 	else
 		sleep_for(rcfw, slot);
 	return collect(rcfw, slot, call) ? 0 : -ETIMEDOUT;
+}
+
+/* The same, traced. The clock is read only while someone is watching. */
+static int transact(struct bnxt_re_rcfw *rcfw, struct bnxt_re_call *call)
+{
+	u64 start = trace_bnxt_re_cmd_enabled() ? ktime_get_ns() : 0;
+	int err = exchange(rcfw, call);
+
+	if (start)
+		trace_bnxt_re_cmd(rcfw->hw->dev, header_of(call)->opcode,
+				  err ? 0 : call->reply.status, err, ktime_get_ns() - start);
+	return err;
 }
 
 static int report_status(struct bnxt_re_rcfw *rcfw, const struct bnxt_re_creqe *reply)

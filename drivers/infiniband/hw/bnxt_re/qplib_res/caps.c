@@ -51,6 +51,7 @@ void bnxt_re_caps_from_chip(struct bnxt_re_caps *caps, u16 chip, bool vf)
 		.cc_tlvs = !p4,
 		.variable_wqes = gen == BNXT_RE_P7,
 		.toggles = gen == BNXT_RE_P7,
+		.p7_stats = gen == BNXT_RE_P7,
 	};
 }
 
@@ -59,6 +60,8 @@ static void read_features(struct bnxt_re_caps *caps, const struct bnxt_re_func_i
 	u16 bits = le16_to_cpu(info->caps), bits2 = le16_to_cpu(info->caps2);
 
 	caps->ext_stats = (bits & BNXT_RE_CAP_EXT_STATS) && (!caps->vf || caps->gen == BNXT_RE_P7);
+	caps->readable_contexts = caps->gen != BNXT_RE_P4 &&
+				  caps->hwrm_version >= bnxt_re_hwrm_version(1, 10, 3, 18);
 	caps->unified_mr = bits & BNXT_RE_CAP_UNIFIED_MR;
 	caps->hw_retransmit = bits & (BNXT_RE_CAP_REQ_RETRANSMIT | BNXT_RE_CAP_RESP_RETRANSMIT);
 	caps->msn_table = FIELD_GET(BNXT_RE_CAP2_RETRANSMIT_TABLE, bits2) == BNXT_RE_TABLE_HOST_MSN;

@@ -31,6 +31,7 @@ struct bnxt_re_caps {
 	bool cc_tlvs;
 	bool variable_wqes;
 	bool toggles;		/* user space must echo each notification's toggle */
+	bool p7_stats;		/* the extended statistics are longer */
 
 	/* From HWRM and PCIe */
 	u64 hwrm_version;
@@ -41,6 +42,7 @@ struct bnxt_re_caps {
 	bool atomics;
 	bool pcie_relaxed;
 	bool l2_owns_vfs;
+	bool readable_contexts;
 	u16 mirror_vnic;
 	u32 db_offset;		/* of the privileged page in the doorbell BAR */
 	u32 user_db_offset;

@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0
+/* An object's details for "rdma -dd resource show", and its context in the chip for "rdma -r" */
+#include <net/netlink.h>
+#include <rdma/restrack.h>
+
+#include "describe.h"
+
+struct detail {
+	const char *name;
+	u32 value;
+};
+
+static int put_details(struct sk_buff *msg, const struct detail *details, size_t count)
+{
+	struct nlattr *nest = nla_nest_start(msg, RDMA_NLDEV_ATTR_DRIVER);
+
+	if (!nest)
+		return -EMSGSIZE;
+	for (size_t i = 0; i < count; i++) {
+		if (rdma_nl_put_driver_u32(msg, details[i].name, details[i].value)) {
+			nla_nest_cancel(msg, nest);
+			return -EMSGSIZE;
+		}
+	}
+	nla_nest_end(msg, nest);
+	return 0;
+}
+
+static int qp_details(struct sk_buff *msg, struct ib_qp *ibqp)
+{
+	const struct bnxt_re_qp *qp = to_bnxt_re_qp(ibqp);
+	const struct bnxt_re_wq_layout *sq = &qp->layout.sq, *rq = &qp->layout.rq;
+	const struct detail details[] = {
+		{ "sq_max_wqe", sq->max_wr },
+		{ "sq_max_sge", sq->max_sge },
+		{ "sq_wqe_size", sq->wqe_slots * BNXT_RE_SLOT_SIZE },
+		{ "rq_max_wqe", rq->max_wr },
+		{ "rq_max_sge", rq->max_sge },
+		{ "rq_wqe_size", rq->wqe_slots * BNXT_RE_SLOT_SIZE },
+		{ "variable_wqes", qp->layout.variable },
+		{ "timeout", READ_ONCE(qp->attr.timeout) },
+		{ "retry_cnt", READ_ONCE(qp->attr.retry_cnt) },
+		{ "rnr_retry", READ_ONCE(qp->attr.rnr_retry) },
+		/* The last four: a process's requests never pass through the driver. */
+		{ "sq_posted", READ_ONCE(qp->sq.head) },
+		{ "sq_completed", READ_ONCE(qp->sq.tail) },
+		{ "rq_posted", READ_ONCE(qp->rq.head) },
+		{ "rq_completed", READ_ONCE(qp->rq.tail) },
+	};
+
+	return put_details(msg, details, ARRAY_SIZE(details) - (qp->user ? 4 : 0));
+}
+
+static int cq_details(struct sk_buff *msg, struct ib_cq *ibcq)
+{
+	const struct bnxt_re_cq *cq = to_bnxt_re_cq(ibcq);
+	const struct detail details[] = {
+		{ "hw_id", cq->source.id },
+		{ "cq_depth", READ_ONCE(cq->depth) },
+		{ "element_size", sizeof(struct bnxt_re_cqe) },
+		{ "vector", cq->source.nq->evq.vector },
+	};
+
+	return put_details(msg, details, ARRAY_SIZE(details));
+}
+
+static int srq_details(struct sk_buff *msg, struct ib_srq *ibsrq)
+{
+	const struct bnxt_re_srq *srq = to_bnxt_re_srq(ibsrq);
+	const struct detail details[] = {
+		{ "hw_id", srq->source.id },
+		{ "max_wqe", srq->wq.layout.max_wr },
+		{ "max_sge", srq->wq.layout.max_sge },
+		{ "wqe_size", srq->wq.layout.wqe_slots * BNXT_RE_SLOT_SIZE },
+	};
+
+	return put_details(msg, details, ARRAY_SIZE(details));
+}
+
+/* Any user may ask, so neither the key nor an address is told. */
+static int mr_details(struct sk_buff *msg, struct ib_mr *ibmr)
+{
+	const struct bnxt_re_mr *mr = to_bnxt_re_mr(ibmr);
+	const struct detail details[] = {
+		{ "page_size", mr->mem && mr->mem->umem ? BIT(mr->mem->page_shift) :
+							  READ_ONCE(ibmr->page_size) },
+		{ "table_levels", mr->mem ? mr->mem->levels : 0 },
+		{ "max_pages", mr->max_pages },
+	};
+
+	return put_details(msg, details, ARRAY_SIZE(details) - !mr->max_pages);
+}
+
+static int put_context(struct sk_buff *msg, struct ib_device *ibdev,
+		       enum bnxt_re_context_type type, u32 id)
+{
+	static const u16 sizes[][BNXT_RE_CONTEXT_SRQ + 1] = {
+		[BNXT_RE_P5] = { 1088, 128, 128, 192 },
+		[BNXT_RE_P7] = { 1088, 192, 192, 192 },
+	};
+	struct bnxt_re_dev *rdev = to_bnxt_re_dev(ibdev);
+	struct bnxt_re_cmd_read_context cmd = {
+		.hdr.opcode = BNXT_RE_OP_READ_CONTEXT,
+		.id = cpu_to_le32(id),
+		.type = type,
+	};
+	size_t size = sizes[rdev->hw.caps.gen][type];
+	struct nlattr *raw;
+	int err;
+
+	raw = nla_reserve(msg, RDMA_NLDEV_ATTR_RES_RAW, size);
+	if (!raw)
+		return -EMSGSIZE;
+	err = bnxt_re_exec(&rdev->rcfw,
+			   &BNXT_RE_CALL(cmd, .side = nla_data(raw), .side_size = size));
+	if (err)
+		nlmsg_trim(msg, raw);
+	return err;
+}
+
+static int qp_context(struct sk_buff *msg, struct ib_qp *ibqp)
+{
+	return put_context(msg, ibqp->device, BNXT_RE_CONTEXT_QP, ibqp->qp_num);
+}
+
+static int cq_context(struct sk_buff *msg, struct ib_cq *ibcq)
+{
+	return put_context(msg, ibcq->device, BNXT_RE_CONTEXT_CQ, to_bnxt_re_cq(ibcq)->source.id);
+}
+
+static int srq_context(struct sk_buff *msg, struct ib_srq *ibsrq)
+{
+	return put_context(msg, ibsrq->device, BNXT_RE_CONTEXT_SRQ,
+			   to_bnxt_re_srq(ibsrq)->source.id);
+}
+
+static int mr_context(struct sk_buff *msg, struct ib_mr *ibmr)
+{
+	return put_context(msg, ibmr->device, BNXT_RE_CONTEXT_MR, to_bnxt_re_mr(ibmr)->key);
+}
+
+static const struct ib_device_ops detail_ops = {
+	.fill_res_qp_entry = qp_details,
+	.fill_res_cq_entry = cq_details,
+	.fill_res_srq_entry = srq_details,
+	.fill_res_mr_entry = mr_details,
+};
+
+static const struct ib_device_ops context_ops = {
+	.fill_res_qp_entry_raw = qp_context,
+	.fill_res_cq_entry_raw = cq_context,
+	.fill_res_srq_entry_raw = srq_context,
+	.fill_res_mr_entry_raw = mr_context,
+};
+
+int bnxt_re_restrack_add(struct bnxt_re_dev *rdev)
+{
+	ib_set_device_ops(&rdev->ibdev, &detail_ops);
+	if (rdev->hw.caps.readable_contexts)
+		ib_set_device_ops(&rdev->ibdev, &context_ops);
+	return 0;
+}

@@ -1,0 +1,269 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The files in debugfs that can be written: cc_config/ and cq_coal_cfg/ */
+#include <linux/debugfs.h>
+#include <linux/seq_file.h>
+#include <linux/unaligned.h>
+
+#include "debugfs.h"
+
+#define CC_DIR		"cc_config"
+#define COAL_DIR	"cq_coal_cfg"
+#define COAL_MAX_TIME	447
+#define COAL_MAX_CQES	31
+
+/* Takes decimal or 0x, with any space around it. A leading 0 doesn't mean octal. */
+static int parse(const char __user *from, size_t size, u32 least, u32 most, u32 *value)
+{
+	char buf[32] = {};
+	const char *text;
+	int err;
+
+	if (size >= sizeof(buf))
+		return -EINVAL;
+	if (copy_from_user(buf, from, size))
+		return -EFAULT;
+	text = strim(buf);
+	err = kstrtou32(text, strncasecmp(text, "0x", 2) ? 10 : 16, value);
+	if (err)
+		return err;
+	return *value < least || *value > most ? -ERANGE : 0;
+}
+
+static u32 get_bits(u32 word, u32 bits)
+{
+	return (word & bits) >> __ffs(bits);
+}
+
+static u32 with_bits(u32 word, u32 bits, u32 value)
+{
+	return (word & ~bits) | (value << __ffs(bits) & bits);
+}
+
+/* A file's name tells which setting it is. */
+static bool named(const struct file *file, const char *name)
+{
+	return !strcmp(file_dentry(file)->d_name.name, name);
+}
+
+struct cc_setting {
+	const char *name;
+	u32 mask;
+	/* It is these bits of the little-endian word that starts at either offset. */
+	u8 in_cmd;
+	u8 in_info;
+	u32 bits;
+	u32 most;			/* 0 if it may fill them */
+	u64 ext_mask;
+};
+
+#define CMD(member)	offsetof(struct bnxt_re_cmd_modify_cc_tlv, base.member)
+#define INFO(member)	offsetof(struct bnxt_re_cc_info_tlv, base.member)
+
+#define CC_EXT(file, bit, at, bytes, greatest) {				\
+	.name = #file,								\
+	.in_cmd = offsetof(struct bnxt_re_cmd_modify_cc_tlv, ext) + (at),	\
+	.in_info = offsetof(struct bnxt_re_cc_info_tlv, ext) + (at),		\
+	.bits = GENMASK(8 * (bytes) - 1, 0),					\
+	.most = greatest,							\
+	.ext_mask = BIT_ULL(bit),						\
+},
+
+static const struct cc_setting cc_settings[] = {
+	{ "enable_cc", BNXT_RE_CC_ENABLE, CMD(enable), INFO(enable), BIT(0) },
+	{ "run_avg_weight_g", BNXT_RE_CC_G, CMD(g), INFO(g), U8_MAX },
+	{ "num_phase_per_state", BNXT_RE_CC_PHASES, CMD(phases), INFO(phases), U8_MAX },
+	{ "init_cr", BNXT_RE_CC_INIT_CR, CMD(init_cr), INFO(init_cr), U16_MAX },
+	{ "init_tr", BNXT_RE_CC_INIT_TR, CMD(init_tr), INFO(init_tr), U16_MAX },
+	{ "tos_ecn", BNXT_RE_CC_ECN, CMD(tos), INFO(tos), BNXT_RE_TOS_ECN },
+	{ "tos_dscp", BNXT_RE_CC_DSCP, CMD(tos), INFO(tos), BNXT_RE_TOS_DSCP },
+	{ "alt_vlan_pcp", BNXT_RE_CC_ALT_PCP, CMD(alt_pcp), INFO(alt_pcp), GENMASK(2, 0) },
+	{ "alt_vlan_dscp", BNXT_RE_CC_ALT_DSCP, CMD(alt_dscp), INFO(alt_dscp), GENMASK(5, 0) },
+	{ "rtt", BNXT_RE_CC_RTT, CMD(rtt), INFO(rtt), GENMASK(13, 0) },
+	{ "cc_mode", BNXT_RE_CC_MODE, CMD(mode), INFO(mode), U8_MAX, 1 },
+	{ "tcp_cp", BNXT_RE_CC_TCP_CP, CMD(tcp_cp), INFO(tcp_cp), GENMASK(9, 0) },
+	{ "tx_queue", BNXT_RE_CC_TX_QUEUE, CMD(tx_queue), INFO(tx_queue), U8_MAX },
+	{ "inactivity_cp", BNXT_RE_CC_INACTIVITY, CMD(inactivity), INFO(inactivity), U16_MAX },
+	{ "time_per_phase", BNXT_RE_CC_PHASE_TIME, CMD(phase_time), INFO(phase_time), U8_MAX },
+	{ "pkts_per_phase", BNXT_RE_CC_PHASE_PACKETS,
+	  CMD(phase_packets), INFO(phase_packets), U8_MAX },
+	BNXT_RE_CC_EXT_FIELDS(CC_EXT)
+};
+
+static const struct cc_setting *cc_setting_of(const struct file *file)
+{
+	for (int i = 0; i < ARRAY_SIZE(cc_settings); i++)
+		if (named(file, cc_settings[i].name))
+			return &cc_settings[i];
+	return NULL;
+}
+
+/* From P5 on, the inactivity time has further bits among the extended settings. */
+static bool has_high_bits(const struct bnxt_re_dev *rdev, const struct cc_setting *setting)
+{
+	return setting->mask == BNXT_RE_CC_INACTIVITY && rdev->hw.caps.cc_tlvs;
+}
+
+static void cc_put(struct bnxt_re_cmd_modify_cc_tlv *cmd, const struct cc_setting *setting,
+		   u32 value)
+{
+	void *word = (void *)cmd + setting->in_cmd;
+
+	put_unaligned_le32(with_bits(get_unaligned_le32(word), setting->bits, value), word);
+	if (setting->mask == BNXT_RE_CC_INACTIVITY)
+		put_unaligned_le16(upper_16_bits(value), cmd->ext);
+	cmd->base.mask |= cpu_to_le32(setting->mask);
+	cmd->ext_mask |= cpu_to_le64(setting->ext_mask);
+}
+
+/* The settings are the port's, so they are the PF's to make. Firmware picks the queue. */
+static bool cc_writable(const struct bnxt_re_dev *rdev, const struct cc_setting *setting)
+{
+	return !rdev->hw.caps.vf && setting->mask != BNXT_RE_CC_TX_QUEUE;
+}
+
+/* QP1 doesn't take the DSCP by itself. */
+static int cc_apply(struct bnxt_re_dev *rdev, struct bnxt_re_cmd_modify_cc_tlv *cmd)
+{
+	int err = bnxt_re_cc_modify(&rdev->rcfw, cmd);
+
+	if (!err && (le32_to_cpu(cmd->base.mask) & BNXT_RE_CC_DSCP))
+		mod_delayed_work(rdev->aux->wq, &rdev->aux->dcb_work, 0);
+	return err;
+}
+
+static int cc_show(struct seq_file *s, void *unused)
+{
+	const struct cc_setting *setting = cc_setting_of(s->file);
+	struct bnxt_re_dev *rdev = s->private;
+	struct bnxt_re_cc_info_tlv info;
+	u32 value;
+	int err;
+
+	err = bnxt_re_cc_query(&rdev->rcfw, &info);
+	if (err)
+		return err;
+	value = get_bits(get_unaligned_le32((void *)&info + setting->in_info), setting->bits);
+	if (has_high_bits(rdev, setting))
+		value |= (get_unaligned_le16(info.ext) & BNXT_RE_CC_INACTIVITY_HIGH) << 16;
+	seq_printf(s, "%u\n", value);
+	return 0;
+}
+
+static ssize_t cc_write(struct file *file, const char __user *from, size_t size, loff_t *pos)
+{
+	const struct cc_setting *setting = cc_setting_of(file);
+	struct bnxt_re_dev *rdev = file_inode(file)->i_private;
+	struct bnxt_re_cmd_modify_cc_tlv cmd = {};
+	struct bnxt_re_aux *aux = rdev->aux;
+	u32 value, most = setting->most ?: get_bits(U32_MAX, setting->bits);
+	int err;
+
+	if (!cc_writable(rdev, setting))
+		return -EPERM;
+	if (has_high_bits(rdev, setting))
+		most |= BNXT_RE_CC_INACTIVITY_HIGH << 16;
+	err = parse(from, size, 0, most, &value);
+	if (err)
+		return err;
+
+	guard(mutex)(&aux->settings_lock);
+	cc_put(&cmd, setting, value);
+	err = cc_apply(rdev, &cmd);
+	if (err)
+		return err;
+	cc_put(&aux->cc_settings, setting, value);
+	return size;
+}
+DEFINE_SHOW_STORE_ATTRIBUTE(cc);
+
+/* Gives new firmware all that has been written since the driver was loaded. */
+static void cc_replay(struct bnxt_re_dev *rdev)
+{
+	struct bnxt_re_cmd_modify_cc_tlv cmd;
+
+	guard(mutex)(&rdev->aux->settings_lock);
+	cmd = rdev->aux->cc_settings;
+	if ((cmd.base.mask || cmd.ext_mask) && cc_apply(rdev, &cmd))
+		bnxt_re_err(&rdev->hw, "the congestion settings couldn't be restored\n");
+}
+
+static const struct coal_setting {
+	const char *name;
+	u32 bits;			/* of CREATE_CQ's word; none for the switch */
+	u32 least;
+	u32 most;
+} coal_settings[] = {
+	{ "enable", 0, 0, 1 },
+	{ "buf_maxtime", BNXT_RE_COAL_TIME, 1, COAL_MAX_TIME },
+	{ "normal_maxbuf", BNXT_RE_COAL_NORMAL, 1, COAL_MAX_CQES },
+	{ "during_maxbuf", BNXT_RE_COAL_DURING, 1, COAL_MAX_CQES },
+	{ "en_ring_idle_mode", BNXT_RE_COAL_RING_IDLE, 0, 1 },
+};
+
+static const struct coal_setting *coal_setting_of(const struct file *file)
+{
+	for (int i = 0; i < ARRAY_SIZE(coal_settings); i++)
+		if (named(file, coal_settings[i].name))
+			return &coal_settings[i];
+	return NULL;
+}
+
+static int coal_show(struct seq_file *s, void *unused)
+{
+	u32 bits = coal_setting_of(s->file)->bits;
+	struct bnxt_re_aux *aux = s->private;
+
+	guard(mutex)(&aux->settings_lock);
+	seq_printf(s, "%u\n", bits ? get_bits(aux->coalescing, bits) : aux->coalesce);
+	return 0;
+}
+
+static ssize_t coal_write(struct file *file, const char __user *from, size_t size, loff_t *pos)
+{
+	const struct coal_setting *setting = coal_setting_of(file);
+	struct bnxt_re_aux *aux = file_inode(file)->i_private;
+	u32 value, bits = setting->bits;
+	int err;
+
+	err = parse(from, size, setting->least, setting->most, &value);
+	if (err)
+		return err;
+
+	guard(mutex)(&aux->settings_lock);
+	if (bits)
+		WRITE_ONCE(aux->coalescing, with_bits(aux->coalescing, bits, value));
+	else
+		WRITE_ONCE(aux->coalesce, value);
+	return size;
+}
+DEFINE_SHOW_STORE_ATTRIBUTE(coal);
+
+/* After the driver's own congestion defaults, so that what was written wins */
+int bnxt_re_settings_add(struct bnxt_re_dev *rdev)
+{
+	struct bnxt_re_aux *aux = rdev->aux;
+	struct dentry *dir;
+
+	cc_replay(rdev);
+	dir = debugfs_create_dir(CC_DIR, aux->debugfs);
+	for (int i = 0; i < ARRAY_SIZE(cc_settings); i++) {
+		const struct cc_setting *setting = &cc_settings[i];
+
+		if (!setting->ext_mask || rdev->hw.caps.cc_tlvs)
+			debugfs_create_file(setting->name, cc_writable(rdev, setting) ? 0600 : 0400,
+					    dir, rdev, &cc_fops);
+	}
+
+	if (!rdev->hw.caps.coalescing)
+		return 0;
+	dir = debugfs_create_dir(COAL_DIR, aux->debugfs);
+	for (int i = 0; i < ARRAY_SIZE(coal_settings); i++)
+		debugfs_create_file(coal_settings[i].name, 0600, dir, aux, &coal_fops);
+	return 0;
+}
+
+void bnxt_re_settings_remove(struct bnxt_re_dev *rdev)
+{
+	debugfs_lookup_and_remove(COAL_DIR, rdev->aux->debugfs);
+	debugfs_lookup_and_remove(CC_DIR, rdev->aux->debugfs);
+}

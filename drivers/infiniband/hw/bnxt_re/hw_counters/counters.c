@@ -1,0 +1,309 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Serves the counters that a function has, as hw_counters/ and to netlink. */
+#include <linux/netdevice.h>
+
+#include "counters.h"
+#include "sampler.h"
+
+/* What earlier IB devices of this function have counted */
+struct bnxt_re_totals {
+	/* By row, not by source: new firmware may bring a counter another origin. */
+	u64 carried[BNXT_RE_COUNTER_DIRS][BNXT_RE_MAX_ROWS];
+	u32 link_downs_at_load;
+};
+
+/* One directory's names, in the form that the core takes */
+struct counter_dir {
+	struct rdma_stat_desc descs[BNXT_RE_MAX_NAMES];
+	u8 row[BNXT_RE_MAX_NAMES];
+	u32 count;
+};
+
+struct bnxt_re_counters {
+	struct bnxt_re_sampler samplers[BNXT_RE_SAMPLED_SOURCES];
+	struct counter_dir dirs[BNXT_RE_COUNTER_DIRS];
+	unsigned long running;		/* a bit for each sampler */
+	u8 has;
+	bool service_profiles;
+};
+
+/* Returns NULL if the function has no source for the row. */
+static const struct bnxt_re_origin *origin_of(const struct bnxt_re_counters *counters,
+					      enum bnxt_re_counter_dir dir, u32 row)
+{
+	const struct bnxt_re_counter *counter = &bnxt_re_counter_tables[dir].rows[row];
+
+	for (int i = 0; i < ARRAY_SIZE(counter->origin); i++)
+		if (counter->origin[i].fields && !(counter->origin[i].needs & ~counters->has))
+			return &counter->origin[i];
+	return NULL;
+}
+
+static u64 read_state(struct bnxt_re_dev *rdev, enum bnxt_re_state_stat stat)
+{
+	const struct bnxt_re_caps *caps = &rdev->hw.caps;
+
+	switch (stat) {
+	case BNXT_RE_STATE_LINK:
+		return netif_running(rdev->netdev) && netif_carrier_ok(rdev->netdev);
+	case BNXT_RE_STATE_MAX_QP:
+		return caps->max_qps;
+	case BNXT_RE_STATE_MAX_SRQ:
+		return caps->max_srqs;
+	case BNXT_RE_STATE_MAX_CQ:
+		return caps->max_cqs;
+	case BNXT_RE_STATE_MAX_MR:
+		return caps->max_mrs;
+	case BNXT_RE_STATE_MAX_MW:
+		return caps->max_mws;
+	case BNXT_RE_STATE_MAX_AH:
+		return caps->max_ahs;
+	case BNXT_RE_STATE_MAX_PD:
+		return BNXT_RE_MAX_PDS;
+	case BNXT_RE_STATE_HW_RETRANSMIT:
+		return caps->hw_retransmit;
+	case BNXT_RE_STATE_SERVICE_PROFILES:
+		return rdev->counters->service_profiles;
+	case BNXT_RE_STATE_DB_FIFO:
+		return bnxt_re_pacing_register(&rdev->pacing);
+	}
+	return 0;
+}
+
+static u64 read_row(struct bnxt_re_dev *rdev, enum bnxt_re_counter_dir dir, u32 row)
+{
+	const struct bnxt_re_origin *origin = origin_of(rdev->counters, dir, row);
+	struct bnxt_re_adapter *adapter = rdev->hw.adapter;
+	u32 field = __ffs64(origin->fields);
+
+	switch (origin->source) {
+	case BNXT_RE_FROM_TALLY:
+		return atomic64_read(&adapter->tally[field]);
+	case BNXT_RE_FROM_ACTIVE:
+		return atomic_read(&adapter->active[field]);
+	case BNXT_RE_FROM_PEAK:
+		return atomic_read(&adapter->peak[field]);
+	case BNXT_RE_FROM_STATE:
+		return read_state(rdev, field);
+	default:
+		return rdev->aux->totals->carried[dir][row] +
+		       bnxt_re_sampler_sum(&rdev->counters->samplers[origin->source],
+					   origin->fields);
+	}
+}
+
+/* The queries of several sources are in flight together. */
+static void refresh(struct bnxt_re_counters *counters, unsigned long sources)
+{
+	int i;
+
+	for_each_set_bit(i, &sources, BNXT_RE_SAMPLED_SOURCES)
+		bnxt_re_sampler_ask(&counters->samplers[i]);
+	for_each_set_bit(i, &sources, BNXT_RE_SAMPLED_SOURCES)
+		bnxt_re_sampler_wait(&counters->samplers[i]);
+}
+
+static void read_names(struct bnxt_re_dev *rdev, enum bnxt_re_counter_dir dir, u32 first,
+		       u32 count, u64 *values)
+{
+	const u8 *row = &rdev->counters->dirs[dir].row[first];
+	unsigned long sources = 0;
+
+	for (u32 i = 0; i < count; i++)
+		sources |= BIT(origin_of(rdev->counters, dir, row[i])->source);
+	refresh(rdev->counters, sources);
+	for (u32 i = 0; i < count; i++)
+		values[i] = read_row(rdev, dir, row[i]);
+}
+
+/* For names of the port that every function has */
+u64 bnxt_re_counter_by_name(struct bnxt_re_dev *rdev, const char *name)
+{
+	const struct counter_dir *dir = &rdev->counters->dirs[BNXT_RE_PORT_DIR];
+	u64 value = 0;
+
+	for (u32 i = 0; i < dir->count; i++)
+		if (!strcmp(dir->descs[i].name, name))
+			read_names(rdev, BNXT_RE_PORT_DIR, i, 1, &value);
+	return value;
+}
+
+u32 bnxt_re_link_downs(struct bnxt_re_dev *rdev)
+{
+	return atomic_read(&rdev->netdev->carrier_down_count) -
+	       rdev->aux->totals->link_downs_at_load;
+}
+
+/*
+ * The core asks for everything with an index past the end, and so does netlink
+ * with index 0 of the port. It caches only what was filled as a whole.
+ */
+static int get_hw_stats(struct ib_device *ibdev, struct rdma_hw_stats *stats, u32 port, int index)
+{
+	bool all = index >= stats->num_counters || (port && !index);
+	u32 first = all ? 0 : index, count = all ? stats->num_counters : 1;
+
+	read_names(to_bnxt_re_dev(ibdev), port ? BNXT_RE_PORT_DIR : BNXT_RE_DEVICE_DIR,
+		   first, count, &stats->value[first]);
+	return count;
+}
+
+static struct rdma_hw_stats *alloc_stats(struct ib_device *ibdev, enum bnxt_re_counter_dir which)
+{
+	const struct counter_dir *dir = &to_bnxt_re_dev(ibdev)->counters->dirs[which];
+
+	/* No lifespan: gauges must be fresh, and the samplers spare firmware. */
+	return rdma_alloc_hw_stats_struct(dir->descs, dir->count, 0);
+}
+
+static struct rdma_hw_stats *alloc_device_stats(struct ib_device *ibdev)
+{
+	return alloc_stats(ibdev, BNXT_RE_DEVICE_DIR);
+}
+
+/*
+ * Netlink's reply has room for one name of each quantity. A counter that is
+ * disabled without being optional stays out of it, and is still in sysfs.
+ */
+static struct rdma_hw_stats *alloc_port_stats(struct ib_device *ibdev, u32 port)
+{
+	const struct counter_dir *dir = &to_bnxt_re_dev(ibdev)->counters->dirs[BNXT_RE_PORT_DIR];
+	struct rdma_hw_stats *stats = alloc_stats(ibdev, BNXT_RE_PORT_DIR);
+
+	for (u32 i = 0; stats && i < dir->count; i++) {
+		const char *const *name =
+			bnxt_re_counter_tables[BNXT_RE_PORT_DIR].rows[dir->row[i]].name;
+		bool later = BNXT_RE_LATER_COUNTER_NAMES && name[BNXT_RE_LATER_NAME];
+
+		if (dir->descs[i].name != name[later ? BNXT_RE_LATER_NAME : BNXT_RE_NAME])
+			__set_bit(i, stats->is_disabled);
+	}
+	return stats;
+}
+
+static const struct ib_device_ops counter_ops = {
+	.alloc_hw_device_stats = alloc_device_stats,
+	.alloc_hw_port_stats = alloc_port_stats,
+	.get_hw_stats = get_hw_stats,
+	.process_mad = bnxt_re_process_mad,
+};
+
+static void list_names(struct bnxt_re_counters *counters, enum bnxt_re_counter_dir which)
+{
+	const struct bnxt_re_counter_table *table = &bnxt_re_counter_tables[which];
+	struct counter_dir *dir = &counters->dirs[which];
+
+	for (u32 row = 0; row < table->count; row++) {
+		const char *const *name = table->rows[row].name;
+
+		if (!origin_of(counters, which, row))
+			continue;
+		for (int i = 0; i < BNXT_RE_SPELLINGS && name[i]; i++) {
+			if (WARN_ON(dir->count == BNXT_RE_MAX_NAMES))
+				return;
+			dir->descs[dir->count].name = name[i];
+			dir->row[dir->count++] = row;
+		}
+	}
+}
+
+static void read_queue_info(struct bnxt_re_dev *rdev)
+{
+	struct hwrm_queue_qportcfg_input req = {
+		.port_id = cpu_to_le16(rdev->hw.adapter->en->pf_port_id),
+	};
+	struct hwrm_queue_qportcfg_output cfg = {};
+
+	if (bnxt_re_hwrm_send(&rdev->hw, HWRM_QUEUE_QPORTCFG, &req, sizeof(req), &cfg, sizeof(cfg)))
+		return;
+	rdev->counters->has |= BNXT_RE_HAS_QUEUE_INFO;
+	rdev->counters->service_profiles = cfg.queue_cfg_info &
+					   QUEUE_QPORTCFG_RESP_QUEUE_CFG_INFO_USE_PROFILE_TYPE;
+}
+
+/* Returns false if firmware doesn't offer the source to this function. */
+static bool start_source(struct bnxt_re_dev *rdev, enum bnxt_re_stat_source source)
+{
+	struct bnxt_re_sampler *sampler = &rdev->counters->samplers[source];
+	int err = bnxt_re_sampler_start(sampler, rdev, source);
+
+	/* No capability tells of flow statistics, so a refusal has to. */
+	if (source == BNXT_RE_FROM_FLOWS &&
+	    (err == -EOPNOTSUPP || err == -EACCES || err == -EINVAL)) {
+		bnxt_re_sampler_stop(sampler);
+		return false;
+	}
+	if (err)
+		bnxt_re_count(&rdev->hw, BNXT_RE_TALLY_QUERY_FAILED);
+	rdev->counters->running |= BIT(source);
+	return true;
+}
+
+int bnxt_re_counters_start(struct bnxt_re_dev *rdev)
+{
+	const struct bnxt_re_caps *caps = &rdev->hw.caps;
+	struct bnxt_re_counters *counters;
+
+	counters = kvzalloc_obj(*counters);
+	if (!counters)
+		return -ENOMEM;
+	rdev->counters = counters;
+	counters->has = (caps->ext_stats ? BNXT_RE_HAS_EXTENDED : 0) |
+			(caps->p7_stats ? BNXT_RE_HAS_P7_STATS : 0) |
+			(caps->hw_retransmit ? BNXT_RE_HAS_HW_RETRANSMIT : 0) |
+			(caps->vf ? 0 : BNXT_RE_HAS_PORT) |
+			(rdev->pacing.page ? BNXT_RE_HAS_PACING : 0);
+	if (!caps->vf)
+		read_queue_info(rdev);
+
+	start_source(rdev, BNXT_RE_FROM_CONTEXT);
+	start_source(rdev, BNXT_RE_FROM_ERRORS);
+	if (caps->ext_stats)
+		start_source(rdev, BNXT_RE_FROM_EXTENDED);
+	else if (start_source(rdev, BNXT_RE_FROM_FLOWS))
+		counters->has |= BNXT_RE_HAS_FLOWS;
+
+	for (int dir = 0; dir < BNXT_RE_COUNTER_DIRS; dir++)
+		list_names(counters, dir);
+	ib_set_device_ops(&rdev->ibdev, &counter_ops);
+	return 0;
+}
+
+static void carry_over(struct bnxt_re_dev *rdev, enum bnxt_re_counter_dir dir)
+{
+	for (u32 row = 0; row < bnxt_re_counter_tables[dir].count; row++) {
+		const struct bnxt_re_origin *origin = origin_of(rdev->counters, dir, row);
+
+		if (origin && origin->source < BNXT_RE_SAMPLED_SOURCES)
+			rdev->aux->totals->carried[dir][row] = read_row(rdev, dir, row);
+	}
+}
+
+/* The IB device is gone by now, and every reader with it. */
+void bnxt_re_counters_stop(struct bnxt_re_dev *rdev)
+{
+	int i;
+
+	/* Before an orderly reset, firmware can still tell what it is about to forget. */
+	if (!READ_ONCE(rdev->aux->leaving) && !bnxt_re_rcfw_dead(&rdev->rcfw))
+		refresh(rdev->counters, rdev->counters->running);
+	for_each_set_bit(i, &rdev->counters->running, BNXT_RE_SAMPLED_SOURCES)
+		bnxt_re_sampler_stop(&rdev->counters->samplers[i]);
+	for (int dir = 0; dir < BNXT_RE_COUNTER_DIRS; dir++)
+		carry_over(rdev, dir);
+	kvfree(rdev->counters);
+}
+
+int bnxt_re_totals_init(struct bnxt_re_aux *aux)
+{
+	aux->totals = kzalloc_obj(*aux->totals);
+	if (!aux->totals)
+		return -ENOMEM;
+	aux->totals->link_downs_at_load = atomic_read(&aux->adapter.en->net->carrier_down_count);
+	return 0;
+}
+
+void bnxt_re_totals_free(struct bnxt_re_aux *aux)
+{
+	kfree(aux->totals);
+}

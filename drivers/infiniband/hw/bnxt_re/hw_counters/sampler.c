@@ -1,0 +1,283 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The adapter's four sources of counters. Firmware is asked from a work item,
+ * so that a reader can stop waiting for it and make do with the last values.
+ */
+#include <linux/if_ether.h>
+#include <linux/units.h>
+
+#include "sampler.h"
+
+#define FRESH_MS		250
+#define READER_PATIENCE_MS	2000
+/* The context's 48 bits of bytes last for an hour and a half at 400 Gb/s. */
+#define CONTEXT_PERIOD_MS	60000
+/* bnxt_en logs each failure, so wait up to 2^6 times as long after many. */
+#define MAX_BACKOFF		6
+/* With its CRC, its preamble and the gap after it */
+#define SHORTEST_FRAME		(ETH_ZLEN + ETH_FCS_LEN + 20)
+#define CONTEXT_WORDS		(offsetofend(struct ctx_hw_stats, tx_bcast_bytes) / sizeof(u64))
+
+static_assert(sizeof(struct bnxt_re_flow_stats) == sizeof(struct hwrm_cfa_flow_stats_output));
+static_assert((int)BNXT_RE_EXT_STATS <= BNXT_RE_SAMPLE_WORDS);
+
+static const struct flow_limits {
+	u8 packet_bits;
+	u8 byte_bits;
+	u16 gbps;			/* of the generation's fastest link */
+} flow_limits[] = {
+	[BNXT_RE_P4] = { 28, 36, 100 },
+	[BNXT_RE_P5] = { 29, 35, 200 },
+	[BNXT_RE_P7] = { 29, 35, 400 },
+};
+
+static void read_words(u64 *now, const __le64 *words, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		now[i] = le64_to_cpu(READ_ONCE(words[i]));
+}
+
+static int query_errors(struct bnxt_re_dev *rdev, u64 *now)
+{
+	struct bnxt_re_err_stats stats;
+	int err;
+
+	err = bnxt_re_query_id(&rdev->rcfw, BNXT_RE_OP_QUERY_ROCE_STATS, 0, &stats, sizeof(stats));
+	if (err)
+		return err;
+	read_words(now, stats.value, BNXT_RE_ERR_STATS);
+	now[BNXT_RE_ERR_OUT_OF_SEQUENCE] &= U32_MAX;
+	return 0;
+}
+
+static int query_extended(struct bnxt_re_dev *rdev, u64 *now)
+{
+	size_t words = rdev->hw.caps.p7_stats ? BNXT_RE_EXT_STATS : BNXT_RE_EXT_PAYLOAD_CUT;
+	u32 function = PCI_FUNC(rdev->hw.adapter->pdev->devfn);
+	struct bnxt_re_cmd_id cmd = {
+		.hdr.opcode = BNXT_RE_OP_QUERY_ROCE_STATS_EXT,
+		.hdr.flags = cpu_to_le16(BNXT_RE_STATS_BY_FUNCTION),
+	};
+	struct bnxt_re_ext_stats stats;
+	size_t size = sizeof(stats.hdr) + words * sizeof(*stats.value);
+	int err;
+
+	if (rdev->hw.caps.vf)
+		function = FIELD_PREP(BNXT_RE_STATS_VF, function) | BNXT_RE_STATS_VF_VALID;
+	cmd.id = cpu_to_le32(function);
+	err = bnxt_re_exec(&rdev->rcfw, &BNXT_RE_CALL(cmd, .side = &stats, .side_size = size));
+	if (!err)
+		read_words(now, stats.value, words);
+	return err;
+}
+
+static int query_flows(struct bnxt_re_dev *rdev, u64 *now)
+{
+	struct hwrm_cfa_flow_stats_input req = {
+		.num_flows = cpu_to_le16(BNXT_RE_FLOW_STATS / 2),
+		.flow_handle_0 = cpu_to_le16(CFA_FLOW_INFO_REQ_FLOW_HANDLE_CNP_CNT),
+		.flow_handle_1 = cpu_to_le16(CFA_FLOW_INFO_REQ_FLOW_HANDLE_CNP_CNT_RX),
+		.flow_handle_2 = cpu_to_le16(CFA_FLOW_INFO_REQ_FLOW_HANDLE_ROCEV1_CNT),
+		.flow_handle_3 = cpu_to_le16(CFA_FLOW_INFO_REQ_FLOW_HANDLE_ROCEV1_CNT_RX),
+		.flow_handle_4 = cpu_to_le16(CFA_FLOW_INFO_REQ_FLOW_HANDLE_ROCEV2_CNT),
+		.flow_handle_5 = cpu_to_le16(CFA_FLOW_INFO_REQ_FLOW_HANDLE_ROCEV2_CNT_RX),
+	};
+	struct bnxt_re_flow_stats stats = {};
+	int err;
+
+	err = bnxt_re_hwrm_send(&rdev->hw, HWRM_CFA_FLOW_STATS, &req, sizeof(req),
+				&stats, sizeof(stats));
+	for (int i = 0; !err && i < BNXT_RE_FLOW_STATS; i++)
+		now[i] = le64_to_cpu(i % 2 ? stats.bytes[i / 2] : stats.packets[i / 2]);
+	return err;
+}
+
+static unsigned int width(const struct bnxt_re_sampler *sampler, int field)
+{
+	const struct bnxt_re_caps *caps = &sampler->rdev->hw.caps;
+
+	switch (sampler->source) {
+	case BNXT_RE_FROM_CONTEXT:
+		return 48;
+	case BNXT_RE_FROM_ERRORS:
+		return field == BNXT_RE_ERR_OUT_OF_SEQUENCE ? 32 : 64;
+	case BNXT_RE_FROM_FLOWS:
+		return field % 2 ? flow_limits[caps->gen].byte_bits :
+				   flow_limits[caps->gen].packet_bits;
+	default:
+		return 64;
+	}
+}
+
+static bool counts_sent_frames(const struct bnxt_re_sampler *sampler, int field)
+{
+	return sampler->source == BNXT_RE_FROM_FLOWS &&
+	       (field == BNXT_RE_FLOW_TX_CNP_PACKETS || field == BNXT_RE_FLOW_TX_V1_PACKETS ||
+		field == BNXT_RE_FLOW_TX_V2_PACKETS);
+}
+
+static void accumulate(struct bnxt_re_sampler *sampler, const u64 *now)
+{
+	lockdep_assert_held(&sampler->lock);
+	if (!sampler->has_baseline)
+		memcpy(sampler->last, now, sizeof(sampler->last));
+	sampler->has_baseline = true;
+
+	for (int i = 0; i < BNXT_RE_SAMPLE_WORDS; i++) {
+		u64 gain;
+
+		/* The chip now and then reports a zero that isn't one. */
+		if (!now[i])
+			continue;
+		gain = bnxt_re_counter_gain(sampler->last[i], now[i], width(sampler, i));
+		sampler->last[i] = now[i];
+		sampler->count[i] += gain;
+		/* The chip counts their bytes before it adds the CRC. */
+		if (counts_sent_frames(sampler, i))
+			sampler->count[i + 1] += gain * ETH_FCS_LEN;
+	}
+}
+
+static void sample_context(struct bnxt_re_sampler *sampler)
+{
+	u64 now[BNXT_RE_SAMPLE_WORDS] = {};
+
+	/* Read under the lock too, or an older reading could pass for a wrap. */
+	guard(spinlock)(&sampler->lock);
+	read_words(now, bnxt_re_buf_at(&sampler->rdev->stats.mem->data, 0), CONTEXT_WORDS);
+	accumulate(sampler, now);
+}
+
+/* Returns whether it is time for another query. Readers then wait for its answer. */
+static bool begin_asking(struct bnxt_re_sampler *sampler)
+{
+	u64 now = get_jiffies_64();
+
+	guard(spinlock)(&sampler->lock);
+	if (!sampler->asking && time_after64(now, sampler->fresh_until)) {
+		sampler->asking = true;
+		sampler->wait_until = now + msecs_to_jiffies(READER_PATIENCE_MS);
+	}
+	return sampler->asking;
+}
+
+static int query(struct bnxt_re_sampler *sampler, u64 *now)
+{
+	if (bnxt_re_rcfw_dead(&sampler->rdev->rcfw))
+		return -ENODEV;
+	if (sampler->source == BNXT_RE_FROM_ERRORS)
+		return query_errors(sampler->rdev, now);
+	if (sampler->source == BNXT_RE_FROM_EXTENDED)
+		return query_extended(sampler->rdev, now);
+	return query_flows(sampler->rdev, now);
+}
+
+static int sample_firmware(struct bnxt_re_sampler *sampler)
+{
+	u64 now[BNXT_RE_SAMPLE_WORDS] = {};
+	int err = query(sampler, now);
+
+	sampler->failures = err ? sampler->failures + 1 : 0;
+	scoped_guard(spinlock, &sampler->lock) {
+		if (!err)
+			accumulate(sampler, now);
+		sampler->fresh_until = get_jiffies_64() + msecs_to_jiffies(FRESH_MS);
+		WRITE_ONCE(sampler->asking, false);
+	}
+	return err;
+}
+
+/* Half the time in which a flow's count can wrap */
+static unsigned int flow_period_ms(const struct bnxt_re_caps *caps)
+{
+	const struct flow_limits *limits = &flow_limits[caps->gen];
+	u64 bytes = min(BIT_ULL(limits->byte_bits), BIT_ULL(limits->packet_bits) * SHORTEST_FRAME);
+
+	return div_u64(bytes * BITS_PER_BYTE / 2, limits->gbps * MEGA);
+}
+
+/* Sources that wrap soon are sampled even when nobody reads them. */
+static void schedule_next(struct bnxt_re_sampler *sampler)
+{
+	unsigned int ms;
+
+	if (sampler->source == BNXT_RE_FROM_CONTEXT)
+		ms = CONTEXT_PERIOD_MS;
+	else if (sampler->source == BNXT_RE_FROM_FLOWS && !bnxt_re_rcfw_dead(&sampler->rdev->rcfw))
+		ms = flow_period_ms(&sampler->rdev->hw.caps) << min(sampler->failures, MAX_BACKOFF);
+	else
+		return;
+	queue_delayed_work(system_long_wq, &sampler->work, msecs_to_jiffies(ms));
+}
+
+static void sample_work(struct work_struct *work)
+{
+	struct bnxt_re_sampler *sampler = container_of(work, struct bnxt_re_sampler, work.work);
+
+	if (sampler->source == BNXT_RE_FROM_CONTEXT)
+		sample_context(sampler);
+	else if (begin_asking(sampler) && sample_firmware(sampler))
+		bnxt_re_count(&sampler->rdev->hw, BNXT_RE_TALLY_QUERY_FAILED);
+	wake_up_all(&sampler->done);
+	schedule_next(sampler);
+}
+
+/* Starts a refresh, unless the values are fresh. */
+void bnxt_re_sampler_ask(struct bnxt_re_sampler *sampler)
+{
+	if (sampler->source == BNXT_RE_FROM_CONTEXT)
+		sample_context(sampler);
+	else if (begin_asking(sampler))
+		mod_delayed_work(system_long_wq, &sampler->work, 0);
+}
+
+/* One slow answer delays a whole scrape by READER_PATIENCE_MS, not each file of it. */
+void bnxt_re_sampler_wait(struct bnxt_re_sampler *sampler)
+{
+	s64 left;
+
+	scoped_guard(spinlock, &sampler->lock)
+		left = sampler->wait_until - get_jiffies_64();
+	if (left > 0)
+		wait_event_timeout(sampler->done, !READ_ONCE(sampler->asking), left);
+}
+
+u64 bnxt_re_sampler_sum(struct bnxt_re_sampler *sampler, u64 fields)
+{
+	u64 sum = 0;
+
+	guard(spinlock)(&sampler->lock);
+	for (; fields; fields &= fields - 1)
+		sum += sampler->count[__ffs64(fields)];
+	return sum;
+}
+
+/*
+ * Takes the baseline: firmware's counts may be older than the driver, while the
+ * context is new. If that fails, the sampler still runs, and tries again later.
+ */
+int bnxt_re_sampler_start(struct bnxt_re_sampler *sampler, struct bnxt_re_dev *rdev,
+			  enum bnxt_re_stat_source source)
+{
+	int err = 0;
+
+	sampler->rdev = rdev;
+	sampler->source = source;
+	spin_lock_init(&sampler->lock);
+	init_waitqueue_head(&sampler->done);
+	INIT_DELAYED_WORK(&sampler->work, sample_work);
+
+	if (source == BNXT_RE_FROM_CONTEXT)
+		sampler->has_baseline = true;
+	else
+		err = sample_firmware(sampler);
+	schedule_next(sampler);
+	return err;
+}
+
+void bnxt_re_sampler_stop(struct bnxt_re_sampler *sampler)
+{
+	cancel_delayed_work_sync(&sampler->work);
+	if (sampler->source == BNXT_RE_FROM_CONTEXT)
+		sample_context(sampler);
+}
