@@ -13,6 +13,9 @@ VM	:= tools/testing/vm
 # depmod prefers updates/ to the kernel's own modules.
 INSTALL_MOD_PATH ?= $(DESTDIR)
 INSTALLED := $(INSTALL_MOD_PATH)/lib/modules/$(RELEASE)/updates/bnxt_re.ko
+PREFIX	?= /usr/local
+STAT	:= $(DESTDIR)$(PREFIX)/bin/bnxt_re-stat
+MEANINGS := $(DESTDIR)$(PREFIX)/share/bnxt_re/counters.rst
 DEPMOD	= depmod $(if $(INSTALL_MOD_PATH),-b $(INSTALL_MOD_PATH)) $(RELEASE)
 
 # These are ours. kbuild would take them for its own.
@@ -43,10 +46,12 @@ kernel-found:
 
 install: modules
 	install -D -m 644 $(OUT)/bnxt_re.ko $(INSTALLED)
+	install -D tools/bnxt_re-stat/bnxt_re-stat $(STAT)
+	install -D -m 644 Documentation/infiniband/bnxt_re/counters.rst $(MEANINGS)
 	$(DEPMOD)
 
 uninstall: kernel-found
-	rm -f $(INSTALLED)
+	rm -f $(INSTALLED) $(STAT) $(MEANINGS)
 	$(DEPMOD)
 
 clean:
@@ -71,6 +76,7 @@ help:
 	@echo 'The driver, for the running kernel or the one in KDIR=DIR:'
 	@echo '  make            build bnxt_re.ko, in build/RELEASE or O=DIR'
 	@echo '  make install    install it so that modprobe prefers it (DESTDIR=DIR to stage)'
+	@echo '                  and bnxt_re-stat, under PREFIX=/usr/local'
 	@echo '  make uninstall  go back to the stock driver'
 	@echo '  make clean      remove everything built in this checkout'
 	@echo

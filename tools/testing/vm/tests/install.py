@@ -18,6 +18,7 @@ mkdir -p $modules
 for target in install uninstall; do
     make -s DESTDIR=/tmp/root $target >&2
     modprobe -d /tmp/root -S $release --show-depends bnxt_re | tail -n 1 | sed "s|.*$release/||"
+    /tmp/root/usr/local/bin/bnxt_re-stat --explain tx_bytes 2>&1 | grep -c 'bytes sent' || :
 done
 """
 
@@ -57,8 +58,9 @@ def full_source_tree_is_used() -> None:
 
 def modprobe_prefers_ours_once_installed() -> None:
     chosen = expect(in_root("make", INSTALL)).split()
-    check(chosen == ["updates/bnxt_re.ko", "kernel/drivers/infiniband/hw/bnxt_re/bnxt_re.ko"],
-          f"after install and uninstall, modprobe chose {chosen}")
+    check(chosen == ["updates/bnxt_re.ko", "1",
+                     "kernel/drivers/infiniband/hw/bnxt_re/bnxt_re.ko", "0"],
+          f"after install and uninstall, modprobe's choice and bnxt_re-stat gave {chosen}")
 
 
 if __name__ == "__main__":
