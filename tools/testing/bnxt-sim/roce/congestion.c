@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Congestion-control settings. Only the switch and the ECN codepoint change what the model does. */
+#include "command.h"
+#include "packet.h"
+
+#define MAX_MODE	1
+
+#define BASE_FIELD(bit, member) \
+	{ BNXT_RE_CC_##bit, offsetof(struct bnxt_re_cmd_modify_cc, member), \
+	  offsetof(struct bnxt_re_cc_info, member), sizeof(((struct bnxt_re_cc_info *)0)->member) }
+
+static const struct {
+	u32 bit;
+	u8 from;
+	u8 to;
+	u8 size;
+} base_fields[] = {
+	BASE_FIELD(ENABLE, enable),
+	BASE_FIELD(G, g),
+	BASE_FIELD(PHASES, phases),
+	BASE_FIELD(INIT_CR, init_cr),
+	BASE_FIELD(INIT_TR, init_tr),
+	BASE_FIELD(ALT_PCP, alt_pcp),
+	BASE_FIELD(ALT_DSCP, alt_dscp),
+	BASE_FIELD(RTT, rtt),
+	BASE_FIELD(MODE, mode),
+	BASE_FIELD(TCP_CP, tcp_cp),
+	BASE_FIELD(TX_QUEUE, tx_queue),
+	BASE_FIELD(INACTIVITY, inactivity),
+	BASE_FIELD(PHASE_TIME, phase_time),
+	BASE_FIELD(PHASE_PACKETS, phase_packets),
+};
+
+#define EXT_FIELD(name, bit, offset, size, max) [bit] = { offset, size },
+
+static const struct {
+	u8 offset;
+	u8 size;
+} ext_fields[] = { BNXT_RE_CC_EXT_FIELDS(EXT_FIELD) };
+
+/* Where the driver has no say, firmware or the PF is taken to have switched it on. */
+void congestion_reset(struct roce *roce)
+{
+	bool on = gen(roce) == CHIP_P4 || roce->nic->chip->vf;
+
+	roce->cc = (struct congestion) {
+		.base = {
+			.enable = on,
+			.tos = on,
+			.g = 5,
+			.phases = 2,
+			.init_cr = 512,
+			.init_tr = 1023,
+			.rtt = 40,
+			.inactivity = 10000,
+		},
+	};
+}
+
+u8 congestion_tos(struct roce *roce, u8 tos)
+{
+	return roce->cc.base.enable ? tos | (roce->cc.base.tos & ECN_BITS) : tos;
+}
+
+static bool check_wrapping(struct command *cmd)
+{
+	const struct bnxt_re_cmd_modify_cc_tlv *all = &cmd->tlv;
+	struct nic *nic = cmd->roce->nic;
+
+	if (gen(cmd->roce) == CHIP_P4)
+		return check(nic, !cmd->wrapped, "cc-tlv", "P4 takes the plain command");
+	return check(nic, cmd->wrapped && cmd->length == sizeof(*all) &&
+		     all->tlv.type == BNXT_RE_TLV_COMMAND && all->tlv.flags & BNXT_RE_TLV_MORE &&
+		     all->tlv.length == sizeof(all->base) && cmd->hdr.units == sizeof(all->base) &&
+		     all->ext_tlv.marker == BNXT_RE_TLV_MARKER &&
+		     all->ext_tlv.type == BNXT_RE_TLV_MODIFY_CC_EXT &&
+		     !(all->ext_tlv.flags & BNXT_RE_TLV_MORE) &&
+		     !(all->ext_mask >> G_N_ELEMENTS(ext_fields)), "cc-tlv",
+		     "the command must be two records, with its inner size in bytes");
+}
+
+bool do_modify_cc(struct command *cmd)
+{
+	const struct bnxt_re_cmd_modify_cc *req = &cmd->modify_cc;
+	u8 tos_bits = (req->mask & BNXT_RE_CC_ECN ? BNXT_RE_TOS_ECN : 0) |
+		      (req->mask & BNXT_RE_CC_DSCP ? BNXT_RE_TOS_DSCP : 0);
+	struct congestion *cc = &cmd->roce->cc;
+
+	if (!check_wrapping(cmd) ||
+	    !check(cmd->roce->nic, !cmd->roce->nic->chip->vf, "cc-on-vf",
+		   "congestion control belongs to the PF"))
+		return false;
+	if ((req->mask & BNXT_RE_CC_ENABLE && req->enable > 1) ||
+	    (req->mask & BNXT_RE_CC_MODE && req->mode > MAX_MODE))
+		return false;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(base_fields); i++)
+		if (req->mask & base_fields[i].bit)
+			memcpy((u8 *)&cc->base + base_fields[i].to, cmd->bytes + base_fields[i].from,
+			       base_fields[i].size);
+	cc->base.tos = (cc->base.tos & ~tos_bits) | (req->tos & tos_bits);
+
+	/* The upper half of the inactivity threshold goes with the lower. */
+	if (req->mask & BNXT_RE_CC_INACTIVITY)
+		memcpy(cc->ext, cmd->tlv.ext, sizeof(u16));
+	for (size_t i = 0; i < G_N_ELEMENTS(ext_fields); i++)
+		if (cmd->tlv.ext_mask & BIT_ULL(i))
+			memcpy(cc->ext + ext_fields[i].offset, cmd->tlv.ext + ext_fields[i].offset,
+			       ext_fields[i].size);
+	return true;
+}
+
+bool do_query_cc(struct command *cmd)
+{
+	const struct congestion *cc = &cmd->roce->cc;
+	struct bnxt_re_cc_info_tlv info = {
+		.tlv = {
+			.marker = BNXT_RE_TLV_MARKER,
+			.flags = BNXT_RE_TLV_MORE,
+			.type = BNXT_RE_TLV_COMMAND,
+			.length = sizeof(info.base),
+			.units = DIV_ROUND_UP(sizeof(info), BNXT_RE_CMD_UNIT),
+		},
+		.base = cc->base,
+		.ext_tlv = {
+			.marker = BNXT_RE_TLV_MARKER,
+			.type = BNXT_RE_TLV_QUERY_CC_EXT,
+			.length = sizeof(info.ext),
+		},
+	};
+
+	command_side_header(cmd, &info.base.hdr);
+	memcpy(info.ext, cc->ext, sizeof(info.ext));
+	if (gen(cmd->roce) == CHIP_P4)
+		return command_answer(cmd, &info.base, sizeof(info.base), sizeof(info.base));
+	return command_answer(cmd, &info, sizeof(info), sizeof(info));
+}

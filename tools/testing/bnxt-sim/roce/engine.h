@@ -1,0 +1,138 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The RoCE engine of one adapter, and the objects that firmware keeps in it */
+#ifndef SIM_ROCE_ENGINE_H
+#define SIM_ROCE_ENGINE_H
+
+#include <inttypes.h>
+#include <linux/bitfield.h>
+#include <string.h>
+
+#include "check.h"
+#include "counters.h"
+#include "dma.h"
+#include "hsi/cmd_cc.h"
+#include "hsi/cmd_objects.h"
+#include "hsi/event.h"
+#include "roce_hooks.h"
+
+#define DIV_ROUND_UP(n, d)	(((n) + (d) - 1) / (d))
+
+#define MAX_READS		126
+#define MAX_QUEUE_DEPTH		0xffff
+#define MAX_CQ_DEPTH		0x100000
+#define MAX_PDS			0x10000
+#define MIN_RATE		1000
+#define MAX_RATE		400000000
+
+/* The first four are in the order of enum bnxt_re_ctx_table. */
+enum kind {
+	KIND_QP,
+	KIND_KEY,
+	KIND_SRQ,
+	KIND_CQ,
+	KIND_AH,
+	KIND_GID,
+	KINDS,
+	/* Named in commands, but not made by them */
+	KIND_PD = KINDS,
+	KIND_NQ,
+};
+
+/* The start of every object */
+struct object {
+	struct roce *roce;
+	enum kind kind;
+	u32 id;
+	unsigned int users;
+	/* An injected fault may have left the driver unable to destroy it. */
+	bool excused;
+};
+
+/* What "nicctl DEV set" changes. Capabilities take effect when a driver next loads. */
+enum setting {
+	SET_PHANTOM_EVERY,
+	SET_TABLE_SKEW,
+	SET_UD_STALL_AFTER,
+	SET_LATE_NOTIFY,
+	SET_EXT_STATS,
+	SET_UNIFIED_MR,
+	SET_HW_RETRANSMIT,
+	SET_MSN_TABLE,
+	SET_FAST_MODIFY,
+	SET_RNR_TIMER_AT_RTS,
+	SET_CQ_COALESCING,
+	SET_RELAXED_ORDERING,
+	SET_MORE_SRQS,
+	SET_RATE_LIMIT,
+	SETTINGS
+};
+
+struct congestion {
+	struct bnxt_re_cc_info base;
+	u8 ext[BNXT_RE_CC_EXT_BYTES];
+};
+
+struct roce {
+	struct nic *nic;
+	struct mailbox *mailbox;
+	u32 setting[SETTINGS];
+	/* The settings as they were when the mailbox was last set up */
+	u32 cap[SETTINGS];
+
+	bool initialized;
+	bool limits_requeried;
+	/* An injected fault has kept the driver from shutting firmware down in order. */
+	bool excused;
+	struct bnxt_re_cmd_init_fw init;
+	bool mirroring;
+	struct congestion cc;
+
+	GHashTable *objects[KINDS];
+	u32 last_freed[KINDS];
+	u8 key_tag;
+	/* The write-combining pages with a push under way, and how many on each */
+	GHashTable *pushes;
+
+	struct counters counters;
+};
+
+struct command;
+struct doorbell;
+
+static inline enum chip_gen gen(const struct roce *roce)
+{
+	return roce->nic->chip->gen;
+}
+
+/* True once in @n times, by the adapter's seed */
+static inline bool one_in(struct roce *roce, int n)
+{
+	return !g_rand_int_range(roce->nic->rand, 0, n);
+}
+
+/* engine.c */
+const char *kind_name(enum kind kind);
+u32 object_limit(struct roce *roce, enum kind kind);
+unsigned int object_count(struct roce *roce, enum kind kind);
+void *object_new(struct roce *roce, enum kind kind, size_t size, u32 id);
+u32 object_pick_id(struct roce *roce, enum kind kind);
+void *object_find(struct roce *roce, enum kind kind, u32 id);
+void object_free(struct object *object);
+bool objects_excused(struct roce *roce);
+void check_no_objects(struct roce *roce, const char *when);
+void engine_stop(struct roce *roce);
+
+/* settings.c */
+void settings_init(struct roce *roce);
+bool settings_control(struct nic *nic, int argc, char **argv, GString *out);
+
+/* context.c */
+bool context_check(struct roce *roce, const struct bnxt_re_cmd_init_fw *init);
+bool context_store(struct roce *roce, enum kind kind);
+void context_tqm_factors(u8 *factors);
+
+/* congestion.c */
+void congestion_reset(struct roce *roce);
+u8 congestion_tos(struct roce *roce, u8 tos);
+
+#endif

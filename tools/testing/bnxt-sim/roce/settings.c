@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0
+/* "nicctl DEV set": firmware's capabilities, and quirks that a test can bring on */
+#include "engine.h"
+
+static const struct {
+	const char *name;
+	u32 max;
+	/* Defaults */
+	u32 p4, p5, p7;
+} settings[SETTINGS] = {
+	[SET_PHANTOM_EVERY] = { "phantom_every", UINT32_MAX },
+	[SET_TABLE_SKEW] = { "table_skew", 1 },
+	[SET_UD_STALL_AFTER] = { "ud_stall_after", UINT32_MAX, .p4 = 0x400000 },
+	[SET_LATE_NOTIFY] = { "late_notify", 1, .p4 = 1, .p5 = 1, .p7 = 1 },
+	[SET_EXT_STATS] = { "ext_stats", 1, .p5 = 1, .p7 = 1 },
+	[SET_UNIFIED_MR] = { "unified_mr", 1, .p7 = 1 },
+	[SET_HW_RETRANSMIT] = { "hw_retransmit", 1, .p7 = 1 },
+	[SET_MSN_TABLE] = { "msn_table", 1, .p7 = 1 },
+	[SET_FAST_MODIFY] = { "fast_modify", 1, .p7 = 1 },
+	[SET_RNR_TIMER_AT_RTS] = { "rnr_timer_at_rts", 1, .p7 = 1 },
+	[SET_CQ_COALESCING] = { "cq_coalescing", 1, .p5 = 1, .p7 = 1 },
+	[SET_RELAXED_ORDERING] = { "relaxed_ordering", 1, .p5 = 1, .p7 = 1 },
+	[SET_MORE_SRQS] = { "more_srqs", 1, .p7 = 1 },
+	[SET_RATE_LIMIT] = { "rate_limit", 1, .p5 = 1, .p7 = 1 },
+};
+
+void settings_init(struct roce *roce)
+{
+	for (int i = 0; i < SETTINGS; i++)
+		roce->setting[i] = gen(roce) == CHIP_P4 ? settings[i].p4 :
+				   gen(roce) == CHIP_P5 ? settings[i].p5 : settings[i].p7;
+
+	/* While it waits for a late notification, the stock driver drops those of other CQs. */
+	if (stock_driver())
+		roce->setting[SET_LATE_NOTIFY] = 0;
+}
+
+bool settings_control(struct nic *nic, int argc, char **argv, GString *out)
+{
+	struct roce *roce = nic->roce;
+	u64 value;
+
+	if (!argc) {
+		for (int i = 0; i < SETTINGS; i++)
+			control_stat(out, settings[i].name, roce->setting[i]);
+		return true;
+	}
+	if (argc != 2)
+		return false;
+
+	for (int i = 0; i < SETTINGS; i++) {
+		if (strcmp(argv[0], settings[i].name))
+			continue;
+		if (!control_number(argv[1], settings[i].max, &value)) {
+			g_string_printf(out, "%s takes a number from 0 to %u", argv[0],
+					settings[i].max);
+			return false;
+		}
+		roce->setting[i] = value;
+		return true;
+	}
+	g_string_printf(out, "no setting '%s'; 'set' alone lists them", argv[0]);
+	return false;
+}
