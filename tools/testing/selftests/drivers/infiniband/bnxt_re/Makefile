@@ -2,6 +2,7 @@
 # Builds the selftests' programs into $(O), and their modules for the kernel in $(KDIR).
 
 TEST_PROGS := smoke.sh user_verbs.sh kernel_verbs.sh programs.sh gids.sh lifecycle.sh
+TEST_PROGS += unit.sh
 TEST_PROGS += loss.sh firmware_setup.sh
 
 O ?= $(CURDIR)
@@ -11,6 +12,8 @@ OUT := $(abspath $(O))
 # To kbuild, O would mean the kernel's own output directory.
 MAKEOVERRIDES := $(filter-out O=%,$(MAKEOVERRIDES))
 unexport O
+
+export BNXT_RE_SOURCE := $(abspath ../../../../../../drivers/infiniband/hw/bnxt_re)
 
 CFLAGS ?= -O2 -g
 CLIENT_CFLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Werror -I$(KSELFTEST_DIR) \
@@ -29,7 +32,8 @@ $(OUT)/verbs_client: $(USER_OBJECTS)
 	$(CC) $(LDFLAGS) -o $@ $^ -libverbs
 
 # Before Linux 6.13, kbuild can only build a module where its sources are.
-$(OUT)/bnxt_re_test.ko: client/Kbuild $(SHARED_SOURCES) $(wildcard client/kernel/*.[ch])
+$(OUT)/bnxt_re_test.ko: client/Kbuild $(SHARED_SOURCES) $(wildcard client/kernel/*.[ch]) \
+			$(wildcard $(BNXT_RE_SOURCE)/qplib_res/*.[ch])
 	@mkdir -p $(OUT)/module
 	cp -rsf $(CURDIR)/client/. $(OUT)/module
 	$(MAKE) -C $(KDIR) M=$(OUT)/module modules
