@@ -181,10 +181,10 @@ static struct bnxt_ulp_ops ulp_ops = {
 static int bnxt_re_suspend(struct auxiliary_device *adev, pm_message_t state)
 {
 	struct bnxt_re_aux *aux = auxiliary_get_drvdata(adev);
+	bool fatal = test_bit(EN_STATE_FW_FATAL, &aux->adapter.en->en_state);
 
 	trace_bnxt_re_reset(&aux->adapter.pdev->dev, "suspend");
-	quiesce(aux, !test_bit(EN_STATE_FW_FATAL, &aux->adapter.en->en_state) &&
-		     !pci_channel_offline(aux->adapter.pdev));
+	quiesce(aux, !fatal && !pci_channel_offline(aux->adapter.pdev));
 	return 0;
 }
 

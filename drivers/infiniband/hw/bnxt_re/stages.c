@@ -208,8 +208,10 @@ static const struct {
 int bnxt_re_dev_up(struct bnxt_re_dev *rdev)
 {
 	for (; rdev->stages_up < ARRAY_SIZE(stages); rdev->stages_up++) {
-		int err = bnxt_re_rcfw_dead(&rdev->rcfw) ? -ENODEV : stages[rdev->stages_up].up(rdev);
+		int err = -ENODEV;
 
+		if (!bnxt_re_rcfw_dead(&rdev->rcfw))
+			err = stages[rdev->stages_up].up(rdev);
 		if (err) {
 			dev_err(rdev->hw.dev, "RoCE: not available: %s: %pe\n",
 				stages[rdev->stages_up].name, ERR_PTR(err));

@@ -79,8 +79,9 @@ int bnxt_re_destroy_ah(struct ib_ah *ibah, u32 flags)
 		.hdr.opcode = BNXT_RE_OP_DESTROY_AH,
 		.id = cpu_to_le32(to_bnxt_re_ah(ibah)->id),
 	};
-	struct bnxt_re_call call = BNXT_RE_CALL(cmd, .atomic = !(flags & RDMA_DESTROY_AH_SLEEPABLE));
+	struct bnxt_re_call call = BNXT_RE_CALL(cmd);
 
+	call.atomic = !(flags & RDMA_DESTROY_AH_SLEEPABLE);
 	bnxt_re_pd_taint(ibah->pd, bnxt_re_exec_destroy(&rdev->rcfw, &call));
 	bnxt_re_gauge_down(&rdev->hw, BNXT_RE_GAUGE_AH);
 	return 0;

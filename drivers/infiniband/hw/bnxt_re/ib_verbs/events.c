@@ -180,17 +180,17 @@ static void abandon_cq(void *entry)
 }
 
 /* The lock keeps each entry alive, but isn't held for the whole walk. */
-static void for_each_object(struct xarray *objects, void (*fn)(void *entry))
+static void visit_all(struct xarray *objects, void (*fn)(void *entry))
 {
 	unsigned long id;
 	void *entry;
 
 	xa_for_each(objects, id, entry) {
-		scoped_guard(spinlock_irq, &objects->xa_lock) {
-			entry = xa_load(objects, id);
-			if (entry)
-				fn(entry);
-		}
+		xa_lock_irq(objects);
+		entry = xa_load(objects, id);
+		if (entry)
+			fn(entry);
+		xa_unlock_irq(objects);
 		cond_resched();
 	}
 }
@@ -205,8 +205,8 @@ static void fatal_work(struct work_struct *work)
 	bnxt_re_pacing_report_dead(&rdev->pacing);
 	bnxt_re_port_event(rdev, IB_EVENT_DEVICE_FATAL);
 	bnxt_re_port_event(rdev, IB_EVENT_PORT_ERR);
-	for_each_object(&rdev->cqs, abandon_cq);
-	for_each_object(&rdev->qps, abandon_qp);
+	visit_all(&rdev->cqs, abandon_cq);
+	visit_all(&rdev->qps, abandon_qp);
 }
 
 void bnxt_re_events_init(struct bnxt_re_dev *rdev)

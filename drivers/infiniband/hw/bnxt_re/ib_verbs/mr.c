@@ -54,7 +54,10 @@ static void fill_registration(struct bnxt_re_cmd_reg_mr *cmd, const struct bnxt_
  */
 int bnxt_re_mr_register(struct bnxt_re_mr *mr, u64 iova, u64 length, int access)
 {
-	struct bnxt_re_cmd_reg_mr cmd = { .iova = cpu_to_le64(iova), .length = cpu_to_le64(length) };
+	struct bnxt_re_cmd_reg_mr cmd = {
+		.iova = cpu_to_le64(iova),
+		.length = cpu_to_le64(length),
+	};
 	struct ib_pd *ibpd = mr->ibmr.pd;
 	struct bnxt_re_dev *rdev = to_bnxt_re_dev(ibpd->device);
 	struct bnxt_re_call call = BNXT_RE_CALL(cmd);

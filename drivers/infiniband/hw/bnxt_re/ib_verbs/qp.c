@@ -166,7 +166,8 @@ static u32 create_flags(const struct bnxt_re_caps *caps, const struct bnxt_re_qp
 {
 	if (qp->type == BNXT_RE_QP_RAW_GSI)
 		return BNXT_RE_QP_RESERVED_LKEY;
-	return BNXT_RE_QP_RESERVED_LKEY | BNXT_RE_QP_FAST_REG |
+	/* Either would let a process name memory by its bus address. */
+	return (qp->user ? 0 : BNXT_RE_QP_RESERVED_LKEY | BNXT_RE_QP_FAST_REG) |
 	       (qp->srq ? BNXT_RE_QP_USES_SRQ : 0) |
 	       (qp->request_flags & BNXT_RE_REQ_SIGNAL ? BNXT_RE_QP_SIGNAL_ALL : 0) |
 	       (qp->layout.variable ? BNXT_RE_QP_VARIABLE_WQE : 0) |

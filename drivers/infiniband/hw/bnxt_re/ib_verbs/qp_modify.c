@@ -52,6 +52,12 @@ struct change {
 	u16 vlan;
 };
 
+/* We flush a kernel QP after any error. What is left of a user's, firmware knows best. */
+static enum ib_qp_state known_state(const struct bnxt_re_qp *qp)
+{
+	return qp->user ? qp->attr.qp_state : bnxt_re_qp_state(qp);
+}
+
 static bool is_step(const struct change *change, enum ib_qp_state from, enum ib_qp_state to)
 {
 	return change->from == from && change->attr.qp_state == to;
@@ -275,10 +281,12 @@ int bnxt_re_qp_modify(struct bnxt_re_qp *qp, const struct ib_qp_attr *attr, int 
 	struct bnxt_re_dev *rdev = to_bnxt_re_dev(qp->ibqp.device);
 	struct bnxt_re_cmd_modify_qp cmd = {};
 	struct change change = { .mask = mask };
+	bool was_in_error;
 	int err;
 
 	guard(mutex)(&qp->modify_lock);
-	change.from = bnxt_re_qp_state(qp);
+	was_in_error = bnxt_re_qp_state(qp) == IB_QPS_ERR;
+	change.from = known_state(qp);
 	change.network = qp->network;
 	change.attr = qp->attr;
 	change.attr.qp_state = change.from;
@@ -297,7 +305,7 @@ int bnxt_re_qp_modify(struct bnxt_re_qp *qp, const struct ib_qp_attr *attr, int 
 
 	commit(qp, &change);
 	if (change.attr.qp_state == IB_QPS_ERR)
-		enter_error(qp, !err && change.from != IB_QPS_ERR);
+		enter_error(qp, !err && !was_in_error);
 	return 0;
 }
 
@@ -349,8 +357,8 @@ int bnxt_re_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 	*attr = qp->attr;
 	attr->qp_state = IB_QPS_ERR;
 	if (!err) {
-		if (!READ_ONCE(qp->failed))
-			attr->qp_state = min_t(u8, FIELD_GET(BNXT_RE_STATE, info.state), IB_QPS_ERR);
+		if (known_state(qp) != IB_QPS_ERR)
+			attr->qp_state = min_t(u8, info.state & BNXT_RE_STATE, IB_QPS_ERR);
 		attr->rq_psn = le32_to_cpu(info.path.rq_psn) & BNXT_RE_PSN_MASK;
 		attr->sq_psn = le32_to_cpu(info.path.sq_psn) & BNXT_RE_PSN_MASK;
 	}

@@ -47,15 +47,13 @@ struct bnxt_re_cmd_slot {
 	u8 undo_key;
 };
 
-#define OPCODE_NAME(name, value) case value: return #name;
+#define OPCODE_NAME(name, value) [value] = #name,
 
 const char *bnxt_re_opcode_name(u8 opcode)
 {
-	switch (opcode) {
-	BNXT_RE_OPCODES(OPCODE_NAME)
-	default:
-		return "unknown command";
-	}
+	static const char * const names[U8_MAX + 1] = { BNXT_RE_OPCODES(OPCODE_NAME) };
+
+	return names[opcode] ?: "an unknown command";
 }
 
 static void __iomem *mailbox(struct bnxt_re_rcfw *rcfw, u32 reg)
