@@ -7,8 +7,9 @@
 O ?= build
 PACKAGES := glib-2.0 gio-unix-2.0 zlib libpcap
 
+# Debian keeps the headers that all architectures share in a directory of their own.
 HSI := $(firstword $(wildcard $(addsuffix /include/linux/bnxt/hsi.h, \
-	$(KDIR) $(KDIR)/source $(KDIR)/../source)))
+	$(KDIR) $(KDIR)/source $(patsubst %-amd64,%-common,$(realpath $(KDIR))))))
 
 CFLAGS ?= -O2 -g
 SIM_CFLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wno-unused-parameter -Wno-sign-compare \

@@ -15,6 +15,9 @@ void violation(struct nic *nic, const char *name, const char *fmt, ...) G_GNUC_P
 /* Evaluates to @ok, and reports a violation if that is false. */
 #define check(nic, ok, name, ...) ((ok) ? true : (violation(nic, name, __VA_ARGS__), false))
 
+/* Whether --stock was given */
+bool stock_driver(void);
+
 bool tracing(void);
 
 /* Write one line, to which the adapter's name and the newline are added. */

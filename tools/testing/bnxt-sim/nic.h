@@ -15,6 +15,7 @@
 
 #define NIC_COUNT	2
 #define NIC_PAGE_SIZE	4096
+#define NIC_GRC_WINDOWS	16
 
 enum chip_gen {
 	CHIP_P4 = 4,
@@ -34,6 +35,12 @@ struct chip {
 	uint32_t roce_db_offset;
 	/* Bytes at the start of BAR 2 that bnxt_en is told to map */
 	uint32_t l2_db_size;
+	/* Entries in the doorbell FIFO, or 0 if there is no pacing */
+	uint32_t fifo_depth;
+	/* WQEs may be pushed through write-combining pages. */
+	bool push;
+	/* RoCE traffic can be copied to a raw QP. */
+	bool mirror;
 };
 
 struct nic {
@@ -41,6 +48,7 @@ struct nic {
 	const char *name;
 	unsigned int index;
 	uint16_t fid;
+	uint8_t permanent_mac[ETH_ALEN];
 	uint8_t mac[ETH_ALEN];
 	/* Seeded, and not drawn on by the cable */
 	GRand *rand;
@@ -48,18 +56,25 @@ struct nic {
 	bool fw_silent;
 	/* The default VNIC has been told to carry RoCE. */
 	bool roce_enabled;
+	/* The QP to which the mirror VNIC leads, if one is configured */
+	bool mirroring;
+	uint32_t mirror_qp;
 
 	struct vfio *vfio;
 	struct pci *pci;
 	struct dma *dma;
 	struct hwrm *hwrm;
-	struct rings *rings;
+	struct func *func;
+	GHashTable *rings;
 	struct stat_ctxs *stat_ctxs;
-	struct eth *eth;
+	struct vnics *vnics;
 	struct port *port;
 	struct health *health;
-	struct pacing *pacing;
+	struct doorbells *doorbells;
 	struct roce *roce;
+
+	/* Where in the chip each 4 KiB window of BAR 0 looks */
+	uint32_t grc_window[NIC_GRC_WINDOWS];
 };
 
 const struct chip *chip_find(const char *name, bool vf);

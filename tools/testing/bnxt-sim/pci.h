@@ -17,8 +17,11 @@ void pci_raise(struct nic *nic, unsigned int vector);
 bool pci_atomics_enabled(struct nic *nic);
 bool pci_relaxed_ordering_enabled(struct nic *nic);
 
+bool pci_is_bus_master(struct nic *nic);
+
 void pci_init(struct nic *nic);
 void pci_free(struct nic *nic);
+void pci_stats(struct nic *nic, GString *out);
 uint32_t pci_bar_size(struct nic *nic, unsigned int bar);
 void pci_config_read(struct nic *nic, uint32_t offset, uint8_t *buf, uint32_t len);
 void pci_config_write(struct nic *nic, uint32_t offset, const uint8_t *buf, uint32_t len);

@@ -25,4 +25,50 @@ unsigned int ring_vector(struct nic *nic, uint32_t id);
  */
 bool ring_notify(struct nic *nic, uint32_t id, const void *entry);
 
+enum ring_type {
+	RING_COMPLETION,
+	RING_TX,
+	RING_RX,
+	RING_RX_AGG = 4,
+	RING_NQ,
+};
+
+struct ring {
+	uint16_t id;
+	enum ring_type type;
+	/* The vector of a ring that interrupts, and on P4 the number of any ring's doorbell */
+	uint16_t logical_id;
+	uint32_t depth;
+	uint64_t base;
+	bool paged;
+	/* Entries since allocation, so that lap and index both follow */
+	uint64_t prod;
+	uint64_t cons;
+
+	/* The NQ of a completion ring, the completion ring of a TX ring, or the RX ring */
+	uint16_t parent;
+	uint32_t stat_ctx;
+	uint64_t handle;
+	bool armed;
+	uint8_t toggle;
+	GQueue backlog;
+};
+
+struct ring *ring_find(struct nic *nic, uint32_t id, enum ring_type type);
+struct ring *ring_find_logical(struct nic *nic, uint32_t logical_id, enum ring_type type);
+struct ring *ring_find_child(struct nic *nic, uint32_t parent, enum ring_type type);
+
+/* Take the next entry from a ring that the host fills. */
+bool ring_fetch(struct nic *nic, struct ring *ring, void *entry);
+
+/* As ring_notify(), but also for completion rings that hang off an NQ */
+bool ring_complete(struct nic *nic, uint32_t id, const void *entry);
+
+/* Doorbells. @epoch is negative if the doorbell has none. */
+bool ring_set_producer(struct nic *nic, struct ring *ring, uint32_t index, int epoch);
+void ring_set_consumer(struct nic *nic, struct ring *ring, uint32_t index, int epoch);
+void ring_set_armed(struct nic *nic, struct ring *ring, bool armed);
+
+void ring_init(struct nic *nic);
+
 #endif

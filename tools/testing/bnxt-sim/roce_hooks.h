@@ -16,7 +16,10 @@ void roce_reset(struct nic *nic);
 /* A 32-bit write to BAR 0, at an @offset from 0x600 to 0x7ff */
 void roce_mailbox_write(struct nic *nic, uint32_t offset, uint32_t value);
 
-/* A 64-bit write at @offset in BAR 2 that is on the RoCE path and not for an NQ */
+/*
+ * A 64-bit write at @offset in BAR 2: any write to a user's page, and on the
+ * privileged page those that are neither Ethernet's nor for an NQ.
+ */
 void roce_doorbell(struct nic *nic, uint32_t offset, uint64_t value);
 
 /*

@@ -3,6 +3,7 @@
 #ifndef SIM_STAT_CTX_H
 #define SIM_STAT_CTX_H
 
+#include "control.h"
 #include "nic.h"
 
 /* In the order of the block in host memory */
@@ -46,7 +47,8 @@ void flow_count(struct nic *nic, enum flow flow, bool received, size_t len);
 void stat_ctx_init(struct nic *nic);
 void stat_ctx_reset(struct nic *nic);
 void stat_ctx_free(struct nic *nic);
-unsigned int stat_ctx_roce_count(struct nic *nic);
-bool stat_ctx_preset(struct nic *nic, const char *field, uint64_t value);
+void stat_ctx_stats(struct nic *nic, GString *out);
+
+extern const struct control_command stat_ctx_commands[];
 
 #endif

@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A request is one line, "TAG DEV NAME ARG...". Each line of the reply starts
+ * with the same tag and then "out", "err" or, in the last, "exit". The tag keeps
+ * a reply whose caller was killed from the next caller.
+ */
+#include <inttypes.h>
+
+#include "control.h"
+#include "doorbell.h"
+#include "health.h"
+#include "hwrm.h"
+#include "roce_hooks.h"
+#include "server.h"
+#include "stat_ctx.h"
+#include "vfio_user.h"
+#include "wire.h"
+
+#define MAX_REQUEST	65536
+
+static struct server server;
+static struct nic **adapters;
+static GString *input;
+
+bool control_number(const char *word, uint64_t max, uint64_t *value)
+{
+	bool hex = g_str_has_prefix(word, "0x");
+
+	return g_ascii_string_to_unsigned(word + (hex ? 2 : 0), hex ? 16 : 10, 0, max, value, NULL);
+}
+
+void control_stat(GString *out, const char *name, uint64_t value)
+{
+	g_string_append_printf(out, "%s %" PRIu64 "\n", name, value);
+}
+
+static bool run_stats(struct nic *nic, int argc, char **argv, GString *out)
+{
+	if (argc)
+		return false;
+
+	nic_stats(nic, out);
+	return true;
+}
+
+static const struct control_command own_commands[] = {
+	{ "stats", "", run_stats },
+	{}
+};
+
+static const struct control_command *const tables[] = {
+	own_commands, roce_commands, hwrm_commands, wire_commands, health_commands,
+	stat_ctx_commands, doorbell_commands,
+};
+
+static const struct control_command *find_command(const char *name)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+		for (const struct control_command *cmd = tables[i]; cmd->name; cmd++)
+			if (g_str_equal(cmd->name, name))
+				return cmd;
+	return NULL;
+}
+
+static void append_usage(GString *out, const struct control_command *cmd)
+{
+	g_string_append_printf(out, "nicctl DEV %s%s%s\n", cmd->name, *cmd->usage ? " " : "",
+			       cmd->usage);
+}
+
+static void list_commands(GString *out)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+		for (const struct control_command *cmd = tables[i]; cmd->name; cmd++)
+			append_usage(out, cmd);
+	g_string_append(out, "DEV is bnxt_re0, bnxt_re1, eth0 or eth1.\n");
+}
+
+static struct nic *find_adapter(const char *name)
+{
+	static const char *const names[NIC_COUNT][4] = {
+		{ "bnxt_re0", "eth0", "nic0" },
+		{ "bnxt_re1", "eth1", "nic1" },
+	};
+
+	for (unsigned int i = 0; i < NIC_COUNT; i++)
+		if (g_strv_contains(names[i], name))
+			return adapters[i];
+	return NULL;
+}
+
+static bool execute(int argc, char **argv, GString *out)
+{
+	const struct control_command *cmd;
+	struct nic *nic;
+
+	if (argc < 2) {
+		list_commands(out);
+		return argc && g_strv_contains((const char *[]){ "help", "--help", "-h", NULL },
+					       argv[0]);
+	}
+
+	nic = find_adapter(argv[0]);
+	cmd = find_command(argv[1]);
+	if (!nic || !cmd) {
+		g_string_printf(out, "unknown %s '%s'; try nicctl --help",
+				nic ? "command" : "device", argv[nic ? 1 : 0]);
+		return false;
+	}
+
+	if (cmd->run(nic, argc - 2, argv + 2, out))
+		return true;
+	if (!out->len) {
+		g_string_assign(out, "usage: ");
+		append_usage(out, cmd);
+	}
+	return false;
+}
+
+static bool answer(const char *request)
+{
+	g_auto(GStrv) words = g_strsplit(request, " ", 0);
+	g_autoptr(GString) reply = g_string_new(NULL);
+	g_autoptr(GString) out = g_string_new(NULL);
+	g_auto(GStrv) lines = NULL;
+	bool ok;
+
+	if (!words[0])
+		return true;
+
+	/* What the guest wrote before it asked comes first, though by other sockets. */
+	for (unsigned int i = 0; i < NIC_COUNT; i++)
+		vfio_flush(adapters[i]);
+	ok = execute(g_strv_length(words) - 1, words + 1, out);
+
+	lines = g_strsplit(g_strchomp(out->str), "\n", 0);
+	for (char **line = lines; *line; line++)
+		g_string_append_printf(reply, "%s %s %s\n", words[0], ok ? "out" : "err", *line);
+	g_string_append_printf(reply, "%s exit %d\n", words[0], !ok);
+	return server_send(&server, reply->str, reply->len);
+}
+
+static bool on_readable(struct server *unused)
+{
+	bool alive = server_receive(&server, input);
+	char *end;
+
+	while (alive && (end = memchr(input->str, '\n', input->len))) {
+		*end = '\0';
+		alive = answer(input->str);
+		g_string_erase(input, 0, end + 1 - input->str);
+	}
+	if (!alive || input->len > MAX_REQUEST)
+		g_string_truncate(input, 0);
+	return alive;
+}
+
+bool control_listen(const char *path, struct nic **nics, GError **error)
+{
+	adapters = nics;
+	input = g_string_new(NULL);
+	return server_listen(&server, path, on_readable, error);
+}
+
+void control_free(void)
+{
+	server_close(&server);
+	g_string_free(input, TRUE);
+}

@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "check.h"
+#include "dma.h"
+#include "health.h"
+#include "hwrm.h"
+#include "ring.h"
+
+#define MAX_MESSAGE	1024
+
+enum fault {
+	FAULT_NONE,
+	FAULT_FAIL,
+	FAULT_DROP,
+};
+
+struct hwrm {
+	uint32_t window[HWRM_WINDOW_SIZE / sizeof(uint32_t)];
+	/* From a command to the fault that awaits it */
+	GHashTable *faults;
+	uint64_t commands;
+};
+
+union request {
+	struct input header;
+	uint8_t bytes[MAX_MESSAGE];
+};
+
+union reply {
+	struct output header;
+	uint64_t alignment;
+	uint8_t bytes[MAX_MESSAGE];
+};
+
+static const struct hwrm_command *const tables[] = {
+	func_hwrm, ring_hwrm, stat_ctx_hwrm, vnic_hwrm, port_hwrm, health_hwrm, doorbell_hwrm,
+};
+
+/* By name if there is one, or else by type */
+static const struct hwrm_command *find_command(const char *name, uint16_t type)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+		for (const struct hwrm_command *cmd = tables[i]; cmd->name; cmd++)
+			if (name ? g_str_equal(cmd->name, name) : cmd->type == type)
+				return cmd;
+	return NULL;
+}
+
+uint16_t hwrm_add_object(struct nic *nic, GHashTable *table, void *object)
+{
+	uint16_t id = g_rand_int_range(nic->rand, 1, HWRM_MIRROR_VNIC);
+
+	g_assert(g_hash_table_size(table) < HWRM_MIRROR_VNIC - 1);
+	while (hwrm_find_object(table, id))
+		id = id % (HWRM_MIRROR_VNIC - 1) + 1;
+	g_hash_table_insert(table, GUINT_TO_POINTER(id), object);
+	return id;
+}
+
+int hwrm_remove_object(struct nic *nic, GHashTable *table, uint32_t id, const char *what)
+{
+	if (g_hash_table_remove(table, GUINT_TO_POINTER(id)))
+		return HWRM_ERR_CODE_SUCCESS;
+
+	check(nic, health_state_lost(nic), "hwrm-unknown-object", "freeing %s %#x", what, id);
+	return HWRM_ERR_CODE_INVALID_PARAMS;
+}
+
+void hwrm_window_write(struct nic *nic, uint32_t offset, uint32_t value)
+{
+	nic->hwrm->window[offset / sizeof(value)] = value;
+}
+
+/* The window holds the request itself, or a short one that says where it is. */
+static bool fetch_request(struct nic *nic, union request *req)
+{
+	struct hwrm_short_input pointer;
+
+	memcpy(&pointer, nic->hwrm->window, sizeof(pointer));
+	if (pointer.signature != SHORT_REQ_SIGNATURE_SHORT_CMD) {
+		memcpy(req, nic->hwrm->window, HWRM_WINDOW_SIZE);
+		return true;
+	}
+
+	return check(nic, pointer.size >= sizeof(req->header) && pointer.size <= sizeof(*req),
+		     "hwrm-length", "request %#x has %u bytes", pointer.req_type, pointer.size) &&
+	       dma_read(nic, pointer.req_addr, req, pointer.size, "HWRM request");
+}
+
+static void send_reply(struct nic *nic, const struct input *req, union reply *reply, size_t size)
+{
+	struct hwrm_cmpl done = { .type = CMPL_TYPE_HWRM_DONE, .sequence_id = req->seq_id };
+
+	reply->header.req_type = req->req_type;
+	reply->header.seq_id = req->seq_id;
+	reply->header.resp_len = size;
+	reply->bytes[size - 1] = HWRM_RESP_VALID_KEY;
+	dma_publish(nic, req->resp_addr, reply, size, size - sizeof(uint32_t), "HWRM reply");
+
+	if (req->cmpl_ring != HWRM_NO_ID && !ring_complete(nic, req->cmpl_ring, &done))
+		check(nic, health_state_lost(nic), "hwrm-completion-ring",
+		      "request %#x wants a completion on unknown ring %#x", req->req_type,
+		      req->cmpl_ring);
+}
+
+static enum fault take_fault(struct hwrm *hwrm, const struct hwrm_command *cmd)
+{
+	gpointer fault = NULL;
+
+	g_hash_table_steal_extended(hwrm->faults, cmd, NULL, &fault);
+	return GPOINTER_TO_INT(fault);
+}
+
+void hwrm_trigger(struct nic *nic)
+{
+	const struct hwrm_command *cmd;
+	union request req = { .bytes = {} };
+	union reply reply = { .bytes = {} };
+	enum fault fault;
+	int error = 0;
+
+	if (!fetch_request(nic, &req) || !health_answers(nic, req.header.req_type))
+		return;
+
+	nic->hwrm->commands++;
+	cmd = find_command(NULL, req.header.req_type);
+	fault = take_fault(nic->hwrm, cmd);
+	if (fault == FAULT_DROP)
+		return;
+
+	if (!cmd)
+		error = HWRM_ERR_CODE_CMD_NOT_SUPPORTED;
+	else if (fault == FAULT_FAIL)
+		error = HWRM_ERR_CODE_FAIL;
+	else if (cmd->run)
+		error = cmd->run(nic, &req, &reply);
+
+	if (error) {
+		memset(&reply, 0, sizeof(reply));
+		reply.header.error_code = error;
+	}
+	send_reply(nic, &req.header, &reply,
+		   error ? sizeof(struct hwrm_err_output) : cmd->reply_size);
+}
+
+static bool run_hwrm(struct nic *nic, int argc, char **argv, GString *out)
+{
+	const struct hwrm_command *cmd;
+	enum fault fault;
+
+	if (argc != 2)
+		return false;
+	if (g_str_equal(argv[1], "fail"))
+		fault = FAULT_FAIL;
+	else if (g_str_equal(argv[1], "drop"))
+		fault = FAULT_DROP;
+	else
+		return false;
+
+	cmd = find_command(argv[0], 0);
+	if (!cmd) {
+		g_string_printf(out, "unknown HWRM request '%s'", argv[0]);
+		return false;
+	}
+	g_hash_table_insert(nic->hwrm->faults, (gpointer)cmd, GINT_TO_POINTER(fault));
+	return true;
+}
+
+const struct control_command hwrm_commands[] = {
+	{ "hwrm", "REQUEST fail|drop", run_hwrm },
+	{}
+};
+
+void hwrm_stats(struct nic *nic, GString *out)
+{
+	control_stat(out, "hwrm_commands", nic->hwrm->commands);
+}
+
+void hwrm_init(struct nic *nic)
+{
+	nic->hwrm = g_new0(struct hwrm, 1);
+	nic->hwrm->faults = g_hash_table_new(NULL, NULL);
+}
+
+void hwrm_free(struct nic *nic)
+{
+	g_hash_table_unref(nic->hwrm->faults);
+	g_free(nic->hwrm);
+}

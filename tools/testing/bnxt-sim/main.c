@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0
+/* bnxt-sim: two NetXtreme adapters on one cable, as vfio-user devices for QEMU */
+#include <glib-unix.h>
+#include <signal.h>
+#include <stdlib.h>
+
+#include "check.h"
+#include "control.h"
+#include "peer.h"
+#include "vfio_user.h"
+#include "wire.h"
+
+#define EXIT_VIOLATION	1
+#define EXIT_USAGE	2
+
+static char *opt_dir, *opt_chip, *opt_trace, *opt_pcap;
+static gboolean opt_vf, opt_stock;
+static gint64 opt_seed = 1;
+
+static const GOptionEntry options[] = {
+	{ "dir", 0, 0, G_OPTION_ARG_FILENAME, &opt_dir,
+	  "Listen on nic0, nic1, peer and control in DIR", "DIR" },
+	{ "chip", 0, 0, G_OPTION_ARG_STRING, &opt_chip, "p5 (the default), p7 or p4", "CHIP" },
+	{ "vf", 0, 0, G_OPTION_ARG_NONE, &opt_vf, "Present the chip's virtual function", NULL },
+	{ "stock", 0, 0, G_OPTION_ARG_NONE, &opt_stock,
+	  "Waive the checks that the stock driver is known to fail", NULL },
+	{ "seed", 0, 0, G_OPTION_ARG_INT64, &opt_seed, "Seed for every random choice (1)", "N" },
+	{ "trace", 0, 0, G_OPTION_ARG_FILENAME, &opt_trace, "Write what the device saw", "FILE" },
+	{ "pcap", 0, 0, G_OPTION_ARG_FILENAME, &opt_pcap, "Capture the cable", "FILE" },
+	{}
+};
+
+static G_GNUC_NORETURN void die(const char *message)
+{
+	g_printerr("bnxt-sim: %s\n", message);
+	exit(EXIT_USAGE);
+}
+
+static const struct chip *parse_options(int argc, char **argv)
+{
+	g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+	const struct chip *chip;
+	GError *error = NULL;
+
+	g_option_context_set_summary(context, "Emulate two RoCE adapters on one cable for QEMU.");
+	g_option_context_add_main_entries(context, options, NULL);
+	if (!g_option_context_parse(context, &argc, &argv, &error))
+		die(error->message);
+	if (argc > 1)
+		die("only options are accepted; see --help");
+	if (!opt_dir)
+		die("--dir is required");
+	if (opt_seed < 0 || opt_seed > UINT32_MAX)
+		die("--seed must be from 0 to 4294967295");
+
+	chip = chip_find(opt_chip ?: "p5", opt_vf);
+	if (!chip)
+		die("--chip must be p5, p7 or p4");
+	return chip;
+}
+
+static bool listen_all(struct nic **nics, GMainLoop *loop, GError **error)
+{
+	g_autofree char *control = g_build_filename(opt_dir, "control", NULL);
+	g_autofree char *peer = g_build_filename(opt_dir, "peer", NULL);
+
+	for (unsigned int i = 0; i < NIC_COUNT; i++) {
+		g_autofree char *path = g_build_filename(opt_dir, nics[i]->name, NULL);
+
+		if (!vfio_listen(nics[i], path, loop, error))
+			return false;
+	}
+
+	/* The control socket comes last, as its appearance says that all is ready. */
+	return peer_listen(peer, error) && control_listen(control, nics, error);
+}
+
+static gboolean on_signal(gpointer loop)
+{
+	g_main_loop_quit(loop);
+	return G_SOURCE_CONTINUE;
+}
+
+int main(int argc, char **argv)
+{
+	const struct chip *chip = parse_options(argc, argv);
+	g_autoptr(GMainLoop) loop = g_main_loop_new(NULL, FALSE);
+	struct nic *nics[NIC_COUNT];
+	GError *error = NULL;
+
+	G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
+
+	signal(SIGPIPE, SIG_IGN);
+	g_unix_signal_add(SIGTERM, on_signal, loop);
+	g_unix_signal_add(SIGINT, on_signal, loop);
+
+	if (!check_init(opt_stock, opt_trace, &error) || !wire_init(opt_pcap, opt_seed, &error))
+		die(error->message);
+	for (unsigned int i = 0; i < NIC_COUNT; i++)
+		nics[i] = nic_new(i, chip, opt_seed);
+	if (!listen_all(nics, loop, &error))
+		die(error->message);
+
+	g_main_loop_run(loop);
+
+	control_free();
+	peer_free();
+	for (unsigned int i = 0; i < NIC_COUNT; i++)
+		nic_free(nics[i]);
+	wire_free();
+	check_free();
+	return check_violations() ? EXIT_VIOLATION : EXIT_SUCCESS;
+}
