@@ -24,9 +24,13 @@ MODULE_DESCRIPTION("Warns");
 """
 
 # Ring a doorbell of no known type, for a queue that doesn't exist.
-BAD_DOORBELL = """python3 - <<EOF
+BAD_DOORBELL = """
+cd -P /sys/class/net/eth0/device
+echo "${PWD##*/}" >driver/unbind
+echo 1 >enable
+python3 - <<EOF
 import mmap
-with open("/sys/class/net/eth0/device/resource2", "r+b") as bar:
+with open("resource2", "r+b") as bar:
     memoryview(mmap.mmap(bar.fileno(), 0)).cast("Q")[0x10000 // 8] = 0xd00fffff00000000
 EOF"""
 
