@@ -45,13 +45,16 @@ static const struct hwrm_command *find_command(const char *name, uint16_t type)
 	return NULL;
 }
 
+/* CREATE_CQ and CREATE_SRQ have 12 bits for a ring's ID. */
+#define OBJECT_IDS	0x1000
+
 uint16_t hwrm_add_object(struct nic *nic, GHashTable *table, void *object)
 {
-	uint16_t id = g_rand_int_range(nic->rand, 1, HWRM_MIRROR_VNIC);
+	uint16_t id = g_rand_int_range(nic->rand, 1, OBJECT_IDS);
 
-	g_assert(g_hash_table_size(table) < HWRM_MIRROR_VNIC - 1);
+	g_assert(g_hash_table_size(table) < OBJECT_IDS - 1);
 	while (hwrm_find_object(table, id))
-		id = id % (HWRM_MIRROR_VNIC - 1) + 1;
+		id = id % (OBJECT_IDS - 1) + 1;
 	g_hash_table_insert(table, GUINT_TO_POINTER(id), object);
 	return id;
 }
