@@ -152,6 +152,8 @@ static_assert(sizeof(struct bnxt_re_qp_info) == 104);
 /* A page table's shape, as CQs and SRQs state it */
 #define BNXT_RE_RING_LEVELS		GENMASK(1, 0)
 #define BNXT_RE_RING_PAGE		GENMASK(4, 2)
+/* A CQ names its NQ by these bits of the ring's ID. */
+#define BNXT_RE_CQ_NQ			GENMASK(11, 0)
 
 struct bnxt_re_cmd_create_srq {
 	struct bnxt_re_cmd_hdr hdr;

@@ -53,7 +53,7 @@ static int create_in_firmware(struct bnxt_re_dev *rdev, struct bnxt_re_cq *cq, u
 	struct bnxt_re_cmd_create_cq cmd = {
 		.hdr.opcode = BNXT_RE_OP_CREATE_CQ,
 		.handle = cpu_to_le64(cq->source.handle),
-		.nq = cpu_to_le32(cq->source.nq->evq.id),
+		.nq = cpu_to_le32(cq->source.nq->evq.id & BNXT_RE_CQ_NQ),
 		.dpi = cpu_to_le32(dpi),
 		.depth = cpu_to_le32(cq->depth),
 		.shape = le32_encode_bits(cq->source.mem->levels, BNXT_RE_RING_LEVELS),
