@@ -23,7 +23,7 @@ MODULE_LICENSE("GPL");
 MODULE_DESCRIPTION("Warns");
 """
 
-# Ring a doorbell of no known type, for a queue that doesn't exist.
+# No doorbell is one byte wide.
 BAD_DOORBELL = """
 cd -P /sys/class/net/eth0/device
 echo "${PWD##*/}" >driver/unbind
@@ -31,7 +31,7 @@ echo 1 >enable
 python3 - <<EOF
 import mmap
 with open("resource2", "r+b") as bar:
-    memoryview(mmap.mmap(bar.fileno(), 0)).cast("Q")[0x10000 // 8] = 0xd00fffff00000000
+    mmap.mmap(bar.fileno(), 0)[0x10000] = 1
 EOF"""
 
 
