@@ -249,6 +249,7 @@ const struct hwrm_command func_hwrm[] = {
 	HWRM_COMMAND(FUNC_DRV_RGTR, func_drv_rgtr, drv_rgtr),
 	HWRM_COMMAND(FUNC_DRV_UNRGTR, func_drv_unrgtr, drv_unrgtr),
 	HWRM_COMMAND(FW_SET_TIME, fw_set_time, NULL),
+	HWRM_COMMAND(NVM_GET_DEV_INFO, nvm_get_dev_info, NULL),
 	{}
 };
 

@@ -14,8 +14,11 @@
 
 #define HWRM_WINDOW_SIZE	128
 #define HWRM_NO_ID		0xffff
-/* Identifiers are drawn from 1 up to this one, which is kept for the mirror VNIC. */
-#define HWRM_MIRROR_VNIC	0x7fff
+/*
+ * Identifiers are drawn from 1 up to this one, which is kept for the mirror VNIC.
+ * CREATE_CQ has only 12 bits to name an NQ with.
+ */
+#define HWRM_MIRROR_VNIC	0xfff
 
 /* A table of them ends with an empty entry. */
 struct hwrm_command {

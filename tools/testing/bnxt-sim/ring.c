@@ -74,7 +74,9 @@ static enum ring_type notifier_type(struct nic *nic)
 
 bool ring_is_notifier(struct nic *nic, uint32_t id)
 {
-	return ring_find(nic, id, notifier_type(nic));
+	struct ring *ring = ring_find(nic, id, notifier_type(nic));
+
+	return ring && ring->declared_type != RING_COMPLETION;
 }
 
 unsigned int ring_vector(struct nic *nic, uint32_t id)
@@ -274,21 +276,33 @@ static void check_zeroed(struct nic *nic, const struct ring *ring)
 	}
 }
 
+static bool chip_has_type(struct nic *nic, unsigned int type)
+{
+	if (nic->chip->gen == CHIP_P4)
+		return type <= RING_ROCE_COMPLETION;
+	return type <= RING_NQ && type != RING_ROCE_COMPLETION;
+}
+
+static enum ring_type working_type(enum ring_type declared)
+{
+	return declared == RING_ROCE_COMPLETION ? RING_COMPLETION : declared;
+}
+
 static bool check_type(struct nic *nic, const struct hwrm_ring_alloc_input *in)
 {
-	bool known = in->ring_type <= RING_RX || (nic->chip->gen >= CHIP_P5 &&
-		     (in->ring_type == RING_RX_AGG || in->ring_type == RING_NQ));
+	enum ring_type type = working_type(in->ring_type);
 
-	if (!check(nic, known, "ring-type", "this chip has no ring type %u", in->ring_type))
+	if (!check(nic, chip_has_type(nic, in->ring_type), "ring-type",
+		   "this chip has no ring type %u", in->ring_type))
 		return false;
 
-	if (in->ring_type == notifier_type(nic))
+	if (type == notifier_type(nic))
 		return check(nic, in->int_mode == RING_ALLOC_REQ_INT_MODE_MSIX &&
 			     in->logical_id < PCI_VECTORS &&
-			     !ring_find_logical(nic, in->logical_id, in->ring_type), "ring-vector",
+			     !ring_find_logical(nic, in->logical_id, type), "ring-vector",
 			     "vector %u in mode %u is invalid or taken", in->logical_id,
 			     in->int_mode);
-	if (in->ring_type == RING_COMPLETION)
+	if (type == RING_COMPLETION)
 		return check(nic, in->enables & RING_ALLOC_REQ_ENABLES_NQ_RING_ID_VALID &&
 			     ring_is_notifier(nic, in->nq_ring_id), "ring-type",
 			     "a completion ring without an NQ");
@@ -320,7 +334,8 @@ static int ring_alloc(struct nic *nic, const void *request, void *reply)
 
 	ring = g_new(struct ring, 1);
 	*ring = (struct ring){
-		.type = in->ring_type,
+		.type = working_type(in->ring_type),
+		.declared_type = in->ring_type,
 		.logical_id = in->logical_id,
 		.depth = in->length,
 		.base = in->page_tbl_addr,
@@ -335,8 +350,8 @@ static int ring_alloc(struct nic *nic, const void *request, void *reply)
 
 	if (ring->type == notifier_type(nic)) {
 		check_zeroed(nic, ring);
-		trace(nic, "hwrm RING_ALLOC type=%d vector=%u length=%u levels=%d", ring->type,
-		      ring->logical_id, ring->depth, ring->paged);
+		trace(nic, "hwrm RING_ALLOC type=%d vector=%u length=%u levels=%d",
+		      ring->declared_type, ring->logical_id, ring->depth, ring->paged);
 	}
 	return 0;
 }
@@ -346,12 +361,13 @@ static int ring_free(struct nic *nic, const void *request, void *reply)
 	const struct hwrm_ring_free_input *in = request;
 	struct ring *ring = hwrm_find_object(nic->rings, in->ring_id);
 
-	if (ring && !check(nic, ring->type == in->ring_type, "ring-type",
-			   "a ring of type %d is freed as type %u", ring->type, in->ring_type))
+	if (ring && !check(nic, ring->declared_type == in->ring_type, "ring-type",
+			   "a ring of type %d is freed as type %u", ring->declared_type,
+			   in->ring_type))
 		return HWRM_ERR_CODE_INVALID_PARAMS;
 
 	if (ring && ring->type == notifier_type(nic)) {
-		trace(nic, "hwrm RING_FREE type=%d vector=%u", ring->type, ring->logical_id);
+		trace(nic, "hwrm RING_FREE type=%d vector=%u", in->ring_type, ring->logical_id);
 		roce_ring_freed(nic, ring->id);
 		func_ring_freed(nic, ring->id);
 	}

@@ -12,7 +12,7 @@
 
 #define RING_ENTRY_SIZE	16
 
-/* Whether @id names a ring that interrupts: an NQ, or on P4 a completion ring */
+/* Whether @id names an NQ, or on P4 a RoCE completion ring */
 bool ring_is_notifier(struct nic *nic, uint32_t id);
 
 /* The MSI-X vector of such a ring */
@@ -29,13 +29,16 @@ enum ring_type {
 	RING_COMPLETION,
 	RING_TX,
 	RING_RX,
-	RING_RX_AGG = 4,
+	RING_ROCE_COMPLETION,
+	RING_RX_AGG,
 	RING_NQ,
 };
 
 struct ring {
 	uint16_t id;
 	enum ring_type type;
+	/* It differs only for P4's RoCE rings, which work as completion rings. */
+	enum ring_type declared_type;
 	/* The vector of a ring that interrupts, and on P4 the number of any ring's doorbell */
 	uint16_t logical_id;
 	uint32_t depth;
