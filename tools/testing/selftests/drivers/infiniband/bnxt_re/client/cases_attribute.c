@@ -138,6 +138,7 @@ static void test_largest_cq(void)
 
 static void test_largest_srq(void)
 {
+	stock_cannot("it refuses the SRQ depth that it advertises");
 	transfer_mix(pair(.srq = srq_new(&far, far.attr.max_srq_wr, far.attr.max_srq_sge)),
 		     11, 1000);
 }

@@ -9,13 +9,8 @@
 
 static void impair_wire(int percent)
 {
-	static const char *const faults[] = { "loss", "reorder", "duplicate" };
-	int i;
-
-	for (i = 0; i < ARRAY_SIZE(faults); i++) {
-		shell("nicctl %s wire %s %d", near.job->device, faults[i], percent);
-		shell("nicctl %s wire %s %d", far.job->device, faults[i], percent);
-	}
+	shell("for fault in loss reorder duplicate; do nicctl %s wire $fault %d || exit; done",
+	      near.job->device, percent);
 }
 
 static void mend_wire(void *unused)
