@@ -61,6 +61,7 @@ prerequisites:
 	@$(VM)/prerequisites
 
 demo: prerequisites
+	@echo 'Booting a guest, after building whatever it needs.'
 	@$(VM)/run --no-selftests --timeout 600 -- demo
 
 test: prerequisites
