@@ -2,7 +2,7 @@
 # Builds the selftests' programs into $(O), and their modules for the kernel in $(KDIR).
 
 TEST_PROGS := smoke.sh user_verbs.sh kernel_verbs.sh programs.sh gids.sh lifecycle.sh
-TEST_PROGS += unit.sh
+TEST_PROGS += unit.sh faults.sh
 TEST_PROGS += loss.sh firmware_setup.sh
 
 O ?= $(CURDIR)

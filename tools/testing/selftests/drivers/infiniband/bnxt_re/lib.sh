@@ -164,6 +164,17 @@ find_devices() {
 		export GID_INDEX PEER_GID_INDEX
 }
 
+# The RDMA device is made anew, so its directory in sysfs is another.
+device_id() {
+	stat -Lc %i "/sys/class/infiniband/$DEV" 2>/dev/null
+}
+
+device_is_new() {
+	local id
+
+	id=$(device_id) && [ "$id" != "$1" ] && find_devices
+}
+
 # The driver
 
 # Both drivers are named bnxt_re, but the in-tree one has no version.

@@ -89,17 +89,6 @@ test_irq_restart() {
 		"$(</sys/module/bnxt_re_static_msix/parameters/restarts)" 3
 }
 
-# The RDMA device is made anew, so its directory in sysfs is another.
-device_id() {
-	stat -Lc %i "/sys/class/infiniband/$DEV" 2>/dev/null
-}
-
-device_is_new() {
-	local id
-
-	id=$(device_id) && [ "$id" != "$1" ] && find_devices
-}
-
 # lose_device COMMAND client|kernel_client
 lose_device() {
 	local old

@@ -1,0 +1,167 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Firmware that refuses a command, or answers it twice, late or never.
+
+# shellcheck source=lib.sh
+source "$(dirname "$0")/lib.sh"
+
+tally() {
+	echo "$(<"/sys/class/infiniband/$DEV/hw_counters/$1")"
+}
+
+tally_is() {
+	[ "$(tally "$1")" = "$2" ]
+}
+
+objects_are() {
+	[ "$(model_stat "$DEV" objects)" = "$1" ]
+}
+
+# Sets OBJECTS to the number that an idle adapter has.
+prepare() {
+	need_model
+	stock_cannot "it can crash, or stop for good, after one wrong reply"
+	OBJECTS=$(model_stat "$DEV" objects)
+}
+
+client_fails() {
+	! "$SELFTEST_BUILD/verbs_client" "$@" || fail "the client didn't notice the fault"
+}
+
+# The adapter is as it was, and works.
+expect_unharmed() {
+	wait_until objects_are "$OBJECTS"
+	port_is "$DEV" ACTIVE
+	client send
+}
+
+recover() {
+	local old
+
+	old=$(device_id)
+	nicctl "$DEV" reset
+	wait_until device_is_new "$old"
+}
+
+test_refused() {
+	local opcode failures
+
+	prepare
+	for opcode in CREATE_CQ CREATE_QP REGISTER_MR MODIFY_QP; do
+		failures=$(tally cmd_failures)
+		nicctl "$DEV" cmd $opcode fail
+		client_fails send
+		wait_until tally_is cmd_failures $((failures + 1))
+		wait_until objects_are "$OBJECTS"
+	done
+	expect_unharmed
+}
+
+test_destroy_retried() {
+	local opcode failures
+
+	prepare
+	failures=$(tally cmd_failures)
+	for opcode in DESTROY_QP DESTROY_CQ DEALLOCATE_KEY; do
+		nicctl "$DEV" cmd $opcode fail
+	done
+	client send
+	wait_until tally_is cmd_failures $((failures + 3))
+	expect_unharmed
+}
+
+test_duplicate() {
+	local opcode strays
+
+	prepare
+	strays=$(tally cmd_stray_replies)
+	for opcode in CREATE_QP MODIFY_QP REGISTER_MR CREATE_AH DESTROY_QP; do
+		nicctl "$DEV" cmd $opcode duplicate
+	done
+	both_clients send ud
+	wait_until tally_is cmd_stray_replies $((strays + 5))
+	expect_unharmed
+}
+
+# The CQ is made after its caller has given up, and the driver destroys it.
+test_late() {
+	local late timeouts
+
+	prepare
+	late=$(tally cmd_late_replies) timeouts=$(tally cmd_timeouts)
+	nicctl "$DEV" cmd CREATE_CQ delay 20000
+	client_fails send
+	wait_until tally_is cmd_timeouts $((timeouts + 1))
+	# Nobody waits for the destroy either.
+	wait_until tally_is cmd_late_replies $((late + 2))
+	expect_unharmed
+	recover
+}
+
+test_lost() {
+	local timeouts
+
+	prepare
+	timeouts=$(tally cmd_timeouts)
+	nicctl "$DEV" cmd MODIFY_QP drop
+	client_fails send
+	wait_until tally_is cmd_timeouts $((timeouts + 1))
+	expect_unharmed
+	recover
+}
+
+parked_at_unload() {
+	dmesg --clear
+	reload_driver
+	[[ $(dmesg) == *"RoCE: leaking "* ]]
+}
+
+# The memory of a QP that firmware won't destroy is kept until a reset, and no longer.
+test_parked() {
+	prepare
+	nicctl "$DEV" cmd DESTROY_QP fail
+	nicctl "$DEV" cmd DESTROY_QP fail
+	client send
+	expect_gt "the number of objects" "$(model_stat "$DEV" objects)" "$OBJECTS"
+	recover
+	expect_unharmed
+	! parked_at_unload || fail "memory was still parked after the reset"
+
+	nicctl "$DEV" cmd DESTROY_QP fail
+	nicctl "$DEV" cmd DESTROY_QP fail
+	client send
+	parked_at_unload || fail "memory that the adapter may use was freed"
+}
+
+# A statistics query meets the silence. Consumers are told, drain, and let go.
+test_silent() {
+	local silence="nicctl $DEV cmd QUERY_ROCE_STATS drop && nicctl $DEV cmd QUERY_VERSION drop"
+
+	prepare
+	DISTURB="$silence && sleep 1 && rdma statistic show >/dev/null" kernel_client device_fatal
+	wait_until port_is "$DEV" DOWN
+	client_fails send
+	recover
+	expect_unharmed
+}
+
+devices_are() {
+	local devices=(/sys/class/infiniband/*)
+
+	[ -e "${devices[0]}" ] && ((${#devices[@]} == $1))
+}
+
+# The other adapter and Ethernet come up, and the next reset is another chance.
+test_failed_start() {
+	prepare
+	defer reload_driver
+	unload_driver
+	nicctl "$NETDEV" cmd INITIALIZE_FW fail
+	modprobe bnxt_re
+	wait_until devices_are 1
+	ping -q -c 1 -W "$PATIENCE" "$PEER_ADDR"
+	nicctl "$NETDEV" reset
+	wait_until devices_are 2
+}
+
+run_tests refused destroy_retried duplicate late lost parked silent failed_start
