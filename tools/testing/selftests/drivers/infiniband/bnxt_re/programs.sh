@@ -26,6 +26,7 @@ test_devinfo() {
 test_node_description() {
 	local file=/sys/class/infiniband/$DEV/node_desc
 
+	[[ $(uname -r) != 6.* ]] || stock_cannot "this came after Linux 6.12"
 	defer describe_node "$(<"$file")"
 	describe_node "a node by another name"
 	expect_eq "the description" "$(<"$file")" "a node by another name"

@@ -27,8 +27,7 @@ static void test_loss(void)
 	int round;
 
 	need_model();
-	if (IN_KERNEL && !model_stat(&near, "msn_table"))
-		stock_cannot("a kernel QP's first lap of PSN entries all go to index 0");
+	need_retransmission();
 	end = pair(.depth = 11, .mtu = IB_MTU_256, .psn = PSN_MASK - 1000, .timeout = 12,
 		   .inline_size = IN_KERNEL && job.stock ? 0 : 32, .buffer_size = 12 * KIB);
 	allow_atomics(end->peer);
@@ -66,8 +65,9 @@ static void transfer_with_interrupts(struct end *end)
 /* Traffic, notifications and firmware commands before, during and after the command $DISTURB. */
 static void test_disturb(void)
 {
-	struct end *end = pair(.timeout = 20);
+	struct end *end = pair();
 
+	need_retransmission();
 	transfer_with_interrupts(end);
 	shell_start("eval \"${DISTURB:?}\"");
 	while (!shell_done()) {
@@ -92,7 +92,8 @@ static void test_link_events(void)
 	struct end *end;
 
 	need_model();
-	end = pair(.timeout = 21);
+	need_retransmission();
+	end = pair(.timeout = 20);
 	defer(plug_in, &near);
 	shell("nicctl %s link down", near.job->device);
 	expect_event(&near, IB_EVENT_PORT_ERR, NULL);
@@ -108,6 +109,8 @@ static void test_link_events(void)
 /* The command $DISTURB takes the near device away. Its consumers are told, and can let go. */
 static void test_device_fatal(void)
 {
+	if (IN_KERNEL)
+		old_stock_cannot("kernel consumers get no event for a dead device");
 	transfer_mix(pair(.ud = true), 5, 300);
 	transfer_mix(pair(.srq = srq_new(&far, 16, 2)), 5, 300);
 	near.dead = true;

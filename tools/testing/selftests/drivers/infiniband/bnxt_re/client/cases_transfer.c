@@ -204,8 +204,7 @@ static void test_rnr_retry(void)
 	struct end *end = pair();
 	struct batch *batch;
 
-	if (IN_KERNEL && near.chip != CHIP_P7)
-		stock_cannot("a kernel QP's first lap of PSN entries all go to index 0");
+	need_retransmission();
 	transfer_one(end, IB_WR_SEND, 10);
 	batch = batch_of(end, IB_WR_SEND, 2500, 3);
 	batch_post_sends(batch);

@@ -90,6 +90,12 @@ void need_atomics(void)
 		conclude(job.model ? MSG_FAIL : MSG_SKIP, "atomics are not offered");
 }
 
+void need_retransmission(void)
+{
+	if (IN_KERNEL && job.stock && !(job.model && model_stat(&near, "msn_table")))
+		stock_cannot("a kernel QP's first lap of PSN entries all go to index 0");
+}
+
 s64 model_stat(const struct side *side, const char *name)
 {
 	return shell("nicctl %s stats | grep -Po '^%s \\K.*'", side->job->device, name);

@@ -139,6 +139,7 @@ void record_event(struct side *side, enum ib_event_type type, const void *object
 int count_events(struct side *side, enum ib_event_type type, const void *object);
 void expect_event(struct side *side, enum ib_event_type type, const void *object);
 void need_atomics(void);
+void need_retransmission(void);
 s64 model_stat(const struct side *side, const char *name);
 struct cq *cq_new(struct side *side, int depth, int vector);
 struct ib_srq *srq_new(struct side *side, int depth, int sges);

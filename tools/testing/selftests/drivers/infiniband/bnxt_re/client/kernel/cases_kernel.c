@@ -387,7 +387,7 @@ static void test_phantom_wqe(void)
 	if (near.chip != CHIP_P4)
 		skip("only BCM574xx has this erratum");
 	need_model();
-	stock_cannot("a kernel QP's first lap of PSN entries all go to index 0");
+	need_retransmission();
 	end = pair(.depth = 11, .buffer_size = 8 * KIB);
 	marks = model_stat(&near, "phantom_marks");
 	phantoms = model_stat(&near, "phantom_wqes");
