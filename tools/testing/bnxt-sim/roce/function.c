@@ -50,7 +50,7 @@ bool do_query_function(struct command *cmd)
 		.cq_depth = MAX_CQ_DEPTH,
 		.pds = MAX_PDS,
 		.sges = BNXT_RE_STATIC_SGES,
-		.srq_sges = chip->gen == CHIP_P7 ? BNXT_RE_VARIABLE_SGES : BNXT_RE_STATIC_SGES,
+		.srq_sges = roce->cap[SET_SRQ_SGES],
 		/* More than MODIFY_QP can express */
 		.reads_in = MAX_READS + 2,
 		.reads_out = MAX_READS + 2,

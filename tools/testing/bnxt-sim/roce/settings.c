@@ -22,6 +22,7 @@ static const struct {
 	[SET_RELAXED_ORDERING] = { "relaxed_ordering", 1, .p5 = 1, .p7 = 1 },
 	[SET_MORE_SRQS] = { "more_srqs", 1, .p7 = 1 },
 	[SET_RATE_LIMIT] = { "rate_limit", 1, .p5 = 1, .p7 = 1 },
+	[SET_SRQ_SGES] = { "srq_sges", 13, .p4 = 6, .p5 = 6, .p7 = 13 },
 };
 
 void settings_init(struct roce *roce)
@@ -30,9 +31,12 @@ void settings_init(struct roce *roce)
 		roce->setting[i] = gen(roce) == CHIP_P4 ? settings[i].p4 :
 				   gen(roce) == CHIP_P5 ? settings[i].p5 : settings[i].p7;
 
+	if (!stock_driver())
+		return;
 	/* While it waits for a late notification, the stock driver drops those of other CQs. */
-	if (stock_driver())
-		roce->setting[SET_LATE_NOTIFY] = 0;
+	roce->setting[SET_LATE_NOTIFY] = 0;
+	/* Most of its versions size SRQ entries by this figure, though they are always 128 bytes. */
+	roce->setting[SET_SRQ_SGES] = 6;
 }
 
 bool settings_control(struct nic *nic, int argc, char **argv, GString *out)
