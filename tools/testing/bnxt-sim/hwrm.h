@@ -14,11 +14,8 @@
 
 #define HWRM_WINDOW_SIZE	128
 #define HWRM_NO_ID		0xffff
-/*
- * Identifiers are drawn from 1 up to this one, which is kept for the mirror VNIC.
- * CREATE_CQ has only 12 bits to name an NQ with.
- */
-#define HWRM_MIRROR_VNIC	0xfff
+/* Outside the range that identifiers are drawn from */
+#define HWRM_MIRROR_VNIC	0x7fff
 
 /* A table of them ends with an empty entry. */
 struct hwrm_command {
