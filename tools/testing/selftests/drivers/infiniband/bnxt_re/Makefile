@@ -4,6 +4,7 @@
 TEST_PROGS := smoke.sh user_verbs.sh kernel_verbs.sh programs.sh gids.sh lifecycle.sh
 TEST_PROGS += unit.sh faults.sh
 TEST_PROGS += loss.sh firmware_setup.sh
+TEST_PROGS += model.sh soft_roce.sh storage.sh middleware.sh
 
 O ?= $(CURDIR)
 KDIR ?= /lib/modules/$(shell uname -r)/build

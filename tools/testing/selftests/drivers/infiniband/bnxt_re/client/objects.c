@@ -42,7 +42,9 @@ static void open_side(struct side *side, const struct job_side *job_side)
 	side_open(side);
 	side->pd = pd_new(side);
 	side->chip = chip_of(side->attr.vendor_part_id);
-	require(side->max_sge < MAX_SGES, "the client cannot handle %d SGEs", side->max_sge);
+	/* Soft-RoCE offers more than any adapter. */
+	if (side->max_sge >= MAX_SGES)
+		side->max_sge = MAX_SGES - 1;
 }
 
 void open_sides(void)
