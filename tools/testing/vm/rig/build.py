@@ -13,7 +13,7 @@ from .tree import SRC, Tree, inside
 
 MODEL = "tools/testing/bnxt-sim"
 SELFTESTS = "tools/testing/selftests/drivers/infiniband/bnxt_re"
-HEADERS = ("drivers/**/*.h", "include/**/*.h")
+DRIVER = ("drivers/**/*", "include/**/*")
 
 
 @dataclass(frozen=True)
@@ -62,13 +62,13 @@ def driver(tree: Tree, kernel: str) -> Product:
     """Describe bnxt_re.ko."""
     release = tree.release(kernel)
     return Product(tree, f"the driver for Linux {release}", kernel, BUILD / release,
-                   ("-C", str(SRC)), ("Makefile", "Kbuild", "drivers/**/*", "include/**/*"))
+                   ("-C", str(SRC)), ("Makefile", "Kbuild", *DRIVER))
 
 
 def model(tree: Tree) -> Product:
     """Describe bnxt-sim and nicctl. They take HWRM's layouts from the latest kernel."""
     return Product(tree, "the model", "latest", BUILD / "bnxt-sim",
-                   ("-C", str(SRC / MODEL), "SANITIZE=1"), (f"{MODEL}/**/*", *HEADERS))
+                   ("-C", str(SRC / MODEL), "SANITIZE=1"), (f"{MODEL}/**/*", *DRIVER))
 
 
 def selftests(tree: Tree, kernel: str) -> Product:
@@ -76,4 +76,4 @@ def selftests(tree: Tree, kernel: str) -> Product:
     release = tree.release(kernel)
     return Product(tree, f"the selftests for Linux {release}", kernel,
                    BUILD / f"selftests-{release}", ("-C", str(SRC / SELFTESTS)),
-                   (f"{SELFTESTS}/**/*", *HEADERS))
+                   (f"{SELFTESTS}/**/*", *DRIVER))

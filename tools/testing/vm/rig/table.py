@@ -39,7 +39,7 @@ class Job:
 
     @property
     def kernel(self) -> str:
-        return self.options[1]
+        return "lts" if self.on_host else self.options[1]
 
 
 def _boot(words: tuple[str, ...]) -> Job:

@@ -14,6 +14,8 @@ from rig.tap import check, run  # noqa: E402
 
 __all__ = ["BUILD", "CHECKOUT", "VM", "check", "run", "run_main"]
 
+LONGEST_SECONDS = 3600
+
 Outcome = subprocess.CompletedProcess[str]
 
 
@@ -25,7 +27,8 @@ def workspace(name: str) -> Path:
 
 
 def call(*argv: str | Path) -> Outcome:
-    return subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, errors="replace")
+    return subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, errors="replace",
+                          timeout=LONGEST_SECONDS)
 
 
 def boot_command(name: str, options: Sequence[str], script: str, timeout: int = 600) -> list[str]:
