@@ -186,6 +186,21 @@ static void put_peer(struct seq_buf *line, const struct bnxt_re_qp *qp)
 	seq_buf_printf(line, " QP %u", READ_ONCE(qp->attr.dest_qp_num));
 }
 
+static void put_qp_failure(struct seq_buf *line, const struct bnxt_re_creqe *event)
+{
+	seq_buf_puts(line, " failed");
+	if (event->req_reason) {
+		seq_buf_puts(line, " as requester: ");
+		put_reason(line, requester_reasons, ARRAY_SIZE(requester_reasons),
+			   event->req_reason);
+	}
+	if (event->resp_reason) {
+		seq_buf_puts(line, event->req_reason ? ", and as responder: " : " as responder: ");
+		put_reason(line, responder_reasons, ARRAY_SIZE(responder_reasons),
+			   event->resp_reason);
+	}
+}
+
 void bnxt_re_report_qp_error(struct bnxt_re_qp *qp, const struct bnxt_re_creqe *event)
 {
 	char owner[BNXT_RE_OWNER_SIZE];
@@ -194,18 +209,21 @@ void bnxt_re_report_qp_error(struct bnxt_re_qp *qp, const struct bnxt_re_creqe *
 	seq_buf_printf(&line, "%s QP %u of %s", bnxt_re_qp_type_name(qp), qp->ibqp.qp_num,
 		       bnxt_re_qp_owner(qp, owner));
 	put_peer(&line, qp);
-	seq_buf_puts(&line, " failed");
-	if (event->req_reason) {
-		seq_buf_puts(&line, " as requester: ");
-		put_reason(&line, requester_reasons, ARRAY_SIZE(requester_reasons),
-			   event->req_reason);
-	}
-	if (event->resp_reason) {
-		seq_buf_puts(&line, event->req_reason ? ", and as responder: " : " as responder: ");
-		put_reason(&line, responder_reasons, ARRAY_SIZE(responder_reasons),
-			   event->resp_reason);
-	}
+	put_qp_failure(&line, event);
 	record(to_bnxt_re_dev(qp->ibqp.device), BNXT_RE_TALLY_QP_ERROR, &line);
+}
+
+/* A consumer may see the failed completion, and destroy the QP, first. Any context. */
+void bnxt_re_report_late_qp_error(struct bnxt_re_dev *rdev, const struct bnxt_re_creqe *event)
+{
+	DECLARE_SEQ_BUF(line, LINE_SIZE);
+
+	/* Without a reason, it only says that the QP has stopped. */
+	if (!event->req_reason && !event->resp_reason)
+		return;
+	seq_buf_printf(&line, "QP %u, since destroyed,", le32_to_cpu(event->id));
+	put_qp_failure(&line, event);
+	record(rdev, BNXT_RE_TALLY_QP_ERROR, &line);
 }
 
 void bnxt_re_report_cq_error(struct bnxt_re_cq *cq, u8 reason)

@@ -14,6 +14,7 @@ void bnxt_re_history_free(struct bnxt_re_aux *aux);
 void bnxt_re_errors_show(struct bnxt_re_aux *aux, struct seq_file *s);
 
 void bnxt_re_report_qp_error(struct bnxt_re_qp *qp, const struct bnxt_re_creqe *event);
+void bnxt_re_report_late_qp_error(struct bnxt_re_dev *rdev, const struct bnxt_re_creqe *event);
 void bnxt_re_report_cq_error(struct bnxt_re_cq *cq, u8 reason);
 void bnxt_re_report_func_error(struct bnxt_re_dev *rdev, u8 code);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Making, resizing and destroying completion queues */
+#include "diag/errors.h"
 #include "verbs.h"
 
 static size_t ring_bytes(u32 depth)
@@ -100,7 +101,8 @@ static void destroy(struct bnxt_re_dev *rdev, struct bnxt_re_cq *cq)
 	xa_cmpxchg_irq(&rdev->cqs, cq->source.id, cq, NULL, 0);
 	withdraw(cq);
 	err = bnxt_re_destroy_id(&rdev->rcfw, BNXT_RE_OP_DESTROY_CQ, cq->source.id);
-	cancel_work_sync(&cq->error_work);
+	if (cancel_work_sync(&cq->error_work))
+		bnxt_re_report_cq_error(cq, cq->error_reason);
 	bnxt_re_mem_put(cq->hw, cq->source.mem, err);
 	bnxt_re_mem_put(cq->hw, cq->resized, err);
 }

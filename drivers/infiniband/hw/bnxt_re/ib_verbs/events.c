@@ -85,8 +85,10 @@ static void qp_error(struct bnxt_re_dev *rdev, const struct bnxt_re_creqe *error
 
 	guard(spinlock)(&rdev->qps.xa_lock);
 	qp = xa_load(&rdev->qps, le32_to_cpu(error->id));
-	if (!qp)
+	if (!qp) {
+		bnxt_re_report_late_qp_error(rdev, error);
 		return;
+	}
 
 	if (!error->req_reason && !error->resp_reason) {
 		/* With an SRQ, this is how firmware says that it takes no more from it. */

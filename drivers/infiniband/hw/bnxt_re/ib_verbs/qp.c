@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Making and destroying queue pairs */
 #include "diag/debugfs.h"
+#include "diag/errors.h"
 #include "qplib_fp/p4.h"
 #include "verbs.h"
 
@@ -237,6 +238,9 @@ static void release(struct bnxt_re_dev *rdev, struct bnxt_re_qp *qp, bool in_use
 	if (!qp->user && qp->handle)
 		bnxt_re_qp_detach(qp);
 	cancel_work_sync(&qp->work);
+	/* The consumer no longer needs to hear of it, but the operator does. */
+	if (test_bit(BNXT_RE_QP_DO_ERROR_EVENT, &qp->todo))
+		bnxt_re_report_qp_error(qp, &qp->error);
 
 	bnxt_re_pd_taint(qp->ibqp.pd, in_use);
 	bnxt_re_mem_put(&rdev->hw, qp->sq_mem, in_use);
