@@ -106,14 +106,15 @@ static void count_packet(struct roce *roce, struct qp *qp, const struct packet *
 		   packet->route.network == BNXT_RE_NET_ROCE_V1 ? FLOW_ROCE_V1 : FLOW_ROCE_V2,
 		   received, len);
 
-	count_ext(qp, BNXT_RE_EXT_TX_PACKETS + side, 1);
-	count_ext(qp, BNXT_RE_EXT_TX_BYTES + side, len);
 	if (packet->op != OP_UNKNOWN && packet->op < G_N_ELEMENTS(by_operation))
 		count_ext(qp, by_operation[packet->op] + side, 1);
 	if (packet->op == OP_CNP) {
 		count_ext(qp, received ? BNXT_RE_EXT_RX_CNP : BNXT_RE_EXT_TX_CNP, 1);
 		count_ext(qp, received ? BNXT_RE_EXT_RX_CNP_BYTES : BNXT_RE_EXT_TX_CNP_BYTES, len);
 		roce->counters.tallies[received ? TALLY_rx_cnps : TALLY_tx_cnps]++;
+	} else {
+		count_ext(qp, BNXT_RE_EXT_TX_PACKETS + side, 1);
+		count_ext(qp, BNXT_RE_EXT_TX_BYTES + side, len);
 	}
 }
 
