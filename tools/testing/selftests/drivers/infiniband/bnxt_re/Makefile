@@ -2,6 +2,7 @@
 # Builds the selftests' programs into $(O), and their modules for the kernel in $(KDIR).
 
 TEST_PROGS := smoke.sh user_verbs.sh kernel_verbs.sh programs.sh gids.sh lifecycle.sh
+TEST_PROGS += counters.sh diag.sh
 TEST_PROGS += unit.sh faults.sh
 TEST_PROGS += loss.sh firmware_setup.sh
 TEST_PROGS += model.sh soft_roce.sh storage.sh middleware.sh
@@ -30,7 +31,7 @@ $(OUT)/user/%.o: client/%.c
 	$(CC) $(CFLAGS) $(CLIENT_CFLAGS) -MMD -MP -c -o $@ $<
 
 $(OUT)/verbs_client: $(USER_OBJECTS)
-	$(CC) $(LDFLAGS) -o $@ $^ -libverbs
+	$(CC) $(LDFLAGS) -o $@ $^ -libverbs -pthread
 
 # Before Linux 6.13, kbuild can only build a module where its sources are.
 $(OUT)/bnxt_re_test.ko: client/Kbuild $(SHARED_SOURCES) $(wildcard client/kernel/*.[ch]) \

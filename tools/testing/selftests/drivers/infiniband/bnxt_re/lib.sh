@@ -8,6 +8,8 @@
 # Starting a program is slow on an emulated CPU, so this uses shell builtins where it can.
 
 TEST_DIR=${BASH_SOURCE[0]%/*}
+TOP=$TEST_DIR/../../../../../..
+MANUAL=$TOP/Documentation/infiniband/bnxt_re
 
 # Two adapters on one cable. The peer's interface is in a network namespace of its own.
 export DEV=${DEV:-bnxt_re0} PEER_DEV=${PEER_DEV:-bnxt_re1}
@@ -89,6 +91,10 @@ need_model() {
 
 need_program() {
 	command -v "$1" >/dev/null || skip "needs $1"
+}
+
+need_manual() {
+	[ -d "$MANUAL" ] || skip "needs the source tree"
 }
 
 # stock_cannot REASON: this test meets a known defect or gap of the in-tree driver.
@@ -199,6 +205,23 @@ unload_driver() {
 reload_driver() {
 	unload_driver
 	load_driver
+}
+
+# is_new_device INODE: sysfs gives a device that has been registered anew another inode.
+is_new_device() {
+	local inode
+
+	inode=$(stat -Lc %i "/sys/class/infiniband/$DEV" 2>/dev/null) && [ "$inode" != "$1" ]
+}
+
+# The near adapter's firmware dies and recovers.
+reset_firmware() {
+	local inode
+
+	inode=$(stat -Lc %i "/sys/class/infiniband/$DEV")
+	nicctl "$DEV" reset
+	wait_until is_new_device "$inode"
+	wait_until find_devices
 }
 
 # The verbs clients

@@ -16,7 +16,9 @@ struct mapping {
 	size_t size;
 };
 
-const struct test_case *const own_cases[] = { user_cases, ring_cases, abi_cases, NULL };
+const struct test_case *const own_cases[] = {
+	user_cases, ring_cases, abi_cases, counter_cases, NULL
+};
 
 struct ibv_device **devices;
 int front_end;

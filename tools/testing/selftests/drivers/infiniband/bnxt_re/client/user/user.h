@@ -7,7 +7,7 @@
 
 #define PAGE	4096
 
-extern const struct test_case user_cases[], ring_cases[], abi_cases[];
+extern const struct test_case user_cases[], ring_cases[], abi_cases[], counter_cases[];
 
 extern struct ibv_device **devices;
 extern int front_end;
