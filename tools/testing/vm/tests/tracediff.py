@@ -1,0 +1,117 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Reading the model's traces, and finding where two of them differ.
+
+A line is "ADAPTER KIND NAME FIELD=VALUE...", and "ADAPTER mark TEXT" starts a section. Within a
+section, lines whose order does not depend on timing form a stream, and streams are compared.
+"""
+
+import difflib
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Event:
+    what: str
+    fields: Mapping[str, str]
+
+    def __str__(self) -> str:
+        return " ".join([self.what, *(f"{name}={value}" for name, value in self.fields.items())])
+
+    def number(self, field: str) -> int:
+        """The trace leaves out a field that is zero."""
+        return int(self.fields.get(field, "0"), 0)
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One field of an event that both drivers caused, or an event that only one of them did."""
+
+    section: str
+    stock: Event | None
+    ours: Event | None
+    field: str = ""
+
+    @property
+    def event(self) -> Event:
+        event = self.ours or self.stock
+        assert event
+        return event
+
+    def values(self) -> tuple[int, int]:
+        assert self.stock and self.ours
+        return self.stock.number(self.field), self.ours.number(self.field)
+
+    def __str__(self) -> str:
+        if not self.stock or not self.ours:
+            return f"{self.section}: only {'ours' if self.ours else 'stock'}: {self.event}"
+        stock, ours = (event.fields.get(self.field, "0") for event in (self.stock, self.ours))
+        return f"{self.section}: {self.event.what}: {self.field} is {stock} in stock, {ours} in ours"
+
+
+Streams = dict[str, list[Event]]
+
+
+def stream_of(event: Event) -> str:
+    kind, _, name = event.what.partition(" ")
+    queue = event.fields.get("queue")
+    if kind in ("send", "entry") or name in ("sq", "push-start", "push-end") and queue:
+        return f"{queue} send"
+    if kind == "receive" or name in ("rq", "srq") and queue:
+        return f"{queue} receive"
+    if queue:
+        return f"{queue} notify"
+    # The core adds and deletes GIDs from a work queue.
+    return "gids" if name.endswith("_GID") else "control"
+
+
+def settle(streams: Streams) -> Streams:
+    """Remove what timing decides.
+
+    How many completions a poll finds, and so the number and indices of CQ doorbells, varies from
+    run to run. The model checks each of them; here only the kinds that were used are compared.
+    """
+    for name, events in streams.items():
+        if name.endswith("notify"):
+            kinds = {(event.what, event.fields["page"]) for event in events}
+            events[:] = [Event(what, {"page": page}) for what, page in sorted(kinds)]
+        elif name.endswith("gids"):
+            events.sort(key=str)
+    return streams
+
+
+def read(path: Path) -> dict[str, Streams]:
+    """Return a trace's sections. What precedes the first mark is left out."""
+    sections: dict[str, Streams] = {}
+    streams: Streams = defaultdict(list)
+    for line in path.read_text().splitlines():
+        adapter, kind, name, *words = line.split()
+        if kind == "mark":
+            streams = sections.setdefault(" ".join([name, *words]), defaultdict(list))
+            continue
+        event = Event(f"{kind} {name}", dict(word.split("=", 1) for word in words))
+        streams[f"{adapter} {stream_of(event)}"].append(event)
+    return {name: settle(streams) for name, streams in sections.items()}
+
+
+def compare_events(section: str, stock: list[Event], ours: list[Event]) -> Iterator[Difference]:
+    kinds = [event.what for event in stock], [event.what for event in ours]
+    matcher = difflib.SequenceMatcher(None, *kinds, autojunk=False)
+    blocks = ([("equal", 0, len(stock), 0, len(ours))] if kinds[0] == kinds[1]
+              else matcher.get_opcodes())
+    for verdict, a_start, a_end, b_start, b_end in blocks:
+        if verdict != "equal":
+            yield from (Difference(section, event, None) for event in stock[a_start:a_end])
+            yield from (Difference(section, None, event) for event in ours[b_start:b_end])
+            continue
+        for a, b in zip(stock[a_start:a_end], ours[b_start:b_end]):
+            for field in {**a.fields, **b.fields}:
+                if a.fields.get(field) != b.fields.get(field):
+                    yield Difference(section, a, b, field)
+
+
+def compare(section: str, stock: Streams, ours: Streams) -> Iterator[Difference]:
+    for name in sorted({*stock, *ours}):
+        yield from compare_events(section, stock.get(name, []), ours.get(name, []))
