@@ -5,30 +5,32 @@
 # shellcheck source=lib.sh
 source "$(dirname "$0")/lib.sh"
 
+# Where it is not the driver's to switch, the model has it on from the start.
 test_congestion_control() {
-	local expected=1
+	local unloaded=0
 
 	need_model
 	if [ "$(chip)" = p4 ] || is_vf; then
-		expected=0
+		unloaded=1
 	fi
-	expect_eq "congestion control" "$(model_stat "$DEV" cc_enabled)" $expected
+	expect_eq "congestion control" "$(model_stat "$DEV" cc_enabled)" 1
 	defer load_driver
 	unload_driver
-	expect_eq "congestion control after unloading" "$(model_stat "$DEV" cc_enabled)" 0
+	expect_eq "congestion control after unloading" "$(model_stat "$DEV" cc_enabled)" $unloaded
 }
 
-# A time of 1, both buffer limits at 8, and the ring-idle mode.
+# A time of 1, two buffer limits that depend on the chip, and the ring-idle mode.
 test_cq_coalescing() {
-	local run word expected=$((1 | 8 << 9 | 8 << 14 | 1 << 19))
+	local -A words=([p4]=0 [p5]=$((1 | 1 << 9 | 1 << 14 | 1 << 19))
+			[p7]=$((1 | 8 << 9 | 8 << 14 | 1 << 19)))
+	local run word
 
 	need_model
-	[ "$(chip)" = p7 ] || skip "only the model's BCM57608 is sure to offer it"
 	[[ $(uname -r) != 6.* ]] || stock_cannot "this came after Linux 6.12"
 	for run in client kernel_client; do
 		"$run" notify
 		word=$(model_stat "$DEV" last_cq_coalescing)
-		expect_eq "the coalescing word" $((word)) $expected
+		expect_eq "the coalescing word" $((word)) "${words[$(chip)]}"
 	done
 }
 

@@ -59,7 +59,10 @@ static void test_full_receive_queue(void)
 /* A send ring has 129 spare entries, so even this one wraps only every 140 requests or more. */
 static void test_wrap(void)
 {
-	transfer_mix(pair(.depth = 11, .sges = near.max_sge, .buffer_size = 4 * KIB,
+	/* With inline data, the provider refuses an odd number of SGEs at the limit. */
+	int sges = IN_KERNEL ? near.max_sge : near.max_sge & ~1;
+
+	transfer_mix(pair(.depth = 11, .sges = sges, .buffer_size = 4 * KIB,
 			  .inline_size = IN_KERNEL && job.stock ? 0 : INLINE_SIZE), 1100, 128);
 }
 

@@ -353,7 +353,7 @@ static void test_bad_requests(void)
 	recv.num_sge = MAX_SGES;
 	require(try_recv(end, &recv), "an RQ accepted too many SGEs");
 	require(try_recv(end->peer, &recv), "an SRQ accepted too many SGEs");
-	request.num_sge = end->cap.max_send_sge + 1;
+	request.num_sge = near.max_sge + 1;
 	refuse_second(end, &request);
 
 	request = plain_request(end, IB_WR_RDMA_WRITE, end->cap.max_inline_data + 1);

@@ -10,7 +10,6 @@
 #include "raw.h"
 
 #define DEPTH		11
-#define SQ_RESERVE	129
 #define CQE_SIZE	32
 
 /* Linux 7's way to pass a buffer, which older headers lack. */
@@ -322,15 +321,16 @@ static void size_qp_exactly(union command *command)
 	use_region(command);
 	req->comp_mask = BNXT_RE_QP_REQ_MASK_FIXED_QUE_ATTR;
 	cap->max_recv_wr++;
-	req->sq_npsn = variable_wqes() ? req->sq_slots : cap->max_send_wr + SQ_RESERVE;
-	if (replies.context.comp_mask & BNXT_RE_UCNTX_CMASK_MSN_TABLE_ENABLED)
-		req->sq_npsn = power_of_two(req->sq_npsn) / (variable_wqes() ? 2 : 1);
+	req->sq_npsn = power_of_two(req->sq_slots) / 2;
 }
 
 static void test_exact_qp(void)
 {
-	struct end *end = pair_with_region(size_qp_exactly);
+	struct end *end;
 
+	if (!variable_wqes())
+		skip("only QPs with variable-size WQEs can have exact sizes");
+	end = pair_with_region(size_qp_exactly);
 	wrap_rings(end);
 	wrap_rings(end->peer);
 }

@@ -105,7 +105,7 @@ static void test_mr_relaxed_ordering(void)
 	struct ibv_mr *mr;
 
 	mr = ibv_reg_mr(far.pd, data, 8 * PAGE, FULL_ACCESS | IBV_ACCESS_RELAXED_ORDERING);
-	if (job.model && far.chip == CHIP_P7)
+	if (job.model && far.chip != CHIP_P4)
 		require_eq(model_stat(&far, "last_mr_relaxed"), 1);
 	exercise(mr, data, (uintptr_t)data, 8 * PAGE);
 	/* That registered ordinary buffers too. */

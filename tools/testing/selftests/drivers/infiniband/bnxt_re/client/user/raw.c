@@ -79,7 +79,7 @@ int execute(const struct side *side, union command *command)
 }
 
 /* One of the older verbs, whose reply has no part of the driver's. */
-int execute_write(const struct side *side, int verb, const void *in, size_t in_size, void *out,
+int execute_write(const struct side *side, u32 verb, const void *in, size_t in_size, void *out,
 		  size_t out_size)
 {
 	union command command;

@@ -35,7 +35,7 @@ void add_pointer(union command *command, int id, const void *data, size_t size);
 struct ib_uverbs_attr *find_attr(union command *command, int id);
 void *attr_data(union command *command, int id);
 int execute(const struct side *side, union command *command);
-int execute_write(const struct side *side, int verb, const void *in, size_t in_size, void *out,
+int execute_write(const struct side *side, u32 verb, const void *in, size_t in_size, void *out,
 		  size_t out_size);
 
 /* From now on, the provider's commands to create such objects pass through edit, if not NULL. */
