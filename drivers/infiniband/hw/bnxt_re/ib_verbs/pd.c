@@ -8,7 +8,6 @@ static void free_fence_region(struct bnxt_re_pd *pd)
 {
 	struct bnxt_re_dev *rdev = to_bnxt_re_dev(pd->ibpd.device);
 
-	bnxt_re_destroy_id(&rdev->rcfw, BNXT_RE_OP_DEREGISTER_MR, pd->fence.mr_key);
 	bnxt_re_mem_put(&rdev->hw, pd->fence.mem,
 			bnxt_re_key_free(&pd->ibpd, BNXT_RE_KEY_PHYS_MR, pd->fence.mr_key));
 }
