@@ -160,7 +160,7 @@ static enum req_reason store_response(struct qp *qp, const struct packet *packet
 	u32 len = atomic ? sizeof(packet->original) : packet->payload_len;
 	u64 done;
 
-	if (!wqe || !op_fetches(wqe->op) || atomic == (wqe->op == OP_READ))
+	if (!wqe || !op_fetches(wqe->op) || (atomic ? wqe->op == OP_READ : wqe->op != OP_READ))
 		return REQ_BAD_RESPONSE;
 	done = (u64)psn_diff(packet->psn, wqe->psn) * qp_mtu(qp);
 	if (len != MIN(qp_mtu(qp), wqe->length - done))

@@ -37,13 +37,19 @@ static bool (*const handlers[UINT8_MAX + 1])(struct command *cmd) = {
 	[BNXT_RE_OP_ROCE_MIRROR_CFG] = do_mirror,
 };
 
-#define OPCODE_NAME(name, value) [value] = #name,
+#define OPCODE_NAME(name, value) { value, #name },
 
 const char *opcode_name(u8 opcode)
 {
-	static const char * const names[UINT8_MAX + 1] = { BNXT_RE_OPCODES(OPCODE_NAME) };
+	static const struct {
+		u8 opcode;
+		const char *name;
+	} names[] = { BNXT_RE_OPCODES(OPCODE_NAME) };
 
-	return names[opcode];
+	for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+		if (names[i].opcode == opcode)
+			return names[i].name;
+	return NULL;
 }
 
 bool command_refuse(struct command *cmd, enum bnxt_re_cmd_status status)
@@ -106,7 +112,7 @@ void command_side_header(struct command *cmd, struct bnxt_re_side_hdr *hdr)
 bool command_answer(struct command *cmd, const void *answer, size_t needed, size_t size)
 {
 	size_t room = cmd->hdr.side_units * BNXT_RE_CMD_UNIT;
-	g_autofree u8 *padded = g_malloc0(room);
+	u8 padded[UINT8_MAX * BNXT_RE_CMD_UNIT] = {};
 	struct nic *nic = cmd->roce->nic;
 
 	if (!check(nic, room >= needed, "side-buffer", "%s has room for %zu bytes, not %zu",
@@ -137,7 +143,7 @@ static bool allowed_now(struct command *cmd)
 	u8 opcode = cmd->hdr.opcode;
 
 	if (opcode == BNXT_RE_OP_QUERY_FUNC || opcode == BNXT_RE_OP_QUERY_VERSION ||
-	    roce->initialized != (opcode == BNXT_RE_OP_INITIALIZE_FW))
+	    (opcode == BNXT_RE_OP_INITIALIZE_FW ? !roce->initialized : roce->initialized))
 		return true;
 	if (!roce->excused)
 		violation(roce->nic, "command-order", "%s %s INITIALIZE_FW", opcode_name(opcode),

@@ -31,11 +31,14 @@ static const struct {
 	BASE_FIELD(PHASE_PACKETS, phase_packets),
 };
 
-#define EXT_FIELD(name, bit, offset, size, max) [bit] = { offset, size },
+#define EXT_FIELD(name, bit, offset, size, max) { #name, bit, offset, size, max },
 
 static const struct {
+	const char *name;
+	u8 bit;
 	u8 offset;
 	u8 size;
+	u32 max;
 } ext_fields[] = { BNXT_RE_CC_EXT_FIELDS(EXT_FIELD) };
 
 /* Where the driver has no say, firmware or the PF is taken to have switched it on. */
@@ -79,12 +82,31 @@ static bool check_wrapping(struct command *cmd)
 		     "the command must be two records, with its inner size in bytes");
 }
 
+static bool apply_ext(struct congestion *cc, const struct bnxt_re_cmd_modify_cc_tlv *req)
+{
+	/* The upper half of the inactivity threshold goes with the lower. */
+	if (req->base.mask & BNXT_RE_CC_INACTIVITY)
+		memcpy(cc->ext, req->ext, sizeof(u16));
+
+	for (size_t i = 0; i < G_N_ELEMENTS(ext_fields); i++) {
+		u32 value = 0;
+
+		if (!(req->ext_mask & BIT_ULL(ext_fields[i].bit)))
+			continue;
+		memcpy(&value, req->ext + ext_fields[i].offset, ext_fields[i].size);
+		if (value > ext_fields[i].max)
+			return false;
+		memcpy(cc->ext + ext_fields[i].offset, &value, ext_fields[i].size);
+	}
+	return true;
+}
+
 bool do_modify_cc(struct command *cmd)
 {
 	const struct bnxt_re_cmd_modify_cc *req = &cmd->modify_cc;
 	u8 tos_bits = (req->mask & BNXT_RE_CC_ECN ? BNXT_RE_TOS_ECN : 0) |
 		      (req->mask & BNXT_RE_CC_DSCP ? BNXT_RE_TOS_DSCP : 0);
-	struct congestion *cc = &cmd->roce->cc;
+	struct congestion cc = cmd->roce->cc;
 
 	if (!check_wrapping(cmd) ||
 	    !check(cmd->roce->nic, !cmd->roce->nic->chip->vf, "cc-on-vf",
@@ -96,17 +118,12 @@ bool do_modify_cc(struct command *cmd)
 
 	for (size_t i = 0; i < G_N_ELEMENTS(base_fields); i++)
 		if (req->mask & base_fields[i].bit)
-			memcpy((u8 *)&cc->base + base_fields[i].to, cmd->bytes + base_fields[i].from,
+			memcpy((u8 *)&cc.base + base_fields[i].to, cmd->bytes + base_fields[i].from,
 			       base_fields[i].size);
-	cc->base.tos = (cc->base.tos & ~tos_bits) | (req->tos & tos_bits);
-
-	/* The upper half of the inactivity threshold goes with the lower. */
-	if (req->mask & BNXT_RE_CC_INACTIVITY)
-		memcpy(cc->ext, cmd->tlv.ext, sizeof(u16));
-	for (size_t i = 0; i < G_N_ELEMENTS(ext_fields); i++)
-		if (cmd->tlv.ext_mask & BIT_ULL(i))
-			memcpy(cc->ext + ext_fields[i].offset, cmd->tlv.ext + ext_fields[i].offset,
-			       ext_fields[i].size);
+	cc.base.tos = (cc.base.tos & ~tos_bits) | (req->tos & tos_bits);
+	if (!apply_ext(&cc, &cmd->tlv))
+		return false;
+	cmd->roce->cc = cc;
 	return true;
 }
 

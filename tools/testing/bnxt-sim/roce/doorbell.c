@@ -43,7 +43,8 @@ u32 host_index_advance(struct roce *roce, struct host_index *host, const struct 
 	if (host->epoch_unknown && db->type != DB_PUSH_END)
 		epoch = db->epoch;
 	if (!check(roce->nic, db->index < host->depth, "doorbell-index",
-		   "%s doorbell for %#x has index %u of %u", name, db->id, db->index, host->depth) ||
+		   "%s doorbell for %#x has index %u of %u", name, db->id, db->index,
+		   host->depth) ||
 	    !check(roce->nic, db->epoch == epoch || db->type == DB_PUSH_END, "doorbell-epoch",
 		   "%s doorbell for %#x goes from %u to %u with epoch %d", name, db->id,
 		   host->index, db->index, db->epoch) ||

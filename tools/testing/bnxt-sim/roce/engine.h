@@ -15,8 +15,6 @@
 #include "hsi/event.h"
 #include "roce_hooks.h"
 
-#define DIV_ROUND_UP(n, d)	(((n) + (d) - 1) / (d))
-
 #define MAX_READS		126
 #define MAX_QUEUE_DEPTH		0xffff
 #define MAX_CQ_DEPTH		0x100000
@@ -99,6 +97,11 @@ struct roce {
 
 struct command;
 struct doorbell;
+
+static inline u64 DIV_ROUND_UP(u64 dividend, u64 divisor)
+{
+	return (dividend + divisor - 1) / divisor;
+}
 
 static inline enum chip_gen gen(const struct roce *roce)
 {

@@ -32,14 +32,8 @@ struct field {
 	  .size = sizeof(((struct bnxt_re_cmd_##type *)0)->member), .format = __VA_ARGS__ }
 #define FIELDS(...) ((const struct field[]) { __VA_ARGS__, {} })
 #define ID(...) FIELDS(FIELD(id, id, __VA_ARGS__))
-#define SIDE FIELD(id, hdr.side_units, NUMBER), FIELD(id, hdr.side_addr, OPAQUE)
-
-#define QUOTAS(type) \
-	FIELD(type, quotas.total.qps, NUMBER), FIELD(type, quotas.total.mrs, NUMBER), \
-	FIELD(type, quotas.total.srqs, NUMBER), FIELD(type, quotas.total.cqs, NUMBER), \
-	FIELD(type, quotas.per_vf.qps, NUMBER), FIELD(type, quotas.per_vf.mrs, NUMBER), \
-	FIELD(type, quotas.per_vf.srqs, NUMBER), FIELD(type, quotas.per_vf.cqs, NUMBER), \
-	FIELD(type, quotas.gids_per_vf, NUMBER)
+#define QUERY(...) FIELDS(FIELD(id, hdr.side_units, NUMBER), FIELD(id, hdr.side_addr, OPAQUE), \
+			  ##__VA_ARGS__)
 
 static const struct field create_qp[] = {
 	FIELD(create_qp, handle, OPAQUE),
@@ -177,8 +171,17 @@ static const struct field init_fw[] = {
 	FIELD(init_fw, shape, BYTES),
 	FIELD(init_fw, db_page_shift, NUMBER, GENMASK(3, 0)),
 	FIELD(init_fw, root, OPAQUE),
-	QUOTAS(init_fw),
+	FIELD(init_fw, quotas.total, BYTES),
+	FIELD(init_fw, quotas.per_vf, BYTES),
+	FIELD(init_fw, quotas.gids_per_vf, NUMBER),
 	FIELD(init_fw, quotas.stats_ctx, OPAQUE),
+	{}
+};
+
+static const struct field set_resources[] = {
+	FIELD(set_resources, quotas.total, BYTES),
+	FIELD(set_resources, quotas.per_vf, BYTES),
+	FIELD(set_resources, quotas.gids_per_vf, NUMBER),
 	{}
 };
 
@@ -214,10 +217,10 @@ static const struct layout {
 	[BNXT_RE_OP_CREATE_QP1] = { 5, 5, create_qp },
 	[BNXT_RE_OP_DESTROY_QP] = { 2, 2, ID(KIND_QP) },
 	[BNXT_RE_OP_MODIFY_QP] = { 8, 9, modify_qp },
-	[BNXT_RE_OP_QUERY_QP] = { 2, 2, FIELDS(FIELD(id, id, KIND_QP), SIDE) },
+	[BNXT_RE_OP_QUERY_QP] = { 2, 2, QUERY(FIELD(id, id, KIND_QP)) },
 	[BNXT_RE_OP_CREATE_SRQ] = { 3, 4, create_srq },
 	[BNXT_RE_OP_DESTROY_SRQ] = { 2, 2, ID(KIND_SRQ) },
-	[BNXT_RE_OP_QUERY_SRQ] = { 2, 2, FIELDS(FIELD(id, id, KIND_SRQ), SIDE) },
+	[BNXT_RE_OP_QUERY_SRQ] = { 2, 2, QUERY(FIELD(id, id, KIND_SRQ)) },
 	[BNXT_RE_OP_CREATE_CQ] = { 3, 4, create_cq },
 	[BNXT_RE_OP_DESTROY_CQ] = { 2, 2, ID(KIND_CQ) },
 	[BNXT_RE_OP_RESIZE_CQ] = { 3, 3, resize_cq },
@@ -232,17 +235,17 @@ static const struct layout {
 	[BNXT_RE_OP_DESTROY_AH] = { 2, 2, ID(KIND_AH) },
 	[BNXT_RE_OP_INITIALIZE_FW] = { 7, 7, init_fw },
 	[BNXT_RE_OP_DEINITIALIZE_FW] = { 1, 1, (const struct field[]) { {} } },
-	[BNXT_RE_OP_QUERY_FUNC] = { 1, 1, FIELDS(SIDE) },
-	[BNXT_RE_OP_SET_FUNC_RESOURCES] = { 4, 4, FIELDS(QUOTAS(set_resources)) },
-	[BNXT_RE_OP_READ_CONTEXT] = { 2, 2, FIELDS(FIELD(read_context, id, OPAQUE),
-						   FIELD(read_context, type, NUMBER), SIDE) },
+	[BNXT_RE_OP_QUERY_FUNC] = { 1, 1, QUERY() },
+	[BNXT_RE_OP_SET_FUNC_RESOURCES] = { 4, 4, set_resources },
+	[BNXT_RE_OP_READ_CONTEXT] = { 2, 2, QUERY(FIELD(read_context, id, OPAQUE),
+						  FIELD(read_context, type, NUMBER)) },
 	[BNXT_RE_OP_QUERY_VERSION] = { 1, 1, (const struct field[]) { {} } },
 	[BNXT_RE_OP_MODIFY_ROCE_CC] = { 4, 11, modify_cc },
-	[BNXT_RE_OP_QUERY_ROCE_CC] = { 1, 1, FIELDS(SIDE) },
-	[BNXT_RE_OP_QUERY_ROCE_STATS] = { 2, 2, FIELDS(SIDE) },
+	[BNXT_RE_OP_QUERY_ROCE_CC] = { 1, 1, QUERY() },
+	[BNXT_RE_OP_QUERY_ROCE_STATS] = { 2, 2, QUERY() },
 	[BNXT_RE_OP_QUERY_ROCE_STATS_EXT] = { 2, 2,
-		FIELDS(FIELD(id, hdr.flags, NUMBER, BNXT_RE_STATS_BY_FUNCTION),
-		       FIELD(id, id, NUMBER, GENMASK(24, 0)), SIDE) },
+		QUERY(FIELD(id, hdr.flags, NUMBER, BNXT_RE_STATS_BY_FUNCTION),
+		      FIELD(id, id, NUMBER, GENMASK(24, 0))) },
 	[BNXT_RE_OP_ROCE_MIRROR_CFG] = { 2, 2, ID(NUMBER, BNXT_RE_MIRROR_ENABLE) },
 };
 
@@ -324,7 +327,7 @@ static void describe(struct command *cmd, const struct field *field, GString *li
 /* A field that is zero is left out. */
 void layout_trace(struct command *cmd)
 {
-	g_autoptr(GString) line = NULL;
+	GString *line;
 
 	if (!tracing())
 		return;
@@ -342,4 +345,5 @@ void layout_trace(struct command *cmd)
 	}
 	trace(cmd->roce->nic, "command %s%s bytes=%u%s", opcode_name(cmd->hdr.opcode), line->str,
 	      cmd->length, cmd->hdr.cookie & BNXT_RE_COOKIE_SPINNING ? " spinning=1" : "");
+	g_string_free(line, TRUE);
 }

@@ -184,8 +184,10 @@ static void put_transport(struct cursor *c, struct packet *p)
 {
 	unsigned int pad = -p->payload_len % 4, opcode = 0;
 
-	while (opcodes[opcode].op != p->op || opcodes[opcode].flags != p->flags)
-		g_assert(++opcode < G_N_ELEMENTS(opcodes));
+	while (opcodes[opcode].op != p->op || opcodes[opcode].flags != p->flags) {
+		opcode++;
+		g_assert(opcode < G_N_ELEMENTS(opcodes));
+	}
 
 	number(c, 1, opcode);
 	/* With the bit that says the path has migrated, as there is no other */

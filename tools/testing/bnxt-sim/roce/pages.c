@@ -138,8 +138,8 @@ static u64 check_entries(const struct pages *pages, u64 needed, enum pages_use u
 		else
 			sound = !previous && !(flags & ~(queue ? BNXT_RE_PTE_NEXT_TO_LAST : 0));
 		if (!check(nic, sound, "page-table-flags",
-			   "page %" PRIu64 " of %" PRIu64 " in %s has entry %#" PRIx64, page, needed,
-			   pages->what, pte) || !check_page(pages, pte & ~PTE_FLAGS, use))
+			   "page %" PRIu64 " of %" PRIu64 " in %s has entry %#" PRIx64, page,
+			   needed, pages->what, pte) || !check_page(pages, pte & ~PTE_FLAGS, use))
 			break;
 		if (last)
 			return page + 1;

@@ -35,7 +35,7 @@ void settings_init(struct roce *roce)
 		return;
 	/* While it waits for a late notification, the stock driver drops those of other CQs. */
 	roce->setting[SET_LATE_NOTIFY] = 0;
-	/* Most of its versions size SRQ entries by this figure, though they are always 128 bytes. */
+	/* Most of its versions size SRQ entries by this, though they are always 128 bytes. */
 	roce->setting[SET_SRQ_SGES] = 6;
 }
 

@@ -212,9 +212,9 @@ static gboolean release_when_idle(void *data)
  */
 void sq_complete(struct qp *qp)
 {
-	struct sq *sq = &qp->sq;
-	g_autofree struct wqe *wqe = sq->wqes.head->data;
+	g_autofree struct wqe *wqe = qp->sq.wqes.head->data;
 	bool bind = wqe->head.type == BNXT_RE_WQE_BIND;
+	struct sq *sq = &qp->sq;
 
 	if (qp->req.cursor == sq->wqes.head) {
 		qp->req.cursor = sq->wqes.head->next;

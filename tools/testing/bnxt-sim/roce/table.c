@@ -28,8 +28,8 @@ u64 table_init(struct qp *qp)
 		table->entry_size = sizeof(u64);
 		table->entries = BIT(g_bit_storage(qp->sq.size - 1)) / (qp->sq.variable ? 2 : 1);
 	} else {
-		table->entry_size = gen(qp->object.roce) == CHIP_P4 ? BNXT_RE_P4_PSN_ENTRY_SIZE :
-								      sizeof(struct bnxt_re_psn_entry);
+		table->entry_size = gen(qp->object.roce) == CHIP_P4 ?
+				    BNXT_RE_P4_PSN_ENTRY_SIZE : sizeof(struct bnxt_re_psn_entry);
 		table->entries = qp->sq.size;
 	}
 	return (u64)table->entries * table->entry_size;

@@ -189,7 +189,7 @@ static void append_request(GString *line, struct qp *qp, const struct wqe *wqe)
 void trace_send_wqe(struct qp *qp, const struct wqe *wqe)
 {
 	struct roce *roce = qp->object.roce;
-	g_autoptr(GString) line = NULL;
+	GString *line;
 
 	if (!tracing())
 		return;
@@ -201,11 +201,12 @@ void trace_send_wqe(struct qp *qp, const struct wqe *wqe)
 	else if (!wqe->flaw)
 		append_local_operation(line, roce, wqe);
 	trace(roce->nic, "%s", line->str);
+	g_string_free(line, TRUE);
 }
 
 void trace_receive_wqe(const struct object *queue, u32 index, const struct receive *receive)
 {
-	g_autoptr(GString) line = NULL;
+	GString *line;
 
 	if (!tracing())
 		return;
@@ -215,4 +216,5 @@ void trace_receive_wqe(const struct object *queue, u32 index, const struct recei
 			trace_name(queue->roce, queue->kind, queue->id), index, receive->tag);
 	append_sgl(line, queue->roce, &receive->sgl);
 	trace(queue->roce->nic, "%s", line->str);
+	g_string_free(line, TRUE);
 }
