@@ -7,7 +7,7 @@ section, lines whose order does not depend on timing form a stream, and streams 
 
 import difflib
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,10 +15,14 @@ from pathlib import Path
 @dataclass(frozen=True)
 class Event:
     what: str
-    fields: Mapping[str, str]
+    fields: dict[str, str]
 
     def __str__(self) -> str:
         return " ".join([self.what, *(f"{name}={value}" for name, value in self.fields.items())])
+
+    def identity(self) -> str:
+        """What two events must share to be compared field by field."""
+        return str(self) if self.what.startswith("doorbell") else self.what
 
     def number(self, field: str) -> int:
         """The trace leaves out a field that is zero."""
@@ -48,7 +52,7 @@ class Difference:
         if not self.stock or not self.ours:
             return f"{self.section}: only {'ours' if self.ours else 'stock'}: {self.event}"
         stock, ours = (event.fields.get(self.field, "0") for event in (self.stock, self.ours))
-        return f"{self.section}: {self.event.what}: {self.field} is {stock} in stock, {ours} in ours"
+        return f"{self.section}: {self.event.what}: {self.field}: stock {stock}, ours {ours}"
 
 
 Streams = dict[str, list[Event]]
@@ -57,14 +61,26 @@ Streams = dict[str, list[Event]]
 def stream_of(event: Event) -> str:
     kind, _, name = event.what.partition(" ")
     queue = event.fields.get("queue")
-    if kind in ("send", "entry") or name in ("sq", "push-start", "push-end") and queue:
+    if kind in ("send", "entry") or kind == "doorbell" and name in ("sq", "push-start", "push-end"):
         return f"{queue} send"
-    if kind == "receive" or name in ("rq", "srq") and queue:
+    if event.what == "doorbell srq":
+        return f"{queue} producer"
+    if kind == "receive" or event.what == "doorbell rq":
         return f"{queue} receive"
     if queue:
         return f"{queue} notify"
     # The core adds and deletes GIDs from a work queue.
     return "gids" if name.endswith("_GID") else "control"
+
+
+def number_laps(events: list[Event], kind: str) -> None:
+    """Tell each event of a kind how often its index had wrapped before it."""
+    lap, last = 0, -1
+    for event in events:
+        if event.what.startswith(kind):
+            lap += event.number("index") <= last
+            last = event.number("index")
+            event.fields["lap"] = str(lap)
 
 
 def settle(streams: Streams) -> Streams:
@@ -79,6 +95,10 @@ def settle(streams: Streams) -> Streams:
             events[:] = [Event(what, {"page": page}) for what, page in sorted(kinds)]
         elif name.endswith("gids"):
             events.sort(key=str)
+        elif name.endswith("send"):
+            number_laps(events, "entry")
+        elif name.endswith("producer"):
+            number_laps(events, "doorbell")
     return streams
 
 
@@ -97,7 +117,7 @@ def read(path: Path) -> dict[str, Streams]:
 
 
 def compare_events(section: str, stock: list[Event], ours: list[Event]) -> Iterator[Difference]:
-    kinds = [event.what for event in stock], [event.what for event in ours]
+    kinds = [event.identity() for event in stock], [event.identity() for event in ours]
     matcher = difflib.SequenceMatcher(None, *kinds, autojunk=False)
     blocks = ([("equal", 0, len(stock), 0, len(ours))] if kinds[0] == kinds[1]
               else matcher.get_opcodes())

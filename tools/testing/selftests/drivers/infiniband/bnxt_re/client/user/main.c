@@ -25,7 +25,7 @@ static const char usage[] =
 	"  --kernel  run them in the kernel; load bnxt_re_test.ko first\n"
 	"  --smoke   run a small sample\n"
 	"  --list    print the name of every case\n"
-	"Environment: DEV, PEER_DEV, GID_INDEX, PEER_GID_INDEX, PATIENCE, TRY_STOCK\n";
+	"Environment: DEV, PEER_DEV, GID_INDEX, PEER_GID_INDEX, PATIENCE, TRY_STOCK, AS_STOCK\n";
 
 static struct message cases[MAX_CASES];
 static int num_cases;
@@ -76,6 +76,8 @@ static void describe_job(void)
 		      env_number("PEER_GID_INDEX", getenv("GID_INDEX")));
 	job.patience_ms = 1000 * env_number("PATIENCE", "60");
 	job.stock = access("/sys/module/bnxt_re/version", F_OK) && !env("TRY_STOCK", NULL);
+	/* To compare the drivers, ours must be spared the same things. */
+	job.stock |= !!env("AS_STOCK", NULL);
 	job.model = !access("/dev/nicctl", F_OK);
 	uname(&system_name);
 	job.old_kernel = atoi(system_name.release) < 7;
