@@ -13,6 +13,8 @@ static const char *const stock_waivers[] = {
 	"psn-entry",
 	/* It cuts the send queue's reserve to 8 bits, and so posts into it. */
 	"sq-reserve",
+	/* In 6.12, a P7 VF asks for its extended statistics as if it were the PF. */
+	"stats-function",
 	NULL
 };
 

@@ -181,11 +181,11 @@ bool do_query_ext_stats(struct command *cmd)
 	struct bnxt_re_ext_stats stats;
 
 	if (!check(roce->nic, has_ext_stats(roce), "capability",
-		   "this function has no extended statistics") ||
-	    !check(roce->nic, cmd->hdr.flags & BNXT_RE_STATS_BY_FUNCTION &&
-		   !!(cmd->id.id & BNXT_RE_STATS_VF_VALID) == roce->nic->chip->vf,
-		   "stats-function", "function %#x with flags %#x", cmd->id.id, cmd->hdr.flags))
+		   "this function has no extended statistics"))
 		return false;
+	check(roce->nic, cmd->hdr.flags & BNXT_RE_STATS_BY_FUNCTION &&
+	      !!(cmd->id.id & BNXT_RE_STATS_VF_VALID) == roce->nic->chip->vf, "stats-function",
+	      "function %#x with flags %#x", cmd->id.id, cmd->hdr.flags);
 
 	command_side_header(cmd, &stats.hdr);
 	memcpy(stats.value, roce->counters.ext, sizeof(stats.value));
