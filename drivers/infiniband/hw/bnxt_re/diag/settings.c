@@ -53,7 +53,9 @@ struct cc_setting {
 	u8 in_info;
 	u32 bits;
 	u32 most;			/* 0 if it may fill them */
+	/* An extended setting has these in place of @mask and the offsets. */
 	u64 ext_mask;
+	u8 in_ext;
 };
 
 #define CMD(member)	offsetof(struct bnxt_re_cmd_modify_cc_tlv, base.member)
@@ -61,8 +63,7 @@ struct cc_setting {
 
 #define CC_EXT(file, bit, at, bytes, greatest) {				\
 	.name = #file,								\
-	.in_cmd = offsetof(struct bnxt_re_cmd_modify_cc_tlv, ext) + (at),	\
-	.in_info = offsetof(struct bnxt_re_cc_info_tlv, ext) + (at),		\
+	.in_ext = at,								\
 	.bits = GENMASK(8 * (bytes) - 1, 0),					\
 	.most = greatest,							\
 	.ext_mask = BIT_ULL(bit),						\
@@ -106,7 +107,7 @@ static bool has_high_bits(const struct bnxt_re_dev *rdev, const struct cc_settin
 static void cc_put(struct bnxt_re_cmd_modify_cc_tlv *cmd, const struct cc_setting *setting,
 		   u32 value)
 {
-	void *word = (void *)cmd + setting->in_cmd;
+	void *word = setting->ext_mask ? cmd->ext + setting->in_ext : (u8 *)cmd + setting->in_cmd;
 
 	put_unaligned_le32(with_bits(get_unaligned_le32(word), setting->bits, value), word);
 	if (setting->mask == BNXT_RE_CC_INACTIVITY)
@@ -136,13 +137,15 @@ static int cc_show(struct seq_file *s, void *unused)
 	const struct cc_setting *setting = cc_setting_of(s->file);
 	struct bnxt_re_dev *rdev = s->private;
 	struct bnxt_re_cc_info_tlv info;
+	const u8 *word;
 	u32 value;
 	int err;
 
 	err = bnxt_re_cc_query(&rdev->rcfw, &info);
 	if (err)
 		return err;
-	value = get_bits(get_unaligned_le32((void *)&info + setting->in_info), setting->bits);
+	word = setting->ext_mask ? info.ext + setting->in_ext : (u8 *)&info + setting->in_info;
+	value = get_bits(get_unaligned_le32(word), setting->bits);
 	if (has_high_bits(rdev, setting))
 		value |= (get_unaligned_le16(info.ext) & BNXT_RE_CC_INACTIVITY_HIGH) << 16;
 	seq_printf(s, "%u\n", value);

@@ -7,6 +7,7 @@ source "$(dirname "$0")/lib.sh"
 
 SYS=/sys/class/infiniband
 STAT=$TOP/tools/bnxt_re-stat/bnxt_re-stat
+# shellcheck disable=SC2034 # FAR is used by its name.
 declare -A NOW NEAR FAR
 CHIP=$(chip)
 
@@ -52,9 +53,9 @@ snapshot() {
 	local -n into=$2
 	local file
 
+	# shellcheck disable=SC2034
 	into=()
 	for file in "$SYS/$1"/{hw_counters,ports/1/hw_counters,ports/1/counters}/*; do
-		# shellcheck disable=SC2034
 		[ "${file##*/}" = lifespan ] || read -r "into[${file##*/}]" <"$file"
 	done
 }
@@ -323,7 +324,7 @@ queries() {
 	local name value
 
 	while read -r name value; do
-		# shellcheck disable=SC2034
+		# shellcheck disable=SC2004,SC2034
 		[[ ! $name =~ ^(cmd_QUERY_ROCE_STATS.*|flow_queries|fw_commands)$ ]] ||
 			counts[$name]=$value
 	done <<<"$(nicctl "$DEV" stats)"

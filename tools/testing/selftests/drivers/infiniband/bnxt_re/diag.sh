@@ -110,7 +110,7 @@ describe_objects() {
 	local kind file
 
 	printf -v file '%s/QPs/0x%x' "$HERE" "$QPN"
-	echo "$QPN $PEER_QPN $file" >"$SCRATCH/numbers"
+	echo "$QPN ${PEER_QPN:?} $file" >"$SCRATCH/numbers"
 	echo "$(<"$file")" >"$SCRATCH/debugfs"
 	for kind in qp cq srq mr; do
 		echo "resource show $kind"
