@@ -161,6 +161,8 @@ int bnxt_re_add_gid(const struct ib_gid_attr *attr, void **context)
 	if (IS_ERR(entry))
 		return PTR_ERR(entry);
 	*context = entry;
+	/* A new MAC address always comes with a new default GID. */
+	bnxt_re_gsi_follow_mac(rdev, wanted.smac);
 	return 0;
 }
 

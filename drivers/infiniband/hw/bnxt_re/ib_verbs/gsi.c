@@ -34,15 +34,32 @@ static int create_relay_qp(struct bnxt_re_qp *qp1, struct bnxt_re_gsi *gsi,
 	return 0;
 }
 
-static int create_relay_ah(struct bnxt_re_qp *qp1, struct bnxt_re_ah *ah)
+static struct bnxt_re_ah *create_relay_ah(struct bnxt_re_qp *qp1, const u8 *mac)
 {
+	struct bnxt_re_ah *ah = kzalloc_obj(*ah);
+	int err;
+
+	if (!ah)
+		return ERR_PTR(-ENOMEM);
 	ah->ibah.device = qp1->ibqp.device;
 	ah->ibah.pd = qp1->ibqp.pd;
 	ah->network = BNXT_RE_NET_ROCE_V1;
 	ah->attr.grh.dgid = qp1->gid->gid;
 	ah->attr.grh.hop_limit = 1;
-	memcpy(ah->attr.roce.dmac, qp1->gid->smac, ETH_ALEN);
-	return bnxt_re_ah_create(ah, qp1->gid, false);
+	memcpy(ah->attr.roce.dmac, mac, ETH_ALEN);
+	err = bnxt_re_ah_create(ah, qp1->gid, false);
+	if (err) {
+		kfree(ah);
+		return ERR_PTR(err);
+	}
+	return ah;
+}
+
+static void destroy_relay_ah(struct bnxt_re_ah *ah)
+{
+	if (ah)
+		bnxt_re_destroy_ah(&ah->ibah, RDMA_DESTROY_AH_SLEEPABLE);
+	kfree(ah);
 }
 
 static void free_gsi(struct bnxt_re_gsi *gsi, bool in_use)
@@ -72,7 +89,8 @@ static int create_relay(struct bnxt_re_qp *qp1, const struct ib_qp_init_attr *in
 	err = create_relay_qp(qp1, gsi, init);
 	if (err)
 		goto free;
-	err = create_relay_ah(qp1, &gsi->ah);
+	gsi->ah = create_relay_ah(qp1, to_bnxt_re_dev(qp1->ibqp.device)->netdev->dev_addr);
+	err = PTR_ERR_OR_ZERO(gsi->ah);
 	if (err)
 		goto destroy_qp;
 	qp1->gsi = gsi;
@@ -131,11 +149,33 @@ void bnxt_re_gsi_destroy(struct bnxt_re_qp *qp1)
 	qp1->gid = NULL;
 	in_use = bnxt_re_qp_destroy(qp1);
 	if (gsi) {
-		bnxt_re_destroy_ah(&gsi->ah.ibah, RDMA_DESTROY_AH_SLEEPABLE);
+		destroy_relay_ah(gsi->old_ah);
+		destroy_relay_ah(gsi->ah);
 		in_use |= bnxt_re_qp_destroy(&gsi->relay);
 		free_gsi(gsi, in_use);
 	}
 	bnxt_re_gid_put(rdev, gid);
+}
+
+/* Only frames to the port's present MAC address loop back, so the relay has to follow it. */
+void bnxt_re_gsi_follow_mac(struct bnxt_re_dev *rdev, const u8 *mac)
+{
+	struct bnxt_re_gsi *gsi;
+	struct bnxt_re_ah *ah;
+
+	guard(mutex)(&rdev->qp1_lock);
+	gsi = rdev->qp1 ? rdev->qp1->gsi : NULL;
+	if (!gsi || !memcmp(gsi->ah->attr.roce.dmac, mac, ETH_ALEN))
+		return;
+	ah = create_relay_ah(rdev->qp1, mac);
+	if (IS_ERR(ah)) {
+		bnxt_re_err(&rdev->hw, "QP1 cannot receive at the new MAC address: %pe\n", ah);
+		return;
+	}
+	destroy_relay_ah(gsi->old_ah);
+	gsi->old_ah = gsi->ah;
+	/* A poll that sees the new handle must see its ID. */
+	smp_store_release(&gsi->ah, ah);
 }
 
 /* DCB can move RoCE to another DSCP, and connection management has to move with it. */

@@ -149,6 +149,7 @@ void bnxt_re_qp_stall_work(struct work_struct *work);
 int bnxt_re_gsi_create(struct bnxt_re_qp *qp1, struct ib_qp_init_attr *init);
 int bnxt_re_gsi_modify(struct bnxt_re_qp *qp1, const struct ib_qp_attr *attr, int mask);
 void bnxt_re_gsi_destroy(struct bnxt_re_qp *qp1);
+void bnxt_re_gsi_follow_mac(struct bnxt_re_dev *rdev, const u8 *mac);
 void bnxt_re_gsi_follow_dscp(struct bnxt_re_dev *rdev);
 
 /* flow.c */

@@ -22,7 +22,8 @@ struct bnxt_re_frame {
 
 struct bnxt_re_gsi {
 	struct bnxt_re_qp relay;
-	struct bnxt_re_ah ah;		/* to ourselves */
+	struct bnxt_re_ah *ah;		/* to ourselves; changes with the MAC address */
+	struct bnxt_re_ah *old_ah;	/* the one before, which a WQE may still name */
 	struct bnxt_re_hw *hw;
 	struct bnxt_re_mem *headers;	/* one for each request of QP1's SQ */
 	struct bnxt_re_mem *buffers;	/* and of its RQ */

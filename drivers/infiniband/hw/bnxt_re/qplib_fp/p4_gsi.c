@@ -225,7 +225,8 @@ static int relay(struct bnxt_re_gsi *gsi, u32 index, struct ib_sge *from)
 	};
 	struct ib_ud_wr send = {
 		.wr = { .opcode = IB_WR_SEND, .sg_list = from, .num_sge = BNXT_RE_RELAY_SGES },
-		.ah = &gsi->ah.ibah,
+		/* Pairs with bnxt_re_gsi_follow_mac(). */
+		.ah = &smp_load_acquire(&gsi->ah)->ibah,
 		.remote_qpn = qp->ibqp.qp_num,
 		.remote_qkey = BNXT_RE_RELAY_QKEY,
 	};
