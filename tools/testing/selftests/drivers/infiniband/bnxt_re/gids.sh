@@ -162,7 +162,7 @@ set_mac() {
 test_mac_change() {
 	local new=02:00:00:00:12:34
 
-	[ "$(chip)" != p4 ] || stock_cannot "GID 0 keeps the old MAC address on this chip"
+	[ "$(chip)" != p4 ] || stock_cannot "on this chip, QP1 goes deaf at a new MAC address"
 	defer set_mac "$(own_mac)"
 	set_mac $new
 	traffic "$(link_local_gid $new)" "$(link_local_gid "$(peer_mac)")" 1 $ROCE_V1

@@ -106,6 +106,7 @@ test_firmware_reset() {
 	rping_to "$ADDR"
 }
 
+# Only by name: the devlink core warns of any reload of bnxt_en, with or without RDMA.
 test_devlink_reload() {
 	local function
 
@@ -115,5 +116,4 @@ test_devlink_reload() {
 	lose_device "devlink dev reload pci/${function##*/} >/dev/null" client
 }
 
-run_tests byte_counters link_events channels irq_restart unload_in_use firmware_reset \
-	devlink_reload reload
+run_tests byte_counters link_events channels irq_restart unload_in_use firmware_reset reload
