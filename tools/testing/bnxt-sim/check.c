@@ -6,6 +6,8 @@
 
 /* One fault can repeat for every packet; later reports add nothing. */
 #define MAX_REPORTS	50
+/* The rig looks for this. */
+#define REPORT_PREFIX	"violation: "
 
 /* Checks that the stock driver fails. Say beside each what it does wrong. */
 static const char *const stock_waivers[] = {
@@ -40,7 +42,7 @@ void violation(struct nic *nic, const char *name, const char *fmt, ...)
 	va_start(args, fmt);
 	detail = g_strdup_vprintf(fmt, args);
 	va_end(args);
-	g_printerr("violation: %s: %s: %s\n", name, nic->name, detail);
+	g_printerr(REPORT_PREFIX "%s: %s: %s\n", name, nic->name, detail);
 }
 
 unsigned int check_violations(void)

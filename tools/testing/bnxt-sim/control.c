@@ -120,9 +120,8 @@ static bool execute(int argc, char **argv, GString *out)
 static bool answer(const char *request)
 {
 	g_auto(GStrv) words = g_strsplit(request, " ", 0);
-	g_autoptr(GString) reply = g_string_new(NULL);
-	g_autoptr(GString) out = g_string_new(NULL);
 	g_auto(GStrv) lines = NULL;
+	GString *out;
 	bool ok;
 
 	if (!words[0])
@@ -131,13 +130,17 @@ static bool answer(const char *request)
 	/* What the guest wrote before it asked comes first, though by other sockets. */
 	for (unsigned int i = 0; i < NIC_COUNT; i++)
 		vfio_flush(adapters[i]);
+	out = g_string_new(NULL);
 	ok = execute(g_strv_length(words) - 1, words + 1, out);
 
 	lines = g_strsplit(g_strchomp(out->str), "\n", 0);
+	g_string_truncate(out, 0);
 	for (char **line = lines; *line; line++)
-		g_string_append_printf(reply, "%s %s %s\n", words[0], ok ? "out" : "err", *line);
-	g_string_append_printf(reply, "%s exit %d\n", words[0], !ok);
-	return server_send(&server, reply->str, reply->len);
+		g_string_append_printf(out, "%s %s %s\n", words[0], ok ? "out" : "err", *line);
+	g_string_append_printf(out, "%s exit %d\n", words[0], !ok);
+	ok = server_send(&server, out->str, out->len);
+	g_string_free(out, TRUE);
+	return ok;
 }
 
 static bool on_readable(struct server *unused)

@@ -197,18 +197,18 @@ static void insert(struct dma *dma, uint64_t addr, uint64_t size, uint8_t *host,
 	g_tree_insert(dma->mappings, map, map);
 }
 
-/* Returns 0 or an errno. */
+/* Returns 0 or a negative errno. */
 int dma_map(struct nic *nic, uint64_t addr, uint64_t size, int fd, uint64_t offset,
 	    bool writable)
 {
 	struct backing *backing = get_backing(nic->dma, fd);
 
 	if (!backing)
-		return errno;
+		return -errno;
 	if (!size || offset > backing->size || size > backing->size - offset)
-		return EINVAL;
+		return -EINVAL;
 	if (find_overlap(nic->dma, addr, size))
-		return EEXIST;
+		return -EEXIST;
 
 	insert(nic->dma, addr, size, backing->host + offset, writable);
 	return 0;

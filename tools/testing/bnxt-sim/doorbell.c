@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <inttypes.h>
+#include <linux/bits.h>
 
 #include "check.h"
 #include "doorbell.h"
@@ -29,8 +30,8 @@ enum {
 
 /* P4's doorbells for HWRM rings have 32 bits, and a place for each logical ID. */
 #define DB32_STRIDE		0x80
-#define DB32_INDEX_VALID	(1 << 26)
-#define DB32_DISARM		(1 << 27)
+#define DB32_INDEX_VALID	BIT(26)
+#define DB32_DISARM		BIT(27)
 #define DB32_KEY(db)		((db) >> 28)
 
 #define NO_EPOCH		(-1)

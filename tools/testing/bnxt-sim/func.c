@@ -85,6 +85,20 @@ static int reset(struct nic *nic, const void *request, void *reply)
 	return 0;
 }
 
+/* Two replies have these fields, in different places. */
+#define fill_maxima(reply) do {					\
+	typeof(reply) limits = (reply);				\
+								\
+	limits->max_tx_rings = MAX_TX_RINGS;			\
+	limits->max_rx_rings = MAX_RX_RINGS;			\
+	limits->max_hw_ring_grps = MAX_RX_RINGS;		\
+	limits->max_rsscos_ctx = MAX_OTHERS;			\
+	limits->max_cmpl_rings = MAX_OTHERS;			\
+	limits->max_l2_ctxs = MAX_OTHERS;			\
+	limits->max_vnics = MAX_OTHERS;				\
+	limits->max_stat_ctx = MAX_OTHERS;			\
+} while (0)
+
 static int qcaps(struct nic *nic, const void *request, void *reply)
 {
 	struct hwrm_func_qcaps_output *out = reply;
@@ -106,14 +120,7 @@ static int qcaps(struct nic *nic, const void *request, void *reply)
 	if (chip->mirror)
 		out->flags_ext3 |= FUNC_QCAPS_RESP_FLAGS_EXT3_MIRROR_ON_ROCE_SUPPORTED;
 
-	out->max_tx_rings = MAX_TX_RINGS;
-	out->max_rx_rings = MAX_RX_RINGS;
-	out->max_hw_ring_grps = MAX_RX_RINGS;
-	out->max_rsscos_ctx = MAX_OTHERS;
-	out->max_cmpl_rings = MAX_OTHERS;
-	out->max_l2_ctxs = MAX_OTHERS;
-	out->max_vnics = MAX_OTHERS;
-	out->max_stat_ctx = MAX_OTHERS;
+	fill_maxima(out);
 	return 0;
 }
 
@@ -122,15 +129,8 @@ static int resource_qcaps(struct nic *nic, const void *request, void *reply)
 	struct hwrm_func_resource_qcaps_output *out = reply;
 
 	out->max_msix = PCI_VECTORS;
-	out->max_tx_rings = MAX_TX_RINGS;
 	out->max_tx_scheduler_inputs = MAX_TX_RINGS;
-	out->max_rx_rings = MAX_RX_RINGS;
-	out->max_hw_ring_grps = MAX_RX_RINGS;
-	out->max_rsscos_ctx = MAX_OTHERS;
-	out->max_cmpl_rings = MAX_OTHERS;
-	out->max_l2_ctxs = MAX_OTHERS;
-	out->max_vnics = MAX_OTHERS;
-	out->max_stat_ctx = MAX_OTHERS;
+	fill_maxima(out);
 	return 0;
 }
 

@@ -84,7 +84,7 @@ static gboolean on_signal(gpointer loop)
 int main(int argc, char **argv)
 {
 	const struct chip *chip = parse_options(argc, argv);
-	g_autoptr(GMainLoop) loop = g_main_loop_new(NULL, FALSE);
+	GMainLoop *loop = g_main_loop_new(NULL, FALSE);
 	struct nic *nics[NIC_COUNT];
 	GError *error = NULL;
 
@@ -109,5 +109,6 @@ int main(int argc, char **argv)
 		nic_free(nics[i]);
 	wire_free();
 	check_free();
+	g_main_loop_unref(loop);
 	return check_violations() ? EXIT_VIOLATION : EXIT_SUCCESS;
 }

@@ -53,6 +53,7 @@ struct nic *nic_new(unsigned int index, const struct chip *chip, uint32_t seed)
 {
 	static const char *const names[NIC_COUNT] = { "nic0", "nic1" };
 	struct nic *nic = g_new0(struct nic, 1);
+	const uint32_t seeds[] = { seed, index };
 
 	nic->chip = chip;
 	nic->name = names[index];
@@ -61,7 +62,7 @@ struct nic *nic_new(unsigned int index, const struct chip *chip, uint32_t seed)
 	nic->permanent_mac[0] = 0x02;
 	nic->permanent_mac[ETH_ALEN - 1] = index + 1;
 	memcpy(nic->mac, nic->permanent_mac, ETH_ALEN);
-	nic->rand = g_rand_new_with_seed_array((const guint32[]){ seed, index }, 2);
+	nic->rand = g_rand_new_with_seed_array(seeds, G_N_ELEMENTS(seeds));
 
 	dma_init(nic);
 	pci_init(nic);

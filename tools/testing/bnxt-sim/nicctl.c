@@ -40,7 +40,7 @@ static void send_request(int fd, const char *tag, char **words)
 	char *end = stpcpy(request, tag);
 
 	for (; *words; words++) {
-		if (!**words || strpbrk(*words, " \n"))
+		if (!**words || strpbrk(*words, "\n "))
 			errx(1, "'%s' is not one word", *words);
 		if (end + strlen(*words) + 2 > request + sizeof(request))
 			errx(1, "too many arguments");

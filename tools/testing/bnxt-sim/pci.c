@@ -22,7 +22,7 @@
 #define CAP_DSN		0x100
 
 /* Vital product data: a name, a read-only section with a part number, and the end tag */
-static const char vpd[] = "\x82\x08\x00" "bnxt-sim" "\x90\x0b\x00" "PN\x08" "BNXT-SIM" "\x78";
+static const char vpd[] = "\202\010\000bnxt-sim\220\013\000PN\010BNXT-SIM\170";
 
 struct pci {
 	uint8_t config[PCI_CONFIG_SIZE];

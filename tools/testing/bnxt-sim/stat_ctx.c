@@ -43,7 +43,7 @@ static const char *const flow_names[FLOWS] = { "cnp", "v1", "v2" };
 
 static uint64_t low_bits(uint64_t value, unsigned int width)
 {
-	return value & UINT64_MAX >> (64 - width);
+	return value & (UINT64_MAX >> (64 - width));
 }
 
 bool stat_ctx_is_roce(struct nic *nic, uint32_t id)

@@ -75,7 +75,7 @@ static int do_version(struct nic *nic, struct message *msg)
 	struct version *version = (void *)msg->body;
 
 	if (version->major)
-		return ENOTSUP;
+		return -ENOTSUP;
 
 	version->minor = 0;
 	msg->len = sizeof(*version) + 1 +
@@ -160,7 +160,7 @@ static int do_set_irqs(struct nic *nic, struct message *msg)
 	if (set->index != VFIO_PCI_MSIX_IRQ_INDEX || !(set->flags & VFIO_IRQ_SET_ACTION_TRIGGER))
 		return 0;
 	if ((uint64_t)set->start + count > PCI_VECTORS)
-		return EINVAL;
+		return -EINVAL;
 
 	for (unsigned int i = 0; i < count; i++)
 		pci_set_vector(nic, set->start + i, i < msg->fd_count ? dup(msg->fds[i]) : -1);
@@ -182,7 +182,7 @@ static int do_region_read(struct nic *nic, struct message *msg)
 	uint64_t *data = (void *)(access + 1);
 
 	if (!access_is_valid(nic, access))
-		return EINVAL;
+		return -EINVAL;
 
 	if (access->region == VFIO_PCI_CONFIG_REGION_INDEX)
 		pci_config_read(nic, access->offset, (uint8_t *)data, access->count);
@@ -199,7 +199,7 @@ static int do_region_write(struct nic *nic, struct message *msg)
 	uint64_t value = 0;
 
 	if (!access_is_valid(nic, access) || msg->len < sizeof(*access) + access->count)
-		return EINVAL;
+		return -EINVAL;
 
 	if (access->region == VFIO_PCI_CONFIG_REGION_INDEX) {
 		pci_config_write(nic, access->offset, data, access->count);
@@ -238,9 +238,9 @@ static int dispatch(struct nic *nic, struct message *msg)
 	unsigned int command = msg->header.command;
 
 	if (command >= G_N_ELEMENTS(handlers) || !handlers[command].run)
-		return ENOTSUP;
+		return -ENOTSUP;
 	if (msg->len < handlers[command].min_len)
-		return EINVAL;
+		return -EINVAL;
 	return handlers[command].run(nic, msg);
 }
 
@@ -290,7 +290,7 @@ static bool reply(struct vfio *vfio, struct message *msg, int error)
 		return true;
 
 	msg->header.flags = FLAG_REPLY | (error ? FLAG_ERROR : 0);
-	msg->header.error = error;
+	msg->header.error = -error;
 	msg->header.size = sizeof(msg->header) + (error ? 0 : msg->len);
 	return server_send(&vfio->server, msg, msg->header.size);
 }

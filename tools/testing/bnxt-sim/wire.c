@@ -142,11 +142,13 @@ static void release_held(gpointer data)
 static bool corrupt(struct frame *frame, const struct frame_layout *layout, GRand *rand)
 {
 	size_t first = layout->transport + CORRUPT_FROM;
+	unsigned int bit;
 
 	if (first >= layout->end)
 		return false;
 
-	frame->data[g_rand_int_range(rand, first, layout->end)] ^= 1 << g_rand_int_range(rand, 0, 8);
+	bit = g_rand_int_range(rand, first * 8, layout->end * 8);
+	frame->data[bit / 8] ^= 1 << bit % 8;
 	return true;
 }
 
@@ -310,8 +312,11 @@ void wire_stats(struct nic *nic, GString *out)
 static void init_lane(struct lane *lane, unsigned int number, void (*next)(struct frame *frame))
 {
 	lane->next = next;
-	for (unsigned int i = 0; i < G_N_ELEMENTS(lane->rand); i++)
-		lane->rand[i] = g_rand_new_with_seed_array((guint32[]){ wire.seed, number, i }, 3);
+	for (unsigned int i = 0; i < G_N_ELEMENTS(lane->rand); i++) {
+		const uint32_t seeds[] = { wire.seed, number, i };
+
+		lane->rand[i] = g_rand_new_with_seed_array(seeds, G_N_ELEMENTS(seeds));
+	}
 }
 
 static void free_lane(struct lane *lane)
