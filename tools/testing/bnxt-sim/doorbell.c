@@ -30,6 +30,7 @@ enum {
 
 /* P4's doorbells for HWRM rings have 32 bits, and a place for each logical ID. */
 #define DB32_STRIDE		0x80
+#define DB32_PLACES		1024
 #define DB32_INDEX_VALID	BIT(26)
 #define DB32_DISARM		BIT(27)
 #define DB32_KEY(db)		((db) >> 28)
@@ -43,6 +44,8 @@ struct doorbells {
 	uint32_t fifo_occupancy;
 	bool fifo_all_ones;
 	uint64_t fifo_reads;
+	/* On P4, the places whose last completion ring was bnxt_en's */
+	bool was_ethernet[DB32_PLACES];
 };
 
 static void produce(struct nic *nic, struct ring *ring, uint32_t index, int epoch)
@@ -51,20 +54,29 @@ static void produce(struct nic *nic, struct ring *ring, uint32_t index, int epoc
 		eth_transmit(nic, ring);
 }
 
+/*
+ * bnxt_en frees its rings before it stops NAPI, so a last poll may acknowledge a ring that is
+ * gone. The two functions below allow that of bnxt_en's completion rings and NQs alone.
+ */
 static void ring_32(struct nic *nic, uint32_t offset, uint32_t db)
 {
 	static const enum ring_type types[] = { RING_TX, RING_RX, RING_COMPLETION };
+	bool *was_ethernet = &nic->doorbells->was_ethernet[offset / DB32_STRIDE % DB32_PLACES];
 	struct ring *ring = NULL;
+	bool late = false;
 
-	if (DB32_KEY(db) < G_N_ELEMENTS(types) && !(offset % DB32_STRIDE))
+	if (DB32_KEY(db) < G_N_ELEMENTS(types) && !(offset % DB32_STRIDE)) {
 		ring = ring_find_logical(nic, offset / DB32_STRIDE, types[DB32_KEY(db)]);
+		late = *was_ethernet && types[DB32_KEY(db)] == RING_COMPLETION;
+	}
 
 	if (!ring) {
-		check(nic, health_state_lost(nic), "ring-doorbell-unknown", "%#x at %#x", db,
-		      offset);
+		check(nic, late || health_state_lost(nic), "ring-doorbell-unknown", "%#x at %#x",
+		      db, offset);
 	} else if (ring->type != RING_COMPLETION) {
 		produce(nic, ring, DB_INDEX(db), NO_EPOCH);
 	} else {
+		*was_ethernet = ring->declared_type == RING_COMPLETION;
 		if (db & DB32_INDEX_VALID)
 			ring_set_consumer(nic, ring, DB_INDEX(db), NO_EPOCH);
 		ring_set_armed(nic, ring, !(db & DB32_DISARM));
@@ -98,7 +110,10 @@ static void ring_64(struct nic *nic, uint64_t db)
 	struct ring *ring = target_of(nic, db);
 
 	if (!ring) {
-		check(nic, health_state_lost(nic), "ring-doorbell-unknown", "%#" PRIx64, db);
+		bool late = DB_IS_ETHERNET(db) && DB_TYPE(db) >= DB_CQ;
+
+		check(nic, late || health_state_lost(nic), "ring-doorbell-unknown", "%#" PRIx64,
+		      db);
 		return;
 	}
 	if (!check(nic, !modern || DB_VALID(db), "ring-doorbell-valid", "%#" PRIx64, db))
