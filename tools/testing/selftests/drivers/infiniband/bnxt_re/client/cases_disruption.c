@@ -93,7 +93,7 @@ static void test_link_events(void)
 
 	need_model();
 	need_retransmission();
-	end = pair(.timeout = 20);
+	end = pair();
 	defer(plug_in, &near);
 	shell("nicctl %s link down", near.job->device);
 	expect_event(&near, IB_EVENT_PORT_ERR, NULL);

@@ -2,6 +2,7 @@
 /* Verbs that only user space has: kinds of memory, CQ resizing, and what is not supported. */
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "user.h"
 
@@ -34,10 +35,20 @@ static void exercise(struct ibv_mr *mr, u8 *data, u64 iova, size_t size)
 	}
 }
 
+/* Behind an IOMMU, the page size follows the bus addresses rather than the memory. */
+static bool page_table_is_known(void)
+{
+	char path[128];
+
+	snprintf(path, sizeof(path), "/sys/class/infiniband/%s/device/iommu_group",
+		 far.job->device);
+	return job.model && access(path, F_OK);
+}
+
 static void expect_page_table(const struct ibv_mr *mr, int levels, int page_shift)
 {
 	require(mr, "cannot register memory: %m");
-	if (!job.model)
+	if (!page_table_is_known())
 		return;
 	require_eq(model_stat(&far, "last_mr_levels"), levels);
 	require_eq(model_stat(&far, "last_mr_page_shift"), page_shift);
@@ -94,7 +105,7 @@ static void test_mr_huge_pages(void)
 	data += 5000;
 	mr = ibv_reg_mr(far.pd, data, size, FULL_ACCESS);
 	/* Two that happen to be neighbours may go as one larger page. */
-	if (mr && job.model)
+	if (mr && page_table_is_known())
 		require(model_stat(&far, "last_mr_page_shift") >= 21, "registered as small pages");
 	exercise(mr, data, (uintptr_t)data, size);
 }
