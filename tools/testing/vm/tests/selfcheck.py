@@ -38,11 +38,11 @@ EOF"""
 def processes_of(name: str) -> list[str]:
     """Return the processes that have a run's directory mounted, or named as an argument."""
     found = []
-    mark = f"{workspace(name).parent.name}/{name}/logs"
+    logs = workspace(name) / "logs"
     for process in Path("/proc").glob("[0-9]*"):
         with contextlib.suppress(OSError):
             command = (process / "cmdline").read_text(errors="replace")
-            if mark in command + (process / "mountinfo").read_text(errors="replace"):
+            if str(logs) in command or (process / "root/rig").samefile(logs):
                 found.append(command.split("\0")[0])
     return found
 
@@ -75,7 +75,7 @@ def violation_fails() -> None:
 
 def killed_run_leaves_nothing() -> None:
     for number in (signal.SIGTERM, signal.SIGKILL):
-        with subprocess.Popen(boot_command("killed", NO_DRIVER, "true"),
+        with subprocess.Popen(boot_command("killed", NO_DRIVER, "sleep 1000"),
                               stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
             while "qemu-system-x86_64" not in processes_of("killed"):
                 check(child.poll() is None, "QEMU never ran")
