@@ -38,6 +38,16 @@ def _cpus(args: Namespace) -> list[str]:
     return [*line, "-smp", str(args.cpus)]
 
 
+def _tsc_rate() -> list[str]:
+    """Tell the guest the rate of its TSC, which is the host's.
+
+    On a busy host its own calibration can be several times off, and its clock with it.
+    """
+    # On x86, BogoMIPS are twice the TSC's rate in MHz, whatever the cores are running at.
+    match = re.search(r"bogomips\s*: ([\d.]+)", Path("/proc/cpuinfo").read_text())
+    return [f"tsc_early_khz={round(float(match[1]) * 500)}"] if match else []
+
+
 def _adapters(args: Namespace) -> list[str]:
     line = []
     for index in (0, 1):
@@ -56,7 +66,7 @@ def _adapters(args: Namespace) -> list[str]:
 
 def command(args: Namespace, interactive: bool) -> list[str]:
     """Return the command that boots a guest. A shell gets the second serial port."""
-    kernel_args = list(KERNEL_ARGS)
+    kernel_args = KERNEL_ARGS + ([] if args.icount else _tsc_rate())
     line = ["qemu-system-x86_64", "-nodefaults", "-display", "none", "-no-reboot",
             "-M", "q35,memory-backend=ram,sata=off,smbus=off", "-m", MEMORY,
             "-object", f"memory-backend-memfd,id=ram,size={MEMORY},share=on", *_cpus(args),
