@@ -24,6 +24,10 @@ subdir-ccflags-y += \
 	$(call bnxt_re_has,ULP_RESET_HINT,ulp_irq_stop.*bool,$(bnxt_re_en)) \
 	$(call bnxt_re_has,ROCE_MIRROR,EXT3_MIRROR_ON_ROCE,$(bnxt_re_en))
 
+# No header shows that the stock driver renamed its counters in Linux 6.18.
+bnxt_re_release := $(shell printf %d%02d $(VERSION) $(PATCHLEVEL))
+subdir-ccflags-y += $(if $(call test-ge,$(bnxt_re_release),618),-DHAVE_LATER_COUNTER_NAMES)
+
 # The kernel's own setting may be "n", or describe the stock driver.
 export BNXT_RE_OUT_OF_TREE := m
 

@@ -8,7 +8,6 @@
 
 #include <linux/bnxt/hsi.h>
 #include <linux/bnxt/ulp.h>
-#include <linux/version.h>
 #include <rdma/ib_umem.h>
 #include <rdma/ib_verbs.h>
 #include <rdma/uverbs_ioctl.h>
@@ -145,8 +144,8 @@ static inline bool bnxt_re_has_qp_buffer(const struct uverbs_attr_bundle *attrs)
 	static void name(void *handle) { fn(handle, false); }
 #endif
 
-/* Whether this kernel's stock driver has renamed its counters, which no header shows */
-#define BNXT_RE_LATER_COUNTER_NAMES		(LINUX_VERSION_CODE >= KERNEL_VERSION(6, 18, 0))
+/* Whether this kernel's stock driver has renamed its counters */
+#define BNXT_RE_LATER_COUNTER_NAMES		__is_defined(HAVE_LATER_COUNTER_NAMES)
 
 #ifndef BNXT_EN_FLAG_ROCE_VF_RES_MGMT
 #define BNXT_EN_FLAG_ROCE_VF_RES_MGMT		0

@@ -47,7 +47,7 @@ struct bnxt_re_cmd_slot {
 	u8 undo_key;
 };
 
-#define OPCODE_NAME(name, value) [value] = #name,
+#define OPCODE_NAME(name, value)[value] = #name,
 
 const char *bnxt_re_opcode_name(u8 opcode)
 {
