@@ -20,6 +20,9 @@ enum bnxt_re_gen bnxt_re_chip_gen(u16 chip)
 {
 	switch (chip) {
 	case 0x16c0 ... 0x16ff:
+	case 0xc452:
+	case 0xc454:
+	case 0xd730:
 	case 0xd800 ... 0xd80f:
 		return BNXT_RE_P4;
 	case 0x1750 ... 0x1752:

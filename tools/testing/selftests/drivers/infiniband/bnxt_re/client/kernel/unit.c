@@ -68,8 +68,15 @@ static void test_vf_quotas(void)
 
 static void test_chips(void)
 {
-	EXPECT(bnxt_re_chip_gen(0x16d7), BNXT_RE_P4);
-	EXPECT(bnxt_re_chip_gen(0xd802), BNXT_RE_P4);
+	/* Every chip before BCM575xx that bnxt_en has a name for */
+	static const u16 p4[] = {
+		0x16c8, 0x16c9, 0x16ca, 0x16cd, 0x16ce, 0x16cf, 0x16d0, 0x16d1, 0x16d2, 0x16d5,
+		0x16d6, 0x16d7, 0x16d8, 0x16d9, 0x16da, 0x16db, 0x16df, 0x16e0, 0xc452, 0xc454,
+		0xd730, 0xd802, 0xd804, 0xd808,
+	};
+
+	for (int i = 0; i < ARRAY_SIZE(p4); i++)
+		EXPECT(bnxt_re_chip_gen(p4[i]), BNXT_RE_P4);
 	EXPECT(bnxt_re_chip_gen(0x1750), BNXT_RE_P5);
 	EXPECT(bnxt_re_chip_gen(0x1752), BNXT_RE_P5);
 	EXPECT(bnxt_re_chip_gen(0x1760), BNXT_RE_P7);
