@@ -16,11 +16,14 @@
 static char *opt_dir, *opt_chip, *opt_trace, *opt_pcap;
 static gboolean opt_vf, opt_stock;
 static gint64 opt_seed = 1;
+static gint opt_chip_number;
 
 static const GOptionEntry options[] = {
 	{ "dir", 0, 0, G_OPTION_ARG_FILENAME, &opt_dir,
 	  "Listen on nic0, nic1, peer and control in DIR", "DIR" },
 	{ "chip", 0, 0, G_OPTION_ARG_STRING, &opt_chip, "p5 (the default), p7 or p4", "CHIP" },
+	{ "chip-number", 0, 0, G_OPTION_ARG_INT, &opt_chip_number,
+	  "Report this number instead of the chip's own", "N" },
 	{ "vf", 0, 0, G_OPTION_ARG_NONE, &opt_vf, "Present the chip's virtual function", NULL },
 	{ "stock", 0, 0, G_OPTION_ARG_NONE, &opt_stock,
 	  "Waive the checks that the stock driver is known to fail", NULL },
@@ -39,6 +42,7 @@ static G_GNUC_NORETURN void die(const char *message)
 static const struct chip *parse_options(int argc, char **argv)
 {
 	g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+	static struct chip presented;
 	const struct chip *chip;
 	GError *error = NULL;
 
@@ -52,11 +56,15 @@ static const struct chip *parse_options(int argc, char **argv)
 		die("--dir is required");
 	if (opt_seed < 0 || opt_seed > UINT32_MAX)
 		die("--seed must be from 0 to 4294967295");
+	if (opt_chip_number < 0 || opt_chip_number > UINT16_MAX)
+		die("--chip-number must be from 1 to 0xffff");
 
 	chip = chip_find(opt_chip ?: "p5", opt_vf);
 	if (!chip)
 		die("--chip must be p5, p7 or p4");
-	return chip;
+	presented = *chip;
+	presented.chip_num = opt_chip_number ?: chip->chip_num;
+	return &presented;
 }
 
 static bool listen_all(struct nic **nics, GMainLoop *loop, GError **error)

@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0
-"""Usage: capture.py CHIP DRIVER
+"""Usage: capture.py CHIP DRIVER [RUN-OPTION...]
 
 Wireshark, which knows nothing of the model, must read what crossed the cable as RoCEv2.
 """
@@ -59,10 +59,11 @@ def values(field: str) -> set[int]:
 
 
 def traffic_is_captured() -> None:
-    chip, driver = sys.argv[1:]
+    chip, driver, *options = sys.argv[1:]
     pcap = workspace("capture") / "cable.pcap"
     pcap.unlink(missing_ok=True)
-    expect(boot("capture", ["--chip", chip, "--driver", driver, "--pcap", str(pcap)], TRAFFIC))
+    options += ["--chip", chip, "--driver", driver, "--pcap", str(pcap)]
+    expect(boot("capture", options, TRAFFIC))
 
 
 def frames_are_well_formed() -> None:
@@ -89,7 +90,7 @@ def messages_are_cut_at_the_mtu() -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 3:
+    if len(sys.argv) < 3:
         sys.exit(__doc__)
     run_main(lambda: run([traffic_is_captured, frames_are_well_formed, every_operation_is_seen,
                           messages_are_cut_at_the_mtu]))
