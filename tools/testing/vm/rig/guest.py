@@ -26,7 +26,8 @@ SOCKETS = ("fs", "fs.pid", "nic0", "nic1", "peer", "control", "monitor")
 COPIES = ("bnxt_re.ko", "bin/nicctl", "bin/bnxt-sim")
 RESULTS = ("status", "failure", "finished", "console.log", "model.log")
 STOCK_MODULE = "/usr/lib/modules/{}/kernel/drivers/infiniband/hw/bnxt_re/bnxt_re.ko"
-LATEST_LIBRARIES = "/opt/rdma-core/usr/lib/x86_64-linux-gnu"
+LATEST_CORE = "/opt/rdma-core/usr"
+LATEST_LIBRARIES = f"{LATEST_CORE}/lib/x86_64-linux-gnu"
 
 
 def new_log_dir() -> Path:
@@ -94,6 +95,8 @@ class Guest:
             env[f"RIG_{name.upper()}"] = str(int(getattr(args, name)))
         if args.rdma_core == "latest":
             env["LD_LIBRARY_PATH"] = f"{LATEST_LIBRARIES}:{LATEST_LIBRARIES}/libibverbs"
+            # ibv_devinfo uses private symbols, which only its own release's library has.
+            env["PATH"] = f"{LATEST_CORE}/bin:{env['PATH']}"
         command = args.command
         if not command and not self.interactive:
             (self.dir / "script").write_bytes(sys.stdin.buffer.read())
