@@ -188,13 +188,6 @@ static void test_beyond_limits(void)
 	must(qp_create(end, IB_QPT_RC));
 }
 
-static void test_unsupported_qp_type(void)
-{
-	if (!job.old_kernel)
-		stock_cannot("it answers EINVAL");
-	require_eq(qp_create(end_prepare(&near, &(struct setup){}, 0), IB_QPT_UC), -EOPNOTSUPP);
-}
-
 const struct test_case attribute_cases[] = {
 	CASE(query_qp),
 	CASE(query_ud_qp),
@@ -205,6 +198,5 @@ const struct test_case attribute_cases[] = {
 	CASE(largest_cq),
 	CASE(largest_srq),
 	CASE(beyond_limits),
-	CASE(unsupported_qp_type),
 	{}
 };

@@ -430,6 +430,13 @@ static void test_ud_stall(void)
 		require(model_stat(&near, "rts2rts_modifies") > modifies, "the QP got no modify");
 }
 
+static void test_unsupported_qp_type(void)
+{
+	if (!job.old_kernel)
+		stock_cannot("it answers EINVAL");
+	require_eq(qp_create(end_prepare(&near, &(struct setup){}, 0), IB_QPT_UC), -EOPNOTSUPP);
+}
+
 const struct test_case kernel_cases[] = {
 	SMOKE(fast_reg),
 	CASE(fast_reg_largest),
@@ -444,6 +451,7 @@ const struct test_case kernel_cases[] = {
 	CASE(ah_atomic),
 	CASE(any_wr_id),
 	CASE(bad_requests),
+	CASE(unsupported_qp_type),
 	CASE(phantom_wqe),
 	BY_NAME(ud_stall),
 	{}

@@ -361,6 +361,20 @@ static void test_mirror_flow(void)
 	require(!is_mirrored(sniffer, end), "traffic was mirrored after the flow was gone");
 }
 
+static void make_unreliable(union command *command)
+{
+	find_attr(command, UVERBS_ATTR_CREATE_QP_TYPE)->data = IB_UVERBS_QPT_UC;
+}
+
+/* Newer providers refuse the type themselves, so it is changed behind their back. */
+static void test_unsupported_qp_type(void)
+{
+	if (!job.old_kernel)
+		stock_cannot("it answers EINVAL");
+	intercept(UVERBS_OBJECT_QP, make_unreliable);
+	require_eq(qp_create(end_prepare(&near, &(struct setup){}, 0), IB_QPT_RC), -EOPNOTSUPP);
+}
+
 const struct test_case abi_cases[] = {
 	CASE(write_combining),
 	CASE(pacing_pages),
@@ -369,5 +383,6 @@ const struct test_case abi_cases[] = {
 	CASE(toggle_of_another),
 	CASE(rate_limit),
 	CASE(mirror_flow),
+	CASE(unsupported_qp_type),
 	{}
 };
