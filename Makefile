@@ -23,6 +23,7 @@ unexport O
 MAKEOVERRIDES := $(filter-out O=%,$(MAKEOVERRIDES))
 
 .PHONY: modules kernel-found install uninstall clean prerequisites demo test test-all lint help
+.PHONY: bench
 
 # Before 6.13, kbuild writes next to a module's sources. Give it a tree of links to them, so that
 # one checkout can build for several kernels.
@@ -70,6 +71,9 @@ test: prerequisites
 test-all: prerequisites
 	@$(VM)/matrix --all $(if $(ONLY),--only '$(ONLY)')
 
+bench: prerequisites
+	@tools/testing/bench/run $(if $(ONLY),--only '$(ONLY)')
+
 lint: prerequisites
 	@$(VM)/in-root -- scripts/lint $(ONLY)
 
@@ -86,5 +90,6 @@ help:
 	@echo '  make test       run a sample of the tests that touches every chip'
 	@echo '  make test-all   run every kernel, chip, PF and VF, and rdma-core version'
 	@echo '                  ONLY=REGEX picks tests by BOOT/TEST; see $(VM)/matrix --list'
+	@echo '  make bench      count instructions, commands and memory beside the stock driver'
 	@echo '  make lint       check the style and types of everything, and build the manual'
 	@echo '                  ONLY="CHECK... FILE..." narrows it; see scripts/lint'
