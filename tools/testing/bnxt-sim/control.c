@@ -3,6 +3,8 @@
  * A request is one line, "TAG DEV NAME ARG...". Each line of the reply starts
  * with the same tag and then "out", "err" or, in the last, "exit". The tag keeps
  * a reply whose caller was killed from the next caller.
+ *
+ * After the word "," comes another "DEV NAME ARG...". The first to fail ends them.
  */
 #include <inttypes.h>
 
@@ -10,6 +12,7 @@
 #include "doorbell.h"
 #include "health.h"
 #include "hwrm.h"
+#include "plan.h"
 #include "roce_hooks.h"
 #include "server.h"
 #include "stat_ctx.h"
@@ -34,23 +37,38 @@ void control_stat(GString *out, const char *name, uint64_t value)
 	g_string_append_printf(out, "%s %" PRIu64 "\n", name, value);
 }
 
+static bool pick_stat(const char *all, const char *name, GString *out)
+{
+	g_autofree char *key = g_strdup_printf("\n%s ", name);
+	const char *line = strstr(all, key);
+
+	if (!line) {
+		g_string_printf(out, "no figure '%s'", name);
+		return false;
+	}
+	g_string_append_len(out, line + 1, strchr(line + 1, '\n') - line);
+	return true;
+}
+
 static bool run_stats(struct nic *nic, int argc, char **argv, GString *out)
 {
-	if (argc)
-		return false;
+	g_autoptr(GString) all = g_string_new("\n");
 
-	nic_stats(nic, out);
+	nic_stats(nic, argc ? all : out);
+	for (int i = 0; i < argc; i++)
+		if (!pick_stat(all->str, argv[i], out))
+			return false;
 	return true;
 }
 
 static const struct control_command own_commands[] = {
-	{ "stats", "", run_stats },
+	{ "stats", "[NAME...]", run_stats },
 	{}
 };
 
 static const struct control_command *const tables[] = {
 	own_commands, roce_commands, hwrm_commands, wire_commands, health_commands,
-	stat_ctx_commands, doorbell_commands,
+	stat_ctx_commands, doorbell_commands, plan_commands, settings_commands,
 };
 
 static const struct control_command *find_command(const char *name)
@@ -73,7 +91,8 @@ static void list_commands(GString *out)
 	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
 		for (const struct control_command *cmd = tables[i]; cmd->name; cmd++)
 			append_usage(out, cmd);
-	g_string_append(out, "DEV is bnxt_re0, bnxt_re1, eth0 or eth1.\n");
+	g_string_append(out, "DEV is bnxt_re0, bnxt_re1, eth0 or eth1.\n"
+			"After the word ',' another DEV and command may follow.\n");
 }
 
 static struct nic *find_adapter(const char *name)
@@ -117,12 +136,33 @@ static bool execute(int argc, char **argv, GString *out)
 	return false;
 }
 
+/* Run the command that @words starts with. Returns its length, or -1 if it failed. */
+static int run_one(const char *tag, char **words, GString *reply)
+{
+	g_autoptr(GString) out = g_string_new(NULL);
+	g_autofree char **argv = NULL;
+	g_auto(GStrv) lines = NULL;
+	int argc = 0;
+	bool ok;
+
+	while (words[argc] && !g_str_equal(words[argc], ","))
+		argc++;
+	argv = g_memdup2(words, (argc + 1) * sizeof(*words));
+	argv[argc] = NULL;
+	ok = execute(argc, argv, out);
+
+	lines = g_strsplit(g_strchomp(out->str), "\n", 0);
+	for (char **line = lines; *line; line++)
+		g_string_append_printf(reply, "%s %s %s\n", tag, ok ? "out" : "err", *line);
+	return ok ? argc : -1;
+}
+
 static bool answer(const char *request)
 {
 	g_auto(GStrv) words = g_strsplit(request, " ", 0);
-	g_auto(GStrv) lines = NULL;
-	GString *out;
-	bool ok;
+	g_autoptr(GString) reply = g_string_new(NULL);
+	char **next = words;
+	int used;
 
 	if (!words[0])
 		return true;
@@ -130,17 +170,13 @@ static bool answer(const char *request)
 	/* What the guest wrote before it asked comes first, though by other sockets. */
 	for (unsigned int i = 0; i < NIC_COUNT; i++)
 		vfio_flush(adapters[i]);
-	out = g_string_new(NULL);
-	ok = execute(g_strv_length(words) - 1, words + 1, out);
+	do {
+		used = run_one(words[0], next + 1, reply);
+		next += used + 1;
+	} while (used >= 0 && *next);
 
-	lines = g_strsplit(g_strchomp(out->str), "\n", 0);
-	g_string_truncate(out, 0);
-	for (char **line = lines; *line; line++)
-		g_string_append_printf(out, "%s %s %s\n", words[0], ok ? "out" : "err", *line);
-	g_string_append_printf(out, "%s exit %d\n", words[0], !ok);
-	ok = server_send(&server, out->str, out->len);
-	g_string_free(out, TRUE);
-	return ok;
+	g_string_append_printf(reply, "%s exit %d\n", words[0], used < 0);
+	return server_send(&server, reply->str, reply->len);
 }
 
 static bool on_readable(struct server *unused)

@@ -16,6 +16,8 @@ struct control_command {
 	bool (*run)(struct nic *nic, int argc, char **argv, GString *out);
 };
 
+extern const struct control_command settings_commands[];
+
 /* Parse a decimal or 0x number of at most @max. */
 bool control_number(const char *word, uint64_t max, uint64_t *value);
 

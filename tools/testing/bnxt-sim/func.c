@@ -7,8 +7,6 @@
 #define FIRMWARE_MAJOR		233
 #define FIRMWARE_BUILD		100
 #define REQUEST_TIMEOUT_MS	5000
-/* Also the RoCE driver's patience; tests of lost commands wait this long. */
-#define LONGEST_REQUEST_S	10
 #define MAX_REQUEST		512
 
 #define MAX_TX_RINGS		8
@@ -74,7 +72,7 @@ static int ver_get(struct nic *nic, const void *request, void *reply)
 	out->max_ext_req_len = MAX_REQUEST;
 	out->max_resp_len = NIC_PAGE_SIZE;
 	out->def_req_timeout = REQUEST_TIMEOUT_MS;
-	out->max_req_timeout = LONGEST_REQUEST_S;
+	out->max_req_timeout = nic->setting[SET_COMMAND_TIME];
 	out->always_1 = 1;
 	return 0;
 }

@@ -66,16 +66,21 @@ bool health_answers(struct nic *nic, uint16_t type)
 	return !nic->fw_silent;
 }
 
+void health_hang(struct nic *nic)
+{
+	nic->fw_silent = true;
+}
+
 static bool run_hang(struct nic *nic, int argc, char **argv, GString *out)
 {
 	if (argc)
 		return false;
 
-	nic->fw_silent = true;
+	health_hang(nic);
 	return true;
 }
 
-static bool run_reset(struct nic *nic, int argc, char **argv, GString *out)
+void health_die(struct nic *nic)
 {
 	const struct hwrm_async_event_cmpl event = {
 		.event_id = ASYNC_EVENT_CMPL_EVENT_ID_RESET_NOTIFY,
@@ -86,10 +91,8 @@ static bool run_reset(struct nic *nic, int argc, char **argv, GString *out)
 		.timestamp_hi = RESET_MAX_WAIT,
 	};
 
-	if (argc)
-		return false;
 	if (nic->health->dead)
-		return true;
+		return;
 
 	nic->fw_silent = true;
 	nic->health->dead = true;
@@ -102,6 +105,14 @@ static bool run_reset(struct nic *nic, int argc, char **argv, GString *out)
 	/* With the interface down, bnxt_en finds out when it is next opened. */
 	if (!func_send_event(nic, &event))
 		restart(nic);
+}
+
+static bool run_reset(struct nic *nic, int argc, char **argv, GString *out)
+{
+	if (argc)
+		return false;
+
+	health_die(nic);
 	return true;
 }
 

@@ -18,6 +18,9 @@ bool health_answers(struct nic *nic, uint16_t type);
  */
 bool health_state_lost(struct nic *nic);
 
+void health_hang(struct nic *nic);
+void health_die(struct nic *nic);
+
 uint32_t health_status(struct nic *nic);
 uint32_t health_grc_read(struct nic *nic, uint32_t addr);
 

@@ -3,21 +3,15 @@
 #include "dma.h"
 #include "health.h"
 #include "hwrm.h"
+#include "plan.h"
 #include "ring.h"
 
 #define MAX_MESSAGE	1024
 
-enum fault {
-	FAULT_NONE,
-	FAULT_FAIL,
-	FAULT_DROP,
-};
-
 struct hwrm {
 	uint32_t window[HWRM_WINDOW_SIZE / sizeof(uint32_t)];
-	/* From a command to the fault that awaits it */
-	GHashTable *faults;
 	uint64_t commands;
+	uint64_t by_type[UINT16_MAX + 1];
 };
 
 union request {
@@ -105,38 +99,33 @@ static void send_reply(struct nic *nic, const struct input *req, union reply *re
 		      req->cmpl_ring);
 }
 
-static enum fault take_fault(struct hwrm *hwrm, const struct hwrm_command *cmd)
-{
-	gpointer fault = NULL;
-
-	g_hash_table_steal_extended(hwrm->faults, cmd, NULL, &fault);
-	return GPOINTER_TO_INT(fault);
-}
-
 void hwrm_trigger(struct nic *nic)
 {
 	const struct hwrm_command *cmd;
 	union request req = { .bytes = {} };
 	union reply reply = { .bytes = {} };
-	enum fault fault;
+	enum plan_kind fault;
 	int error = 0;
 
 	if (!fetch_request(nic, &req) || !health_answers(nic, req.header.req_type))
 		return;
 
 	nic->hwrm->commands++;
+	nic->hwrm->by_type[req.header.req_type]++;
 	cmd = find_command(NULL, req.header.req_type);
-	fault = take_fault(nic->hwrm, cmd);
-	if (fault == FAULT_DROP)
+	fault = plan_meet(nic, CHANNEL_HWRM, req.header.req_type).fault;
+	if (fault == PLAN_IGNORE || fault == PLAN_HANG || fault == PLAN_RESET)
 		return;
 
 	if (!cmd)
 		error = HWRM_ERR_CODE_CMD_NOT_SUPPORTED;
-	else if (fault == FAULT_FAIL)
+	else if (fault == PLAN_FAIL)
 		error = HWRM_ERR_CODE_FAIL;
 	else if (cmd->run)
 		error = cmd->run(nic, &req, &reply);
 
+	if (fault == PLAN_LOSE)
+		return;
 	if (error) {
 		memset(&reply, 0, sizeof(reply));
 		reply.header.error_code = error;
@@ -148,44 +137,43 @@ void hwrm_trigger(struct nic *nic)
 static bool run_hwrm(struct nic *nic, int argc, char **argv, GString *out)
 {
 	const struct hwrm_command *cmd;
-	enum fault fault;
 
-	if (argc != 2)
+	if (!argc)
 		return false;
-	if (g_str_equal(argv[1], "fail"))
-		fault = FAULT_FAIL;
-	else if (g_str_equal(argv[1], "drop"))
-		fault = FAULT_DROP;
-	else
-		return false;
+	if (g_str_equal(argv[0], "any"))
+		return plan_add(nic, CHANNEL_HWRM, PLAN_ANY, argc - 1, argv + 1);
 
 	cmd = find_command(argv[0], 0);
 	if (!cmd) {
 		g_string_printf(out, "unknown HWRM request '%s'", argv[0]);
 		return false;
 	}
-	g_hash_table_insert(nic->hwrm->faults, (gpointer)cmd, GINT_TO_POINTER(fault));
-	return true;
+	return plan_add(nic, CHANNEL_HWRM, cmd->type, argc - 1, argv + 1);
 }
 
 const struct control_command hwrm_commands[] = {
-	{ "hwrm", "REQUEST fail|drop", run_hwrm },
+	{ "hwrm", "REQUEST|any " PLAN_USAGE " [after N]", run_hwrm },
 	{}
 };
 
 void hwrm_stats(struct nic *nic, GString *out)
 {
 	control_stat(out, "hwrm_commands", nic->hwrm->commands);
+	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+		for (const struct hwrm_command *cmd = tables[i]; cmd->name; cmd++) {
+			g_autofree char *name = g_strconcat("hwrm_", cmd->name, NULL);
+
+			control_stat(out, name, nic->hwrm->by_type[cmd->type]);
+		}
+	}
 }
 
 void hwrm_init(struct nic *nic)
 {
 	nic->hwrm = g_new0(struct hwrm, 1);
-	nic->hwrm->faults = g_hash_table_new(NULL, NULL);
 }
 
 void hwrm_free(struct nic *nic)
 {
-	g_hash_table_unref(nic->hwrm->faults);
 	g_free(nic->hwrm);
 }

@@ -7,6 +7,7 @@
 #include "health.h"
 #include "hwrm.h"
 #include "pci.h"
+#include "plan.h"
 #include "port.h"
 #include "ring.h"
 #include "roce_hooks.h"
@@ -64,6 +65,7 @@ struct nic *nic_new(unsigned int index, const struct chip *chip, uint32_t seed)
 	memcpy(nic->mac, nic->permanent_mac, ETH_ALEN);
 	nic->rand = g_rand_new_with_seed_array(seeds, G_N_ELEMENTS(seeds));
 
+	settings_init(nic);
 	dma_init(nic);
 	pci_init(nic);
 	hwrm_init(nic);
@@ -104,6 +106,7 @@ void nic_free(struct nic *nic)
 	hwrm_free(nic);
 	pci_free(nic);
 	dma_free(nic);
+	plan_clear(nic);
 	g_rand_free(nic->rand);
 	g_free(nic);
 }
@@ -115,6 +118,7 @@ void nic_stats(struct nic *nic, GString *out)
 	control_stat(out, "hwrm_rings", g_hash_table_size(nic->rings));
 	stat_ctx_stats(nic, out);
 	health_stats(nic, out);
+	plan_stats(nic, out);
 	pci_stats(nic, out);
 	doorbell_stats(nic, out);
 	port_stats(nic, out);

@@ -13,6 +13,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "settings.h"
+
 #define NIC_COUNT	2
 #define NIC_PAGE_SIZE	4096
 #define NIC_GRC_WINDOWS	16
@@ -52,6 +54,9 @@ struct nic {
 	uint8_t mac[ETH_ALEN];
 	/* Seeded, and not drawn on by the cable */
 	GRand *rand;
+	uint32_t setting[SETTINGS];
+	/* Of struct plan */
+	GQueue plans;
 	/* Firmware is hung or dead, and answers no command of either kind. */
 	bool fw_silent;
 	/* The default VNIC has been told to carry RoCE. */

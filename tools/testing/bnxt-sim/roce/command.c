@@ -81,7 +81,7 @@ void *command_create(struct command *cmd, enum kind kind, size_t size, u32 id)
 		return NULL;
 	}
 	object = object_new(roce, kind, size, id);
-	object->excused = cmd->fault == COMMAND_DROP || cmd->fault == COMMAND_DELAY;
+	object->excused = cmd->fault == PLAN_LOSE || cmd->fault == PLAN_DELAY;
 	cmd->reply.id = id;
 	return object;
 }
@@ -154,12 +154,12 @@ static bool allowed_now(struct command *cmd)
 /* After these faults, the driver and firmware may disagree about what exists. */
 static bool confuses_driver(const struct command *cmd)
 {
-	if (cmd->fault == COMMAND_SOUND || cmd->fault == COMMAND_DUPLICATE)
+	if (cmd->fault == PLAN_NONE || cmd->fault == PLAN_DUPLICATE)
 		return false;
 
 	switch (cmd->hdr.opcode) {
 	case BNXT_RE_OP_INITIALIZE_FW:
-		return cmd->fault != COMMAND_FAIL;
+		return cmd->fault != PLAN_FAIL && cmd->fault != PLAN_IGNORE;
 	case BNXT_RE_OP_DESTROY_QP:
 	case BNXT_RE_OP_DESTROY_SRQ:
 	case BNXT_RE_OP_DESTROY_CQ:
@@ -186,7 +186,7 @@ static bool run(struct command *cmd)
 		return command_refuse(cmd, BNXT_RE_STATUS_BAD_COMMAND);
 	if (opcode == BNXT_RE_OP_QUERY_FUNC)
 		roce->limits_requeried = roce->initialized;
-	if (cmd->fault == COMMAND_FAIL)
+	if (cmd->fault == PLAN_FAIL || cmd->fault == PLAN_IGNORE)
 		return command_refuse(cmd, BNXT_RE_STATUS_FAILED);
 	return handlers[opcode](cmd);
 }

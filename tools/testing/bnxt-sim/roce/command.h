@@ -4,16 +4,9 @@
 #define SIM_ROCE_COMMAND_H
 
 #include "engine.h"
+#include "plan.h"
 
 #define COMMAND_MAX_BYTES	256
-
-enum command_fault {
-	COMMAND_SOUND,
-	COMMAND_FAIL,
-	COMMAND_DROP,
-	COMMAND_DUPLICATE,
-	COMMAND_DELAY,
-};
 
 struct command {
 	struct roce *roce;
@@ -41,7 +34,7 @@ struct command {
 	bool wrapped;
 	struct bnxt_re_cmd_modify_cc_tlv tlv;
 
-	enum command_fault fault;
+	enum plan_kind fault;
 	unsigned int timer;
 	bool executed;
 	struct bnxt_re_creqe reply;

@@ -65,7 +65,8 @@ bool do_destroy_cq(struct command *cmd)
 	if (!cq || !command_may_destroy(cmd, &cq->object))
 		return false;
 
-	if (cq->arm && cq->notifier.enabled && roce->setting[SET_LATE_NOTIFY] && one_in(roce, 2)) {
+	if (cq->arm && cq->notifier.enabled && roce->nic->setting[SET_LATE_NOTIFY] &&
+	    one_in(roce, 2)) {
 		cmd->has_straggler = true;
 		cmd->straggler_ring = cq->notifier.ring;
 		cmd->straggler = notifier_entry(roce, &cq->notifier, BNXT_RE_EVENT_CQ, 0);

@@ -65,7 +65,7 @@ static enum req_reason send_datagram(struct qp *qp, const struct wqe *wqe)
 static bool stalled(struct qp *qp)
 {
 	struct roce *roce = qp->object.roce;
-	u32 limit = roce->setting[SET_UD_STALL_AFTER];
+	u32 limit = roce->nic->setting[SET_UD_STALL_AFTER];
 
 	if (!limit || qp->sq.since_modify < limit)
 		return false;

@@ -150,7 +150,6 @@ void roce_init(struct nic *nic)
 	for (int kind = 0; kind < KINDS; kind++)
 		roce->objects[kind] = g_hash_table_new_full(NULL, NULL, NULL, object_release);
 	roce->pushes = g_hash_table_new(NULL, NULL);
-	settings_init(roce);
 	mailbox_init(roce);
 	trace_attach(roce);
 	roce_reset(nic);
@@ -203,9 +202,9 @@ void roce_stat_ctx_freed(struct nic *nic, uint32_t id)
 }
 
 const struct control_command roce_commands[] = {
-	{ "cmd", "OPCODE fail|drop|duplicate|delay MS", mailbox_fault_control },
+	{ "cmd", "OPCODE|any " PLAN_USAGE "|duplicate|delay MS [after N]",
+	  mailbox_fault_control },
 	{ "event", "function CODE | hwrm | doorbell-queue", mailbox_event_control },
 	{ "mark", "TEXT", trace_mark_control },
-	{ "set", "[NAME VALUE]", settings_control },
 	{}
 };

@@ -46,26 +46,6 @@ struct object {
 	bool excused;
 };
 
-/* What "nicctl DEV set" changes. Capabilities take effect when a driver next loads. */
-enum setting {
-	SET_PHANTOM_EVERY,
-	SET_TABLE_SKEW,
-	SET_UD_STALL_AFTER,
-	SET_LATE_NOTIFY,
-	SET_EXT_STATS,
-	SET_UNIFIED_MR,
-	SET_HW_RETRANSMIT,
-	SET_MSN_TABLE,
-	SET_FAST_MODIFY,
-	SET_RNR_TIMER_AT_RTS,
-	SET_CQ_COALESCING,
-	SET_RELAXED_ORDERING,
-	SET_MORE_SRQS,
-	SET_RATE_LIMIT,
-	SET_SRQ_SGES,
-	SETTINGS
-};
-
 struct congestion {
 	struct bnxt_re_cc_info base;
 	u8 ext[BNXT_RE_CC_EXT_BYTES];
@@ -74,7 +54,6 @@ struct congestion {
 struct roce {
 	struct nic *nic;
 	struct mailbox *mailbox;
-	u32 setting[SETTINGS];
 	/* The settings as they were when the mailbox was last set up */
 	u32 cap[SETTINGS];
 
@@ -125,10 +104,6 @@ void object_free(struct object *object);
 bool objects_excused(struct roce *roce);
 void check_no_objects(struct roce *roce, const char *when);
 void engine_stop(struct roce *roce);
-
-/* settings.c */
-void settings_init(struct roce *roce);
-bool settings_control(struct nic *nic, int argc, char **argv, GString *out);
 
 /* context.c */
 bool context_check(struct roce *roce, const struct bnxt_re_cmd_init_fw *init);

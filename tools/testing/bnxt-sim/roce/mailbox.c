@@ -5,15 +5,8 @@
 #include "ring.h"
 
 #define MAX_SLEEPING_COMMANDS	64
-#define MAX_DELAY_MS		3600000
 /* A reply is held back this long at most, so that a later one can overtake it. */
 #define REORDER_MS		1
-
-struct planned_fault {
-	u8 opcode;
-	enum command_fault fault;
-	u32 delay_ms;
-};
 
 struct mailbox {
 	u64 ring;
@@ -24,7 +17,6 @@ struct mailbox {
 	bool started;
 	/* Commands whose reply is still to come */
 	GQueue owed;
-	GQueue faults;
 };
 
 static u32 creq(const struct mailbox *box)
@@ -50,9 +42,9 @@ static void reply(struct command *cmd)
 {
 	struct roce *roce = cmd->roce;
 
-	if (cmd->fault != COMMAND_DROP)
+	if (cmd->fault != PLAN_LOSE && cmd->fault != PLAN_IGNORE)
 		mailbox_event(roce, &cmd->reply);
-	if (cmd->fault == COMMAND_DUPLICATE)
+	if (cmd->fault == PLAN_DUPLICATE)
 		mailbox_event(roce, &cmd->reply);
 	if (cmd->has_straggler)
 		ring_notify(roce->nic, cmd->straggler_ring, &cmd->straggler);
@@ -68,23 +60,6 @@ static void finish_late(void *data)
 	if (!cmd->executed && !cmd->roce->nic->fw_silent)
 		command_execute(cmd);
 	reply(cmd);
-}
-
-/* Returns the delay in milliseconds. */
-static u32 apply_planned_fault(struct mailbox *box, struct command *cmd)
-{
-	for (GList *link = box->faults.head; link; link = link->next) {
-		struct planned_fault *plan = link->data;
-		u32 delay_ms = plan->delay_ms;
-
-		if (plan->opcode != cmd->hdr.opcode)
-			continue;
-		cmd->fault = plan->fault;
-		g_queue_delete_link(&box->faults, link);
-		g_free(plan);
-		return delay_ms;
-	}
-	return 0;
 }
 
 static void check_cookie(struct command *cmd)
@@ -112,15 +87,21 @@ static void submit(struct command *cmd)
 {
 	struct roce *roce = cmd->roce;
 	struct mailbox *box = roce->mailbox;
-	u32 delay_ms = apply_planned_fault(box, cmd);
+	struct plan plan;
 
 	check_cookie(cmd);
-	g_queue_push_tail(&box->owed, cmd);
 	roce->counters.commands[cmd->hdr.opcode]++;
 	tally(roce, fw_commands)++;
 
-	if (cmd->fault == COMMAND_DELAY) {
-		cmd->timer = g_timeout_add_once(delay_ms, finish_late, cmd);
+	plan = plan_meet(roce->nic, CHANNEL_ROCE, cmd->hdr.opcode);
+	if (plan.fault == PLAN_HANG || plan.fault == PLAN_RESET) {
+		command_free(cmd);
+		return;
+	}
+	cmd->fault = plan.fault;
+	g_queue_push_tail(&box->owed, cmd);
+	if (cmd->fault == PLAN_DELAY) {
+		cmd->timer = g_timeout_add_once(plan.argument, finish_late, cmd);
 		return;
 	}
 	command_execute(cmd);
@@ -182,7 +163,7 @@ static void restart(struct roce *roce)
 		engine_stop(roce);
 	}
 	g_queue_clear_full(&box->owed, command_free);
-	memcpy(roce->cap, roce->setting, sizeof(roce->cap));
+	memcpy(roce->cap, roce->nic->setting, sizeof(roce->cap));
 	box->consumer = 0;
 	box->started = true;
 }
@@ -204,7 +185,7 @@ static void trigger(struct roce *roce)
 		restart(roce);
 	box->producer &= ~BNXT_RE_MBOX_PROD_RESTART;
 
-	while ((waiting = producer - box->consumer)) {
+	while (!nic->fw_silent && box->configured && (waiting = producer - box->consumer)) {
 		struct command *cmd = NULL;
 
 		if (check(nic, waiting < BNXT_RE_CMDQ_SLOTS, "mailbox-producer",
@@ -269,7 +250,6 @@ bool mailbox_ring_freed(struct roce *roce, u32 ring)
 	return true;
 }
 
-/* Planned faults stay, so that a test can aim at the commands of a recovery. */
 void mailbox_reset(struct roce *roce)
 {
 	g_queue_clear_full(&roce->mailbox->owed, command_free);
@@ -284,37 +264,21 @@ void mailbox_init(struct roce *roce)
 void mailbox_free(struct roce *roce)
 {
 	mailbox_reset(roce);
-	g_queue_clear_full(&roce->mailbox->faults, g_free);
 	g_free(roce->mailbox);
 }
 
 bool mailbox_fault_control(struct nic *nic, int argc, char **argv, GString *out)
 {
-	static const char * const names[] = { "", "fail", "drop", "duplicate", "delay" };
-	struct planned_fault plan = {};
-	u64 delay_ms = 0;
-
-	if (argc < 2)
+	if (!argc)
 		return false;
+	if (!strcmp(argv[0], "any"))
+		return plan_add(nic, CHANNEL_ROCE, PLAN_ANY, argc - 1, argv + 1);
 	for (int opcode = 1; opcode <= UINT8_MAX; opcode++)
 		if (!g_strcmp0(opcode_name(opcode), argv[0]))
-			plan.opcode = opcode;
-	if (!plan.opcode) {
-		g_string_printf(out, "no firmware command '%s'", argv[0]);
-		return false;
-	}
+			return plan_add(nic, CHANNEL_ROCE, opcode, argc - 1, argv + 1);
 
-	for (int fault = COMMAND_FAIL; fault <= COMMAND_DELAY; fault++)
-		if (!strcmp(names[fault], argv[1]))
-			plan.fault = fault;
-	if (!plan.fault || argc != (plan.fault == COMMAND_DELAY ? 3 : 2))
-		return false;
-	if (argc == 3 && !control_number(argv[2], MAX_DELAY_MS, &delay_ms))
-		return false;
-
-	plan.delay_ms = delay_ms;
-	g_queue_push_tail(&nic->roce->mailbox->faults, g_memdup2(&plan, sizeof(plan)));
-	return true;
+	g_string_printf(out, "no firmware command '%s'", argv[0]);
+	return false;
 }
 
 /* Entries that are neither a reply nor a completion, and that a driver must step over */

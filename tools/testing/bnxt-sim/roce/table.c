@@ -117,7 +117,7 @@ static u32 next_msn_index(struct qp *qp, const struct wqe *wqe)
 static void mark(struct qp *qp, const struct wqe *wqe, const struct entry *entry)
 {
 	struct roce *roce = qp->object.roce;
-	u32 every = roce->setting[SET_PHANTOM_EVERY];
+	u32 every = roce->nic->setting[SET_PHANTOM_EVERY];
 	u32 word = entry->next | BNXT_RE_PSN_MARK;
 
 	if (gen(roce) != CHIP_P4 || !qp_is_kernel(qp))
@@ -195,7 +195,7 @@ bool table_seek(struct qp *qp, u32 psn)
 			continue;
 
 		link = find_start(qp, link, entry.start);
-		if (link && qp->object.roce->setting[SET_TABLE_SKEW])
+		if (link && qp->object.roce->nic->setting[SET_TABLE_SKEW])
 			link = link->next;
 		if (!link)
 			return false;

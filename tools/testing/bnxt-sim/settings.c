@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* "nicctl DEV set": firmware's capabilities, and quirks that a test can bring on */
-#include "engine.h"
+#include "check.h"
+#include "control.h"
 
 static const struct {
 	const char *name;
-	u32 max;
+	uint32_t max;
 	/* Defaults */
-	u32 p4, p5, p7;
+	uint32_t p4, p5, p7;
 } settings[SETTINGS] = {
 	[SET_PHANTOM_EVERY] = { "phantom_every", UINT32_MAX },
 	[SET_TABLE_SKEW] = { "table_skew", 1 },
@@ -23,30 +24,32 @@ static const struct {
 	[SET_MORE_SRQS] = { "more_srqs", 1, .p7 = 1 },
 	[SET_RATE_LIMIT] = { "rate_limit", 1, .p5 = 1, .p7 = 1 },
 	[SET_SRQ_SGES] = { "srq_sges", 13, .p4 = 6, .p5 = 6, .p7 = 13 },
+	[SET_COMMAND_TIME] = { "command_time", UINT16_MAX, .p4 = 10, .p5 = 10, .p7 = 10 },
 };
 
-void settings_init(struct roce *roce)
+void settings_init(struct nic *nic)
 {
+	enum chip_gen gen = nic->chip->gen;
+
 	for (int i = 0; i < SETTINGS; i++)
-		roce->setting[i] = gen(roce) == CHIP_P4 ? settings[i].p4 :
-				   gen(roce) == CHIP_P5 ? settings[i].p5 : settings[i].p7;
+		nic->setting[i] = gen == CHIP_P4 ? settings[i].p4 :
+				  gen == CHIP_P5 ? settings[i].p5 : settings[i].p7;
 
 	if (!stock_driver())
 		return;
 	/* While it waits for a late notification, the stock driver drops those of other CQs. */
-	roce->setting[SET_LATE_NOTIFY] = 0;
+	nic->setting[SET_LATE_NOTIFY] = 0;
 	/* Most of its versions size SRQ entries by this, though they are always 128 bytes. */
-	roce->setting[SET_SRQ_SGES] = 6;
+	nic->setting[SET_SRQ_SGES] = 6;
 }
 
-bool settings_control(struct nic *nic, int argc, char **argv, GString *out)
+static bool run_set(struct nic *nic, int argc, char **argv, GString *out)
 {
-	struct roce *roce = nic->roce;
-	u64 value;
+	uint64_t value;
 
 	if (!argc) {
 		for (int i = 0; i < SETTINGS; i++)
-			control_stat(out, settings[i].name, roce->setting[i]);
+			control_stat(out, settings[i].name, nic->setting[i]);
 		return true;
 	}
 	if (argc != 2)
@@ -60,9 +63,14 @@ bool settings_control(struct nic *nic, int argc, char **argv, GString *out)
 					settings[i].max);
 			return false;
 		}
-		roce->setting[i] = value;
+		nic->setting[i] = value;
 		return true;
 	}
 	g_string_printf(out, "no setting '%s'; 'set' alone lists them", argv[0]);
 	return false;
 }
+
+const struct control_command settings_commands[] = {
+	{ "set", "[NAME VALUE]", run_set },
+	{}
+};
