@@ -124,58 +124,56 @@ static int UVERBS_HANDLER(BNXT_RE_METHOD_NOTIFY_DRV)(struct uverbs_attr_bundle *
 DECLARE_UVERBS_NAMED_METHOD(BNXT_RE_METHOD_NOTIFY_DRV);
 DECLARE_UVERBS_GLOBAL_METHODS(BNXT_RE_OBJECT_NOTIFY_DRV, &UVERBS_METHOD(BNXT_RE_METHOD_NOTIFY_DRV));
 
-static struct bnxt_re_mmap *hold(struct bnxt_re_mmap *map)
+static int toggle_offset(struct bnxt_re_mmap *map, u64 *offset)
 {
 	if (!map)
-		return ERR_PTR(-EOPNOTSUPP);
-	kref_get(&map->entry.ref);
-	return map;
+		return -EOPNOTSUPP;
+	*offset = rdma_user_mmap_get_offset(&map->entry);
+	return 0;
 }
 
 /* Newer providers name the queue by its handle, older ones by its ID. */
-static struct bnxt_re_mmap *hold_toggle(struct bnxt_re_context *ctx,
-					struct uverbs_attr_bundle *attrs)
+static int find_toggle(struct bnxt_re_context *ctx, struct uverbs_attr_bundle *attrs, u64 *offset)
 {
 	struct ib_srq *ibsrq = uverbs_attr_get_obj(attrs, BNXT_RE_TOGGLE_MEM_SRQ_HANDLE);
 	struct ib_cq *ibcq = uverbs_attr_get_obj(attrs, BNXT_RE_TOGGLE_MEM_CQ_HANDLE);
 	u32 type, id;
 	int err;
 
+	if (!IS_ERR(ibcq) && !IS_ERR(ibsrq))
+		return -EINVAL;
 	if (!IS_ERR(ibcq))
-		return hold(to_bnxt_re_cq(ibcq)->source.toggle_map);
+		return toggle_offset(to_bnxt_re_cq(ibcq)->source.toggle_map, offset);
 	if (!IS_ERR(ibsrq))
-		return hold(to_bnxt_re_srq(ibsrq)->source.toggle_map);
+		return toggle_offset(to_bnxt_re_srq(ibsrq)->source.toggle_map, offset);
 
 	err = uverbs_get_const(&type, attrs, BNXT_RE_TOGGLE_MEM_TYPE) ?:
 	      uverbs_copy_from(&id, attrs, BNXT_RE_TOGGLE_MEM_RES_ID);
 	if (err)
-		return ERR_PTR(err);
+		return err;
 	if (type >= ARRAY_SIZE(ctx->toggles))
-		return ERR_PTR(-EOPNOTSUPP);
+		return -EOPNOTSUPP;
 
 	type = array_index_nospec(type, ARRAY_SIZE(ctx->toggles));
 	guard(spinlock)(&ctx->toggles[type].xa_lock);
-	return hold(xa_load(&ctx->toggles[type], id));
+	return toggle_offset(xa_load(&ctx->toggles[type], id), offset);
 }
 
 static int UVERBS_HANDLER(BNXT_RE_METHOD_GET_TOGGLE_MEM)(struct uverbs_attr_bundle *attrs)
 {
 	struct bnxt_re_context *ctx = context_of(attrs);
-	struct bnxt_re_mmap *map = IS_ERR(ctx) ? ERR_CAST(ctx) : hold_toggle(ctx, attrs);
+	u64 offset;
 
-	if (IS_ERR(map))
-		return PTR_ERR(map);
-	return hand_over(attrs, BNXT_RE_TOGGLE_MEM_HANDLE, BNXT_RE_TOGGLE_MEM_MMAP_PAGE, map) ?:
+	return PTR_ERR_OR_ZERO(ctx) ?: find_toggle(ctx, attrs, &offset) ?:
+	       uverbs_copy_to(attrs, BNXT_RE_TOGGLE_MEM_MMAP_PAGE, &offset, sizeof(offset)) ?:
 	       put_u32(attrs, BNXT_RE_TOGGLE_MEM_MMAP_LENGTH, PAGE_SIZE) ?:
 	       put_u32(attrs, BNXT_RE_TOGGLE_MEM_MMAP_OFFSET, 0);
 }
 
+/* Providers never release this object, so it holds nothing: the page goes with its queue. */
 static int release_toggle(struct ib_uobject *uobj, enum rdma_remove_reason why,
 			  struct uverbs_attr_bundle *attrs)
 {
-	struct bnxt_re_mmap *map = uobj->object;
-
-	rdma_user_mmap_entry_put(&map->entry);
 	return 0;
 }
 
