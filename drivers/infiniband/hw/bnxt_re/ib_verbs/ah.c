@@ -27,8 +27,10 @@ int bnxt_re_ah_create(struct bnxt_re_ah *ah, const struct bnxt_re_gid *gid, bool
 	memcpy(cmd.dgid, grh->dgid.raw, sizeof(cmd.dgid));
 	memcpy(cmd.dmac, ah->attr.roce.dmac, sizeof(cmd.dmac));
 	err = bnxt_re_exec(&rdev->rcfw, &call);
-	if (err)
+	if (err) {
+		bnxt_re_pd_taint(ah->ibah.pd, bnxt_re_cmd_unsure(err));
 		return err;
+	}
 
 	ah->id = le32_to_cpu(call.reply.id);
 	ah->sgid = gid->gid;
@@ -49,7 +51,7 @@ int bnxt_re_create_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init, struct
 	if (err)
 		return err;
 	gid = sgid ? rdma_read_gid_hw_context(sgid) : NULL;
-	if (!gid)
+	if (!gid || !bnxt_re_path_fits(init->ah_attr))
 		return -EINVAL;
 
 	ah->attr = *init->ah_attr;

@@ -11,7 +11,7 @@ static void map_free(struct bnxt_re_hw *hw, struct bnxt_re_mmap *map)
 {
 	if (map->page)
 		put_page(map->page);
-	if (map->dpi)
+	if (map->dpi && !map->tainted)
 		bnxt_re_dpi_free(hw, map->dpi);
 	kfree(map);
 }
@@ -122,6 +122,13 @@ struct bnxt_re_mmap *bnxt_re_context_doorbell(struct bnxt_re_context *ctx)
 	if (!IS_ERR(map))
 		ctx->doorbell = map;
 	return map;
+}
+
+/* For a CQ or an SRQ, which always uses the context's own doorbell page */
+void bnxt_re_context_taint(struct ib_udata *udata, bool leftover)
+{
+	if (udata && leftover)
+		bnxt_re_doorbell_taint(bnxt_re_context_of(udata)->doorbell, true);
 }
 
 /* The provider reads byte 0 of whatever it maps, so each queue needs a whole page. */

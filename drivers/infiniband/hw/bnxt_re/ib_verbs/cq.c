@@ -27,18 +27,21 @@ static int prepare_user(struct bnxt_re_cq *cq, u32 cqes, struct uverbs_attr_bund
 			return -EOPNOTSUPP;
 		rules.exact = req.comp_mask;
 	}
-	doorbell = bnxt_re_context_doorbell(ctx);
-	if (IS_ERR(doorbell))
-		return PTR_ERR(doorbell);
 
 	cq->source.user = true;
 	cq->depth = bnxt_re_ring_depth(&rules, cqes, cq->hw->caps.max_cqes);
+	/* One entry always stays empty. */
+	if (cq->depth < 2)
+		return -EINVAL;
 	cq->ibcq.cqe = rules.exact ? cq->depth : cq->depth - 1;
 	umem = ib_umem_get_cq_buf_or_va(cq->ibcq.device, attrs, req.cq_va, ring_bytes(cq->depth),
 					IB_ACCESS_LOCAL_WRITE);
 	cq->source.mem = bnxt_re_mem_user_ring(cq->hw, umem, ring_bytes(cq->depth));
-	return PTR_ERR_OR_ZERO(cq->source.mem) ?: bnxt_re_toggle_alloc(ctx, &cq->source) ?:
-	       doorbell->dpi;
+	err = PTR_ERR_OR_ZERO(cq->source.mem) ?: bnxt_re_toggle_alloc(ctx, &cq->source);
+	if (err)
+		return err;
+	doorbell = bnxt_re_context_doorbell(ctx);
+	return PTR_ERR_OR_ZERO(doorbell) ?: doorbell->dpi;
 }
 
 static int prepare_kernel(struct bnxt_re_cq *cq, u32 cqes)
@@ -68,13 +71,8 @@ static int create_in_firmware(struct bnxt_re_dev *rdev, struct bnxt_re_cq *cq, u
 		cmd.coalescing = cpu_to_le32(READ_ONCE(rdev->aux->coalescing));
 	}
 	err = bnxt_re_exec(&rdev->rcfw, &call);
-	if (err)
-		return err;
-
-	if (!cq->source.user)
-		bnxt_re_cq_start(cq, le32_to_cpu(call.reply.id));
-	bnxt_re_source_publish(&cq->source, le32_to_cpu(call.reply.id));
-	return 0;
+	cq->source.id = le32_to_cpu(call.reply.id);
+	return err;
 }
 
 static int respond(struct bnxt_re_cq *cq, struct ib_udata *udata)
@@ -94,7 +92,21 @@ static void withdraw(struct bnxt_re_cq *cq)
 	bnxt_re_toggle_free(&cq->source);
 }
 
-static void destroy(struct bnxt_re_dev *rdev, struct bnxt_re_cq *cq)
+static void release(struct bnxt_re_cq *cq, struct ib_udata *udata, bool in_use)
+{
+	bnxt_re_context_taint(udata, in_use);
+	bnxt_re_mem_put(cq->hw, cq->source.mem, in_use);
+	bnxt_re_mem_put(cq->hw, cq->resized, in_use);
+}
+
+/* Gives up a CQ that was never published, and that firmware may have @in_use. */
+static void abandon(struct bnxt_re_cq *cq, struct ib_udata *udata, bool in_use)
+{
+	withdraw(cq);
+	release(cq, udata, in_use);
+}
+
+static void destroy(struct bnxt_re_dev *rdev, struct bnxt_re_cq *cq, struct ib_udata *udata)
 {
 	int err;
 
@@ -103,13 +115,34 @@ static void destroy(struct bnxt_re_dev *rdev, struct bnxt_re_cq *cq)
 	err = bnxt_re_destroy_id(&rdev->rcfw, BNXT_RE_OP_DESTROY_CQ, cq->source.id);
 	if (cancel_work_sync(&cq->error_work))
 		bnxt_re_report_cq_error(cq, cq->error_reason);
-	bnxt_re_mem_put(cq->hw, cq->source.mem, err);
-	bnxt_re_mem_put(cq->hw, cq->resized, err);
+	release(cq, udata, err);
+}
+
+/* Firmware has made @cq. On an error it is given up. */
+static int publish(struct bnxt_re_dev *rdev, struct bnxt_re_cq *cq, struct ib_udata *udata)
+{
+	int err = xa_insert_irq(&rdev->cqs, cq->source.id, cq, GFP_KERNEL);
+
+	/* Firmware gave out the ID of a live CQ, which a destroy would hit. */
+	if (err == -EBUSY) {
+		abandon(cq, udata, true);
+		return -EIO;
+	}
+	if (!err) {
+		if (!udata)
+			bnxt_re_cq_start(cq, cq->source.id);
+		bnxt_re_source_publish(&cq->source, cq->source.id);
+		err = udata ? respond(cq, udata) : 0;
+	}
+	if (err)
+		destroy(rdev, cq, udata);
+	return err;
 }
 
 int bnxt_re_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 		      struct uverbs_attr_bundle *attrs)
 {
+	struct ib_udata *udata = attrs ? &attrs->driver_udata : NULL;
 	struct bnxt_re_dev *rdev = to_bnxt_re_dev(ibcq->device);
 	struct bnxt_re_cq *cq = to_bnxt_re_cq(ibcq);
 	int dpi, err;
@@ -127,20 +160,14 @@ int bnxt_re_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 	      bnxt_re_source_reserve(&cq->source, rdev->nqs, rdev->nq_count, attr->comp_vector) ?:
 	      create_in_firmware(rdev, cq, dpi);
 	if (err) {
-		withdraw(cq);
-		bnxt_re_mem_put(cq->hw, cq->source.mem, bnxt_re_cmd_unsure(err));
+		abandon(cq, udata, bnxt_re_cmd_unsure(err));
 		return err;
 	}
 
-	err = xa_insert_irq(&rdev->cqs, cq->source.id, cq, GFP_KERNEL);
-	if (!err && attrs)
-		err = respond(cq, &attrs->driver_udata);
-	if (err) {
-		destroy(rdev, cq);
-		return err;
-	}
-	bnxt_re_gauge_up(cq->hw, BNXT_RE_GAUGE_CQ);
-	return 0;
+	err = publish(rdev, cq, udata);
+	if (!err)
+		bnxt_re_gauge_up(cq->hw, BNXT_RE_GAUGE_CQ);
+	return err;
 }
 
 int bnxt_re_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
@@ -150,7 +177,7 @@ int bnxt_re_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 
 	if (err)
 		return err;
-	destroy(rdev, to_bnxt_re_cq(ibcq));
+	destroy(rdev, to_bnxt_re_cq(ibcq), udata);
 	bnxt_re_gauge_down(&rdev->hw, BNXT_RE_GAUGE_CQ);
 	return 0;
 }
@@ -178,6 +205,9 @@ static int resize(struct bnxt_re_cq *cq, u64 va, u32 depth)
 	cmd.root = cpu_to_le64(mem->root);
 	err = bnxt_re_exec(&to_bnxt_re_dev(cq->ibcq.device)->rcfw, &BNXT_RE_CALL(cmd));
 	if (err) {
+		/* The chip may yet turn to a ring that the process has given up. */
+		if (bnxt_re_cmd_unsure(err))
+			queue_work(cq->hw->adapter->event_wq, &cq->error_work);
 		bnxt_re_mem_put(cq->hw, mem, bnxt_re_cmd_unsure(err));
 		return err;
 	}

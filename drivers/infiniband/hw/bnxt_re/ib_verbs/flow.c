@@ -31,6 +31,9 @@ struct ib_flow *bnxt_re_create_flow(struct ib_qp *ibqp, struct ib_flow_attr *att
 		return ERR_PTR(err);
 	if (attr->type != IB_FLOW_ATTR_SNIFFER || to_bnxt_re_qp(ibqp)->type != BNXT_RE_QP_RAW)
 		return ERR_PTR(-EOPNOTSUPP);
+	/* The mirror can't filter, and takes no packet away from anyone. */
+	if (attr->num_of_specs || (attr->flags & ~IB_FLOW_ATTR_FLAGS_DONT_TRAP))
+		return ERR_PTR(-EOPNOTSUPP);
 	if (atomic_xchg(&rdev->mirroring, true))
 		return ERR_PTR(-EBUSY);
 

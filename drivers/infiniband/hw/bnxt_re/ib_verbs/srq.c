@@ -82,12 +82,15 @@ static int respond(struct bnxt_re_srq *srq, struct ib_udata *udata)
 }
 
 /* @made says that firmware has the SRQ, and @in_use that it may have. */
-static void destroy(struct bnxt_re_dev *rdev, struct bnxt_re_srq *srq, bool made, bool in_use)
+static void destroy(struct bnxt_re_srq *srq, struct ib_udata *udata, bool made, bool in_use)
 {
+	struct bnxt_re_dev *rdev = to_bnxt_re_dev(srq->ibsrq.device);
+
 	bnxt_re_source_withdraw(&srq->source);
 	bnxt_re_toggle_free(&srq->source);
 	if (made)
 		in_use = bnxt_re_destroy_id(&rdev->rcfw, BNXT_RE_OP_DESTROY_SRQ, srq->source.id);
+	bnxt_re_context_taint(udata, in_use);
 	bnxt_re_mem_put(&rdev->hw, srq->source.mem, bnxt_re_pd_taint(srq->ibsrq.pd, in_use));
 	bnxt_re_wq_free(&srq->wq);
 }
@@ -112,13 +115,14 @@ int bnxt_re_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, stru
 	err = min(dpi, 0) ?: bnxt_re_source_reserve(&srq->source, rdev->nqs, rdev->nq_count, 0) ?:
 	      create_in_firmware(rdev, srq, dpi);
 	if (err) {
-		destroy(rdev, srq, false, bnxt_re_cmd_unsure(err));
+		destroy(srq, udata, false, bnxt_re_cmd_unsure(err));
 		return err;
 	}
 	err = udata ? respond(srq, udata) : 0;
 	if (err) {
-		destroy(rdev, srq, true, true);
-		return err;
+		/* If firmware gave out the ID of a live SRQ, a destroy would hit that. */
+		destroy(srq, udata, err != -EBUSY, true);
+		return err == -EBUSY ? -EIO : err;
 	}
 	attr->max_wr = srq->wq.layout.max_wr;
 	bnxt_re_gauge_up(hw, BNXT_RE_GAUGE_SRQ);
@@ -132,7 +136,7 @@ int bnxt_re_destroy_srq(struct ib_srq *ibsrq, struct ib_udata *udata)
 
 	if (err)
 		return err;
-	destroy(rdev, to_bnxt_re_srq(ibsrq), true, true);
+	destroy(to_bnxt_re_srq(ibsrq), udata, true, true);
 	bnxt_re_gauge_down(&rdev->hw, BNXT_RE_GAUGE_SRQ);
 	return 0;
 }

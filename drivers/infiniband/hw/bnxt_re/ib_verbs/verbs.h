@@ -9,6 +9,7 @@
 
 #define BNXT_RE_FAST_REG_PAGES	BNXT_RE_PTES_PER_PAGE
 #define BNXT_RE_MAX_MR_SIZE	BIT_ULL(39)
+#define BNXT_RE_MAX_SL		15
 
 enum bnxt_re_mmap_kind {
 	BNXT_RE_MMAP_SHARED,		/* a page of memory */
@@ -25,6 +26,7 @@ struct bnxt_re_mmap {
 	struct page *page;
 	u32 dpi;
 	atomic_t qps;			/* that were told to use this doorbell page */
+	bool tainted;			/* firmware may still have a queue on it */
 };
 
 struct bnxt_re_context {
@@ -51,6 +53,20 @@ static inline bool bnxt_re_pd_taint(struct ib_pd *ibpd, bool leftover)
 	if (leftover)
 		WRITE_ONCE(to_bnxt_re_pd(ibpd)->tainted, true);
 	return leftover;
+}
+
+/* Likewise a doorbell page, whose next owner could ring for a queue that is left. */
+static inline void bnxt_re_doorbell_taint(struct bnxt_re_mmap *doorbell, bool leftover)
+{
+	if (doorbell && leftover)
+		WRITE_ONCE(doorbell->tainted, true);
+}
+
+/* The core passes these on wider than any header has them. */
+static inline bool bnxt_re_path_fits(const struct rdma_ah_attr *path)
+{
+	return rdma_ah_get_sl(path) <= BNXT_RE_MAX_SL &&
+	       rdma_ah_read_grh(path)->flow_label <= IB_GRH_FLOWLABEL_MASK;
 }
 
 /* device.c */
@@ -86,6 +102,7 @@ void bnxt_re_mmap_free(struct rdma_user_mmap_entry *entry);
 struct bnxt_re_mmap *bnxt_re_mmap_new(struct bnxt_re_context *ctx, enum bnxt_re_mmap_kind kind,
 				      struct page *page);
 struct bnxt_re_mmap *bnxt_re_context_doorbell(struct bnxt_re_context *ctx);
+void bnxt_re_context_taint(struct ib_udata *udata, bool leftover);
 int bnxt_re_toggle_alloc(struct bnxt_re_context *ctx, struct bnxt_re_source *source);
 int bnxt_re_toggle_publish(struct bnxt_re_source *source);
 void bnxt_re_toggle_free(struct bnxt_re_source *source);
