@@ -4,6 +4,7 @@
 TEST_PROGS := smoke.sh user_verbs.sh kernel_verbs.sh programs.sh gids.sh lifecycle.sh
 TEST_PROGS += counters.sh diag.sh
 TEST_PROGS += unit.sh faults.sh
+TEST_PROGS += random_verbs.sh
 TEST_PROGS += loss.sh firmware_setup.sh
 TEST_PROGS += model.sh soft_roce.sh storage.sh middleware.sh
 
@@ -23,8 +24,9 @@ CLIENT_CFLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Werror -I$(KSELFTEST_DIR) \
 
 SHARED_SOURCES := $(wildcard client/*.[ch])
 USER_OBJECTS := $(patsubst client/%.c,$(OUT)/user/%.o,$(wildcard client/*.c client/user/*.c))
+RANDOM_OBJECTS := $(patsubst client/%.c,$(OUT)/user/%.o,$(wildcard client/random/*.c))
 
-all: $(OUT)/verbs_client $(OUT)/bnxt_re_test.ko
+all: $(OUT)/verbs_client $(OUT)/random_verbs $(OUT)/bnxt_re_test.ko
 
 $(OUT)/user/%.o: client/%.c
 	@mkdir -p $(@D)
@@ -32,6 +34,9 @@ $(OUT)/user/%.o: client/%.c
 
 $(OUT)/verbs_client: $(USER_OBJECTS)
 	$(CC) $(LDFLAGS) -o $@ $^ -libverbs -pthread
+
+$(OUT)/random_verbs: $(RANDOM_OBJECTS)
+	$(CC) $(LDFLAGS) -o $@ $^ -libverbs
 
 # Before Linux 6.13, kbuild can only build a module where its sources are.
 $(OUT)/bnxt_re_test.ko: client/Kbuild $(SHARED_SOURCES) $(wildcard client/kernel/*.[ch]) \
@@ -42,8 +47,8 @@ $(OUT)/bnxt_re_test.ko: client/Kbuild $(SHARED_SOURCES) $(wildcard client/kernel
 	cp $(OUT)/module/*.ko $(OUT)
 
 clean:
-	rm -rf $(addprefix $(OUT)/,user module verbs_client *.ko)
+	rm -rf $(addprefix $(OUT)/,user module verbs_client random_verbs *.ko)
 
--include $(USER_OBJECTS:.o=.d)
+-include $(USER_OBJECTS:.o=.d) $(RANDOM_OBJECTS:.o=.d)
 
 .PHONY: all clean
