@@ -23,7 +23,7 @@ unexport O
 MAKEOVERRIDES := $(filter-out O=%,$(MAKEOVERRIDES))
 
 .PHONY: modules kernel-found install uninstall clean prerequisites demo test test-all lint help
-.PHONY: bench
+.PHONY: test-faults soak bench
 
 # Before 6.13, kbuild writes next to a module's sources. Give it a tree of links to them, so that
 # one checkout can build for several kernels.
@@ -71,6 +71,13 @@ test: prerequisites
 test-all: prerequisites
 	@$(VM)/matrix --all $(if $(ONLY),--only '$(ONLY)')
 
+test-faults: prerequisites
+	@$(VM)/matrix --faults $(if $(ONLY),--only '$(ONLY)')
+	@$(VM)/coverage $(if $(ONLY),,--least 90)
+
+soak: prerequisites
+	@$(VM)/matrix --soak
+
 bench: prerequisites
 	@tools/testing/bench/run $(if $(ONLY),--only '$(ONLY)')
 
@@ -90,6 +97,8 @@ help:
 	@echo '  make test       run a sample of the tests that touches every chip'
 	@echo '  make test-all   run every kernel, chip, PF and VF, and rdma-core version'
 	@echo '                  ONLY=REGEX picks tests by BOOT/TEST; see $(VM)/matrix --list'
+	@echo '  make test-faults  inject every fault on a kernel with sanitizers; print coverage'
+	@echo '  make soak       half an hour of random faults under checked traffic'
 	@echo '  make bench      count instructions, commands and memory beside the stock driver'
 	@echo '  make lint       check the style and types of everything, and build the manual'
 	@echo '                  ONLY="CHECK... FILE..." narrows it; see scripts/lint'

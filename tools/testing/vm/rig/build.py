@@ -9,10 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .host import BUILD, CHECKOUT, RigError, locked, say, tail
-from .tree import SRC, Tree, inside
+from .tree import SELFTESTS, SRC, Tree, inside
 
 MODEL = "tools/testing/bnxt-sim"
-SELFTESTS = "tools/testing/selftests/drivers/infiniband/bnxt_re"
 DRIVER = ("drivers/**/*", "include/**/*")
 
 
@@ -61,8 +60,9 @@ class Product:
 def driver(tree: Tree, kernel: str) -> Product:
     """Describe bnxt_re.ko."""
     release = tree.release(kernel)
+    coverage = ("GCOV_PROFILE=y",) if kernel == "debug" else ()
     return Product(tree, f"the driver for Linux {release}", kernel, BUILD / release,
-                   ("-C", str(SRC)), ("Makefile", "Kbuild", *DRIVER))
+                   ("-C", str(SRC), *coverage), ("Makefile", "Kbuild", *DRIVER))
 
 
 def model(tree: Tree) -> Product:

@@ -36,7 +36,8 @@ def tree_parser(description: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(usage="%(prog)s [OPTION...] [-- COMMAND [ARG...]]",
                                      description=description, allow_abbrev=False)
     parser.add_argument("--kernel", choices=KERNELS, default="lts",
-                        help="Debian 13's kernel (default), or the newest in its backports")
+                        help="Debian 13's kernel (default), the newest in its backports, or that "
+                        "one built with sanitizers")
     parser.add_argument("--share", type=directory, metavar="DIR",
                         help="make DIR appear, writable, at /mnt")
     return parser

@@ -24,7 +24,7 @@ KEPT_RUNS = 20
 KEPT_SECONDS = 24 * 3600
 SOCKETS = ("fs", "fs.pid", "nic0", "nic1", "peer", "control", "monitor")
 COPIES = ("bnxt_re.ko", "bin/nicctl", "bin/bnxt-sim")
-RESULTS = ("status", "failure", "finished", "console.log", "model.log")
+RESULTS = ("status", "failure", "finished", "console.log", "model.log", "leaks")
 STOCK_MODULE = "/usr/lib/modules/{}/kernel/drivers/infiniband/hw/bnxt_re/bnxt_re.ko"
 LATEST_CORE = "/opt/rdma-core/usr"
 LATEST_LIBRARIES = f"{LATEST_CORE}/lib/x86_64-linux-gnu"
@@ -59,6 +59,7 @@ class Guest:
         """Build, boot, and return the exit status of the whole run."""
         with self.stack:
             self._remove(SOCKETS + RESULTS)
+            shutil.rmtree(self.dir / "coverage", ignore_errors=True)
             self.stack.callback(self._remove, SOCKETS + COPIES)
             self._build()
             self._write_job()
@@ -107,7 +108,7 @@ class Guest:
 
     def _start(self, name: str, argv: list[str], binds: dict[str, Path],
                options: Sequence[str] = ()) -> Process:
-        line = self.tree.command(argv, binds={RUN: self.dir, **binds}, options=options)
+        line = self.tree.command(argv, self.args.kernel, {RUN: self.dir, **binds}, options)
         return self.stack.enter_context(Process(name, line, self.dir / f"{name}.log",
                                                 terminal=self.interactive and name == "qemu"))
 

@@ -14,7 +14,7 @@ from typing import NoReturn
 VM = Path(__file__).resolve().parent.parent
 CHECKOUT = VM.parents[2]
 BUILD = CHECKOUT / "build"
-KERNELS = ("lts", "latest")
+KERNELS = ("lts", "latest", "debug")
 
 # As timeout(1) has them, to stand apart from the usual statuses of a command.
 EXIT_TIMEOUT = 124

@@ -13,12 +13,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from . import tap
-from .build import SELFTESTS
 from .host import VM, tail
 from .table import HOST_TESTS, Job
-from .tree import SRC
+from .tree import SELFTESTS, SRC
 
-BOOT_SECONDS = 3600
+BOOT_SECONDS = 7200
 CONTEXT_LINES = 25
 # guest/bin/run-tests prints this after each test.
 END = re.compile(r"# run-tests: status (\d+)")

@@ -7,16 +7,17 @@ import os
 import re
 from dataclasses import dataclass, field
 
-from .build import SELFTESTS
-from .host import CHECKOUT, VM, RigError
+from .host import CHECKOUT, KERNELS, VM, RigError
+from .tree import SELFTESTS
 
 TABLE = VM / "matrix.ini"
+KEYS = ("sample", "all", "faults", "soak")
 HOST = "host"
 HOST_TESTS = VM / "tests"
 
 # The options of run that each word stands for. The first word of a group is its default.
 GROUPS: list[dict[str, list[str]]] = [
-    {word: ["--kernel", word] for word in ("lts", "latest")},
+    {word: ["--kernel", word] for word in KERNELS},
     {word: ["--chip", word] for word in ("p5", "p7", "p4")},
     {"pf": [], "vf": ["--vf"]},
     {word: ["--driver", word] for word in ("ours", "stock", "none")},
@@ -59,8 +60,13 @@ def _boot(words: tuple[str, ...]) -> Job:
     return Job("-".join(names), options)
 
 
-def load(everything: bool) -> list[Job]:
-    """Return the sample's jobs, or all of them, in the table's order."""
+def program(test: str) -> str:
+    """Return the script that a line runs. NAME=VALUE words before it set its environment."""
+    return next(word for word in test.split() if "=" not in word)
+
+
+def load(keys: tuple[str, ...]) -> list[Job]:
+    """Return the jobs that are listed under some keys, in the table's order."""
     table = configparser.ConfigParser(interpolation=None)
     try:
         table.read_string(TABLE.read_text(), str(TABLE))
@@ -68,10 +74,9 @@ def load(everything: bool) -> list[Job]:
         raise RigError(str(error)) from error
     jobs: dict[str, Job] = {}
     for title in table.sections():
-        if unknown := set(table[title]) - {"sample", "all"}:
+        if unknown := set(table[title]) - set(KEYS):
             raise RigError(f"{TABLE}: [{title}] has the unknown key '{unknown.pop()}'")
-        tests = [line for key in (("sample", "all") if everything else ("sample",))
-                 for line in table[title].get(key, "").splitlines() if line]
+        tests = [line for key in keys for line in table[title].get(key, "").splitlines() if line]
         if title == HOST:
             jobs.update({test: Job(HOST, [], [test]) for test in tests})
             continue
@@ -82,13 +87,13 @@ def load(everything: bool) -> list[Job]:
     for job in jobs.values():
         # A whole script covers any choice of its cases.
         job.tests = [test for test in job.tests
-                     if " " not in test or test.split()[0] not in job.tests]
+                     if " " not in test or program(test) not in job.tests]
     return [job for job in jobs.values() if job.tests]
 
 
 def forgotten() -> list[str]:
-    """Return the test programs that not even the whole matrix runs."""
-    listed = {test.split()[0] for job in load(True) for test in job.tests}
+    """Return the test programs that the table lacks."""
+    listed = {program(test) for job in load(KEYS) for test in job.tests}
     present = [*(CHECKOUT / SELFTESTS).glob("*.sh"), *HOST_TESTS.glob("*.*")]
     return sorted(path.name for path in present
                   if os.access(path, os.X_OK) and path.name not in listed)

@@ -7,22 +7,24 @@ import platform
 import shutil
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from .host import CHECKOUT, VM, RigError, cache_dir, locked, say
 
 RECIPE = VM / "tree"
 SRC = Path("/src")
+SELFTESTS = "tools/testing/selftests/drivers/infiniband/bnxt_re"
+TREE_RECIPE = (RECIPE / "packages", RECIPE / "bootstrap", RECIPE / "extend")
+DEBUG_RECIPE = (VM / "debug/build", VM / "debug/config", CHECKOUT / SELFTESTS / "config")
 PATH = "/opt/sparse/usr/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin"
 SANDBOX = ["bwrap", "--unshare-pid", "--die-with-parent", "--clearenv",
            "--setenv", "PATH", PATH, "--setenv", "HOME", "/tmp", "--setenv", "LANG", "C.UTF-8"]
 
 
-def recipe_digest() -> str:
-    """Name the tree after what goes into it. Comments don't count."""
-    lines = [line.strip() for name in ("packages", "bootstrap", "extend")
-             for line in (RECIPE / name).read_text().splitlines()]
+def digest(recipe: Iterable[Path]) -> str:
+    """Name something after the files that say how to make it. Comments don't count."""
+    lines = [line.strip() for path in recipe for line in path.read_text().splitlines()]
     text = "\n".join(line for line in lines if line and not line.startswith("#"))
     return hashlib.sha256(text.encode()).hexdigest()[:12]
 
@@ -73,7 +75,7 @@ class Tree:
     """The file tree, which is built on first use and never written afterwards."""
 
     def __init__(self) -> None:
-        self.root = cache_dir() / f"tree-{recipe_digest()}"
+        self.root = cache_dir() / f"tree-{digest(TREE_RECIPE)}"
         if not (self.root.exists() and shutil.which("bwrap")):
             _check_host()
             self._build()
@@ -89,9 +91,36 @@ class Tree:
             _populate(partial)
             partial.rename(self.root)
 
+    def _build_debug_kernel(self, out: Path) -> None:
+        with locked(cache_dir() / "debug.lock", "waiting for another run to build the kernel"):
+            if out.exists():
+                return
+            say(f"building the debug kernel in {out} (once: half an hour of CPU time)")
+            work, partial = cache_dir() / "debug-work", cache_dir() / "debug-partial"
+            shutil.rmtree(partial, ignore_errors=True)
+            partial.mkdir()
+            work.mkdir(exist_ok=True)
+            series = ".".join(self.release("latest").split(".")[:2])
+            script, *configs = map(inside, DEBUG_RECIPE)
+            argv = [script, f"/usr/src/linux-source-{series}.tar.xz", "/work", "/out", *configs]
+            line = self.command(argv, binds={"/work": work, "/out": partial})
+            if subprocess.run(line, stdin=subprocess.DEVNULL, stdout=sys.stderr).returncode:
+                raise RigError("could not build the debug kernel; the reason is above")
+            partial.rename(out)
+            # KEEP shutil.rmtree(work)
+
+    def kernel_files(self, kernel: str) -> Path:
+        """Return the host's directory behind kernel_dir(). The debug kernel is built if need be."""
+        if kernel != "debug":
+            return self.root / kernel_dir(kernel).relative_to("/")
+        out = cache_dir() / f"debug-{self.release('latest')}-{digest(DEBUG_RECIPE)}"
+        if not out.exists():
+            self._build_debug_kernel(out)
+        return out
+
     def release(self, kernel: str) -> str:
         """Return what uname -r says under a kernel."""
-        return (self.root / kernel_dir(kernel).relative_to("/") / "release").read_text().strip()
+        return (self.kernel_files(kernel) / "release").read_text().strip()
 
     def command(self, argv: Sequence[str | Path], kernel: str = "lts",
                 binds: Mapping[str, Path] | None = None, options: Sequence[str] = ()) -> list[str]:
@@ -104,10 +133,15 @@ class Tree:
         for name in ("/tmp", "/run", "/mnt", "/sys", "/root"):
             line += ["--dir", name]
         line += ["--dev", "/dev", "--proc", "/proc", "--tmpfs", "/var/tmp"]
+        kdir = f"/usr/src/linux-headers-{self.release(kernel)}"
+        if kernel == "debug":
+            files, kdir = self.kernel_files(kernel), str(kernel_dir(kernel) / "build")
+            line += ["--ro-bind", str(files), str(kernel_dir(kernel)),
+                     "--ro-bind", str(files / "lib/modules"), "/usr/lib/modules"]
         for target, source in {str(SRC): CHECKOUT, **(binds or {})}.items():
             line += ["--bind", str(source), target]
         line += ["--chdir", str(working_directory()),
                  "--setenv", "TERM", os.environ.get("TERM", "dumb"),
-                 "--setenv", "KDIR", f"/usr/src/linux-headers-{self.release(kernel)}",
+                 "--setenv", "KDIR", kdir,
                  "--setenv", "KSELFTEST_DIR", "/opt/linux/tools/testing/selftests"]
         return [*line, *options, "--", *map(str, argv)]

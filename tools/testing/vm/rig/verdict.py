@@ -6,7 +6,8 @@ from pathlib import Path
 
 KERNEL_TROUBLE = re.compile(
     r"WARNING: (CPU|.* at |possible|suspicious|inconsistent)|BUG:|kernel BUG|Oops|Kernel panic|"
-    r"UBSAN:|Call Trace:|blocked for more than|detected stall|DMAR: \[DMA")
+    r"UBSAN:|DMA-API: (?!preallocated|debugging enabled|dma_debug_entry pool grown)|"
+    r"Call Trace:|blocked for more than|detected stall|DMAR: \[DMA")
 MODEL_TROUBLE = re.compile(r"^violation: |runtime error: |ERROR: \w+Sanitizer")
 # Task dumps that follow this line were asked for.
 SYSRQ_DUMP = "sysrq: Show"
