@@ -8,6 +8,9 @@
 #include "diag/trace.h"
 #include "verbs.h"
 
+#define MAX_TIMER	31
+#define MAX_RETRIES	7
+
 #define PATH_BITS	(BNXT_RE_MOD_DGID | BNXT_RE_MOD_FLOW_LABEL | BNXT_RE_MOD_SGID | \
 			 BNXT_RE_MOD_HOP_LIMIT | BNXT_RE_MOD_TRAFFIC_CLASS | BNXT_RE_MOD_DMAC)
 
@@ -99,6 +102,10 @@ static int check(struct bnxt_re_dev *rdev, const struct bnxt_re_qp *qp, const st
 		return -EINVAL;
 	if (attr->pkey_index || attr->max_dest_rd_atomic > caps->max_reads ||
 	    attr->dest_qp_num > BNXT_RE_QPN_MASK)
+		return -EINVAL;
+	if (attr->timeout > MAX_TIMER || attr->min_rnr_timer > MAX_TIMER ||
+	    attr->retry_cnt > MAX_RETRIES || attr->rnr_retry > MAX_RETRIES ||
+	    !bnxt_re_path_fits(&attr->ah_attr))
 		return -EINVAL;
 	if ((change->mask & IB_QP_PATH_MTU) &&
 	    (attr->path_mtu < IB_MTU_256 ||
@@ -276,7 +283,7 @@ static void commit(struct bnxt_re_qp *qp, const struct change *change)
 		bnxt_re_qp_open(qp, &change->attr, change->mask);
 }
 
-int bnxt_re_qp_modify(struct bnxt_re_qp *qp, const struct ib_qp_attr *attr, int mask)
+static int modify(struct bnxt_re_qp *qp, const struct ib_qp_attr *attr, int mask)
 {
 	struct bnxt_re_dev *rdev = to_bnxt_re_dev(qp->ibqp.device);
 	struct bnxt_re_cmd_modify_qp cmd = {};
@@ -284,7 +291,7 @@ int bnxt_re_qp_modify(struct bnxt_re_qp *qp, const struct ib_qp_attr *attr, int 
 	bool was_in_error;
 	int err;
 
-	guard(mutex)(&qp->modify_lock);
+	lockdep_assert_held(&qp->modify_lock);
 	was_in_error = bnxt_re_qp_state(qp) == IB_QPS_ERR;
 	change.from = known_state(qp);
 	change.network = qp->network;
@@ -299,14 +306,36 @@ int bnxt_re_qp_modify(struct bnxt_re_qp *qp, const struct ib_qp_attr *attr, int 
 	apply_step_rules(rdev, qp, &change, &cmd.hdr);
 	encode(&rdev->hw.caps, &change, &cmd);
 	err = send(qp, &cmd);
-	/* Consumers can't cope with failing to stop a QP, so that always works. */
 	if (err && change.attr.qp_state != IB_QPS_ERR)
 		return err;
+	/*
+	 * Consumers can't cope with failing to stop a QP, so that always works. They
+	 * then free their buffers, which makes it worth asking twice.
+	 */
+	if (err)
+		err = send(qp, &cmd);
 
 	commit(qp, &change);
 	if (change.attr.qp_state == IB_QPS_ERR)
 		enter_error(qp, !err && !was_in_error);
 	return 0;
+}
+
+int bnxt_re_qp_modify(struct bnxt_re_qp *qp, const struct ib_qp_attr *attr, int mask)
+{
+	static const struct ib_qp_attr stop = { .qp_state = IB_QPS_ERR };
+	int err;
+
+	guard(mutex)(&qp->modify_lock);
+	err = modify(qp, attr, mask);
+	if (!bnxt_re_cmd_unsure(err) || known_state(qp) == IB_QPS_RESET ||
+	    (mask == IB_QP_STATE && attr->qp_state == known_state(qp)))
+		return err;
+
+	/* Firmware may yet carry it out, and no command takes that back. So stop the QP. */
+	set_bit(BNXT_RE_QP_DO_FATAL_EVENT, &qp->todo);
+	modify(qp, &stop, IB_QP_STATE);
+	return err;
 }
 
 int bnxt_re_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask, struct ib_udata *udata)

@@ -126,6 +126,9 @@ void bnxt_re_pacing_report_dead(struct bnxt_re_pacing *pacing)
 		return;
 	page = page_address(pacing->page);
 	WRITE_ONCE(page->device_dead, 1);
+	/* No provider reads that, and the unmapped register reads 0, which means full. */
+	WRITE_ONCE(page->room_mask, 0);
+	WRITE_ONCE(page->fifo_depth, 0);
 }
 
 int bnxt_re_pacing_start(struct bnxt_re_pacing *pacing, struct bnxt_re_hw *hw,
