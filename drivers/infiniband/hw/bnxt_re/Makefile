@@ -5,14 +5,15 @@ obj-$(or $(BNXT_RE_OUT_OF_TREE),$(CONFIG_INFINIBAND_BNXT_RE)) += bnxt_re.o
 NOSTDINC_FLAGS += $(BNXT_RE_FIRST_INCLUDES)
 ccflags-y += -I$(src)
 
-bnxt_re-y := main.o stages.o
+bnxt_re-y := main.o parking.o stages.o
 
 bnxt_re-y += $(addprefix ib_verbs/, ah.o context.o cq.o device.o events.o flow.o \
 	gid.o gsi.o ioctl.o mr.o pd.o qp.o qp_modify.o srq.o)
 
 bnxt_re-y += $(addprefix hw_counters/, counters.o pma.o sampler.o table.o)
 
-bnxt_re-y += $(addprefix diag/, debugfs.o errors.o restrack.o settings.o sysfs.o trace.o)
+bnxt_re-y += $(addprefix diag/, coredump.o debugfs.o errors.o restrack.o settings.o \
+	sysfs.o trace.o)
 
 bnxt_re-y += $(addprefix qplib_fp/, cq.o nq.o p4_fence.o p4_gsi.o qp.o rq.o sq.o wq.o)
 

@@ -27,14 +27,17 @@ struct bnxt_re_aux {
 	struct workqueue_struct *wq;
 	struct work_struct reconcile_work;
 	struct delayed_work dcb_work;
-	wait_queue_head_t settled;
+	wait_queue_head_t changed;	/* @idle or @stop_wanted has been set */
 	spinlock_t lock;		/* guards the next five */
 	struct bnxt_re_dev *rdev;	/* changed only from @wq */
 	bool start_wanted;
 	bool stop_wanted;
 	bool leaving;
 	bool idle;
+	bool joined;			/* registered with bnxt_en */
+	bool was_reset;			/* a resume has come, so this isn't the first start */
 	unsigned long en_events;
+	int index;			/* in the IB device's name */
 
 	struct bnxt_re_totals *totals;
 	struct bnxt_re_history *history;
@@ -86,5 +89,22 @@ struct bnxt_re_dev {
 };
 
 #define to_bnxt_re_dev(ptr)	container_of(ptr, struct bnxt_re_dev, ibdev)
+
+/* Calls @fn for each QP or CQ. The lock keeps an entry alive, but isn't held for the whole walk. */
+static inline void bnxt_re_visit_all(struct xarray *objects, void (*fn)(void *entry, void *arg),
+				     void *arg)
+{
+	unsigned long id;
+	void *entry;
+
+	xa_for_each(objects, id, entry) {
+		xa_lock_irq(objects);
+		entry = xa_load(objects, id);
+		if (entry)
+			fn(entry, arg);
+		xa_unlock_irq(objects);
+		cond_resched();
+	}
+}
 
 #endif

@@ -14,15 +14,23 @@
 #include "diag/trace.h"
 #include "hw_counters/counters.h"
 #include "ib_verbs/verbs.h"
+#include "parking.h"
 #include "stages.h"
 
-/* How long probe and suspend wait for the work item before they carry on without it */
+/* How long anyone waits for the work item before carrying on without it */
 #define SETTLE_TIMEOUT		(10 * HZ)
+/* How many seconds a start waits for a reset that it has run into */
+#define RESET_PATIENCE		30
 /* For a bnxt_en that doesn't pass firmware's events on */
 #define DCB_POLL_PERIOD		(30 * HZ)
 #define DCB_EVENT		ASYNC_EVENT_CMPL_EVENT_ID_DCB_CONFIG_CHANGE
 /* In bnxt_en's state word, for which it has no public header */
 #define EN_STATE_FW_FATAL	6
+
+/* Adapters start side by side, yet are numbered in the order of their probes. */
+static DEFINE_IDA(indices);
+static struct bnxt_ulp_ops ulp_ops;
+static bool loaded;
 
 static void dcb_work(struct work_struct *work)
 {
@@ -68,12 +76,54 @@ static void stop_device(struct bnxt_re_aux *aux)
 	trace_bnxt_re_reset(&aux->adapter.pdev->dev, "stopped");
 }
 
+/* This too waits for firmware, so probe can't do it. */
+static int join_en(struct bnxt_re_aux *aux)
+{
+	int err;
+
+	if (aux->joined)
+		return 0;
+	err = bnxt_register_dev(aux->adapter.en, &ulp_ops, aux);
+	if (err)
+		return err;
+	WRITE_ONCE(aux->joined, true);
+	bnxt_re_vectors_learn(&aux->adapter, false);
+	return 0;
+}
+
+static void leave_en(struct bnxt_re_aux *aux)
+{
+	if (READ_ONCE(aux->joined))
+		bnxt_unregister_dev(aux->adapter.en);
+}
+
+/* bnxt_en sends no resume at the end of a reset that began before we joined. */
+static int await_en(struct bnxt_re_dev *rdev)
+{
+	struct bnxt_re_aux *aux = rdev->aux;
+	int err, tries = RESET_PATIENCE;
+
+	do {
+		err = join_en(aux);
+		if (!err && bnxt_re_hwrm_answers(&rdev->hw))
+			return 0;
+		if (wait_event_timeout(aux->changed, READ_ONCE(aux->stop_wanted), HZ))
+			return -ECANCELED;
+	} while (--tries);
+
+	pci_err(aux->adapter.pdev, "RoCE: not available: %s: %pe\n",
+		err ? "registration with bnxt_en" : "firmware", ERR_PTR(err ?: -ETIMEDOUT));
+	return -ENODEV;
+}
+
 static void start_device(struct bnxt_re_aux *aux)
 {
 	struct bnxt_re_dev *rdev = bnxt_re_dev_alloc(aux);
 
-	if (!rdev)
+	if (!rdev) {
+		pci_err(aux->adapter.pdev, "RoCE: not available: out of memory\n");
 		return;
+	}
 	/* From here on a suspend finds the device; one that came sooner cancels it. */
 	scoped_guard(spinlock, &aux->lock)
 		if (!aux->stop_wanted)
@@ -81,7 +131,7 @@ static void start_device(struct bnxt_re_aux *aux)
 
 	if (!aux->rdev)
 		bnxt_re_dev_free(rdev);
-	else if (bnxt_re_dev_up(rdev))
+	else if (await_en(rdev) || bnxt_re_dev_up(rdev))
 		stop_device(aux);
 	else
 		watch_dcb(aux);
@@ -106,7 +156,7 @@ static void reconcile(struct work_struct *work)
 		else if (start && !aux->rdev)
 			start_device(aux);
 	} while (stop || start);
-	wake_up_all(&aux->settled);
+	wake_up_all(&aux->changed);
 }
 
 /* A stop overrides any start before it, while a start waits for any stop before it. */
@@ -117,36 +167,38 @@ static void request(struct bnxt_re_aux *aux, bool start)
 	aux->stop_wanted |= !start;
 	aux->idle = false;
 	queue_work(aux->wq, &aux->reconcile_work);
+	wake_up_all(&aux->changed);
 }
 
-static bool settle(struct bnxt_re_aux *aux)
+/* Returns what is left of @timeout, or 0 if the work item is still busy. */
+static long settle(struct bnxt_re_aux *aux, long timeout)
 {
-	return wait_event_timeout(aux->settled, READ_ONCE(aux->idle), SETTLE_TIMEOUT);
+	return wait_event_timeout(aux->changed, READ_ONCE(aux->idle), timeout);
 }
 
 /* Gives the hardware up at once. All memory that it knew of will be parked. */
-static void detach(struct bnxt_re_aux *aux)
+static void detach(struct bnxt_re_aux *aux, const char *cause)
 {
 	trace_bnxt_re_reset(&aux->adapter.pdev->dev, "detach");
 	scoped_guard(spinlock, &aux->lock) {
 		if (aux->rdev) {
 			WRITE_ONCE(aux->rdev->hw.detached, true);
-			bnxt_re_rcfw_kill(&aux->rdev->rcfw);
+			bnxt_re_rcfw_kill(&aux->rdev->rcfw, cause);
 		}
 	}
 	bnxt_re_vectors_detach(&aux->adapter);
 }
 
 /* Leaves the hardware alone from its return on: tidily if firmware and time allow. */
-static void quiesce(struct bnxt_re_aux *aux, bool firmware_alive)
+static void quiesce(struct bnxt_re_aux *aux, const char *failure)
 {
-	if (!firmware_alive)
-		detach(aux);
+	if (failure)
+		detach(aux, failure);
 	request(aux, false);
-	if (firmware_alive && settle(aux))
+	if (!failure && settle(aux, SETTLE_TIMEOUT))
 		return;
 	/* Again, in case a start slipped in before the request. */
-	detach(aux);
+	detach(aux, failure ?: "the device didn't stop in time");
 }
 
 static void stop_irqs(void *handle, bool reset)
@@ -155,7 +207,7 @@ static void stop_irqs(void *handle, bool reset)
 
 	/* Firmware was reset while the port was down. A suspend and a resume follow. */
 	if (reset)
-		detach(aux);
+		detach(aux, "firmware has been reset");
 	bnxt_re_vectors_stop(&aux->adapter);
 }
 
@@ -181,10 +233,14 @@ static struct bnxt_ulp_ops ulp_ops = {
 static int bnxt_re_suspend(struct auxiliary_device *adev, pm_message_t state)
 {
 	struct bnxt_re_aux *aux = auxiliary_get_drvdata(adev);
-	bool fatal = test_bit(EN_STATE_FW_FATAL, &aux->adapter.en->en_state);
 
 	trace_bnxt_re_reset(&aux->adapter.pdev->dev, "suspend");
-	quiesce(aux, !fatal && !pci_channel_offline(aux->adapter.pdev));
+	if (pci_channel_offline(aux->adapter.pdev))
+		quiesce(aux, "the PCI link has failed");
+	else if (test_bit(EN_STATE_FW_FATAL, &aux->adapter.en->en_state))
+		quiesce(aux, "firmware has crashed");
+	else
+		quiesce(aux, NULL);
 	return 0;
 }
 
@@ -194,6 +250,7 @@ static int bnxt_re_resume(struct auxiliary_device *adev)
 
 	trace_bnxt_re_reset(&aux->adapter.pdev->dev, "resume");
 	bnxt_re_vectors_learn(&aux->adapter, true);
+	WRITE_ONCE(aux->was_reset, true);
 	request(aux, true);
 	return 0;
 }
@@ -207,6 +264,7 @@ static void free_aux(struct bnxt_re_aux *aux)
 	bnxt_re_debugfs_remove_aux(aux);
 	bnxt_re_history_free(aux);
 	bnxt_re_totals_free(aux);
+	ida_free(&indices, aux->index);
 	kfree(aux);
 }
 
@@ -231,7 +289,7 @@ static struct bnxt_re_aux *alloc_aux(struct bnxt_en_dev *en)
 	INIT_LIST_HEAD(&aux->adapter.parked);
 
 	spin_lock_init(&aux->lock);
-	init_waitqueue_head(&aux->settled);
+	init_waitqueue_head(&aux->changed);
 	INIT_WORK(&aux->reconcile_work, reconcile);
 	INIT_DELAYED_WORK(&aux->dcb_work, dcb_work);
 	mutex_init(&aux->settings_lock);
@@ -240,7 +298,8 @@ static struct bnxt_re_aux *alloc_aux(struct bnxt_en_dev *en)
 
 	aux->wq = alloc_ordered_workqueue("bnxt_re", 0);
 	aux->adapter.event_wq = alloc_workqueue("bnxt_re_event", WQ_UNBOUND | WQ_MEM_RECLAIM, 0);
-	if (!aux->wq || !aux->adapter.event_wq || bnxt_re_totals_init(aux) ||
+	aux->index = ida_alloc(&indices, GFP_KERNEL);
+	if (!aux->wq || !aux->adapter.event_wq || aux->index < 0 || bnxt_re_totals_init(aux) ||
 	    bnxt_re_history_init(aux)) {
 		free_aux(aux);
 		return NULL;
@@ -253,7 +312,6 @@ static int bnxt_re_probe(struct auxiliary_device *adev, const struct auxiliary_d
 {
 	struct bnxt_en_dev *en = container_of(adev, struct bnxt_aux_priv, aux_dev)->edev;
 	struct bnxt_re_aux *aux;
-	int err;
 
 	if (bnxt_re_chip_gen(en->chip_num) == BNXT_RE_UNKNOWN_CHIP) {
 		pci_err(en->pdev, "RoCE: bnxt_re doesn't support chip %#x\n", en->chip_num);
@@ -263,20 +321,13 @@ static int bnxt_re_probe(struct auxiliary_device *adev, const struct auxiliary_d
 	if (!aux)
 		return -ENOMEM;
 	auxiliary_set_drvdata(adev, aux);
-
-	/* A suspend may come as soon as we are registered, and has to override this. */
-	aux->start_wanted = true;
-	err = bnxt_register_dev(en, &ulp_ops, aux);
-	if (err) {
-		pci_err(en->pdev, "RoCE: bnxt_en can't take bnxt_re on: %pe\n", ERR_PTR(err));
-		free_aux(aux);
-		return err;
-	}
-	bnxt_re_vectors_learn(&aux->adapter, false);
-	queue_work(aux->wq, &aux->reconcile_work);
+	bnxt_re_parking_reclaim(&aux->adapter);
 
 	/* Stay bound whatever comes of it: the next reset is another chance. */
-	settle(aux);
+	request(aux, true);
+	/* Within our loading or bnxt_en's probe, other adapters are waiting for their turn. */
+	if (READ_ONCE(loaded) && device_is_bound(&en->pdev->dev))
+		settle(aux, SETTLE_TIMEOUT);
 	return 0;
 }
 
@@ -289,19 +340,13 @@ static void forbid_restart(struct bnxt_re_aux *aux)
 static void bnxt_re_remove(struct auxiliary_device *adev)
 {
 	struct bnxt_re_aux *aux = auxiliary_get_drvdata(adev);
-	size_t parked;
 
 	forbid_restart(aux);
 	request(aux, false);
 	flush_work(&aux->reconcile_work);
-	bnxt_unregister_dev(aux->adapter.en);
+	leave_en(aux);
 	disable_delayed_work_sync(&aux->dcb_work);
-
-	parked = list_count_nodes(&aux->adapter.parked);
-	if (parked)
-		pci_warn(aux->adapter.pdev,
-			 "RoCE: leaking %zu buffers on purpose, as the adapter may still use them\n",
-			 parked);
+	bnxt_re_parking_leave(&aux->adapter);
 	free_aux(aux);
 }
 
@@ -311,8 +356,8 @@ static void bnxt_re_shutdown(struct auxiliary_device *adev)
 	struct bnxt_re_aux *aux = auxiliary_get_drvdata(adev);
 
 	forbid_restart(aux);
-	quiesce(aux, true);
-	bnxt_unregister_dev(aux->adapter.en);
+	quiesce(aux, NULL);
+	leave_en(aux);
 }
 
 static const struct auxiliary_device_id bnxt_re_ids[] = {
@@ -331,8 +376,20 @@ static struct auxiliary_driver bnxt_re_driver = {
 	.remove = bnxt_re_remove,
 };
 
+static int __init await_start(struct device *dev, void *time_left)
+{
+	long *left = time_left;
+
+	/* The lock keeps it bound. */
+	guard(device)(dev);
+	if (dev->driver == &bnxt_re_driver.driver)
+		*left = settle(dev_get_drvdata(dev), *left);
+	return 0;
+}
+
 static int __init bnxt_re_init(void)
 {
+	long time_left = SETTLE_TIMEOUT;
 	int err = bnxt_re_link_events_start();
 
 	if (err)
@@ -342,14 +399,18 @@ static int __init bnxt_re_init(void)
 	if (err) {
 		bnxt_re_debugfs_exit();
 		bnxt_re_link_events_stop();
+		return err;
 	}
-	return err;
+	WRITE_ONCE(loaded, true);
+	/* Scripts expect the devices to be there when modprobe returns. */
+	return driver_for_each_device(&bnxt_re_driver.driver, NULL, &time_left, await_start);
 }
 module_init(bnxt_re_init);
 
 static void __exit bnxt_re_exit(void)
 {
 	auxiliary_driver_unregister(&bnxt_re_driver);
+	bnxt_re_parking_exit();
 	bnxt_re_debugfs_exit();
 	bnxt_re_link_events_stop();
 }

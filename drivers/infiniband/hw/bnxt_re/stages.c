@@ -46,6 +46,8 @@ static int open_channel(struct bnxt_re_dev *rdev)
 
 static void close_channel(struct bnxt_re_dev *rdev)
 {
+	/* It reads the channel's history. */
+	flush_work(&rdev->fatal_work);
 	bnxt_re_rcfw_close(&rdev->rcfw);
 }
 
@@ -99,8 +101,9 @@ static int start_firmware(struct bnxt_re_dev *rdev)
 		stop_firmware(rdev);
 		return err;
 	}
-	/* Firmware takes INITIALIZE_FW only once, so it has forgotten all that was before. */
-	bnxt_re_free_parked(rdev->hw.adapter);
+	/* Firmware takes INITIALIZE_FW only once, so the reset has really happened. */
+	if (READ_ONCE(rdev->aux->was_reset))
+		bnxt_re_free_parked(rdev->hw.adapter);
 	return 0;
 }
 
@@ -247,7 +250,7 @@ struct bnxt_re_dev *bnxt_re_dev_alloc(struct bnxt_re_aux *aux)
 
 void bnxt_re_dev_free(struct bnxt_re_dev *rdev)
 {
-	cancel_work_sync(&rdev->fatal_work);
+	flush_work(&rdev->fatal_work);
 	ida_destroy(&rdev->pds);
 	ib_dealloc_device(&rdev->ibdev);
 }

@@ -25,11 +25,22 @@ static int errors_show(struct seq_file *s, void *unused)
 }
 DEFINE_SHOW_ATTRIBUTE(errors);
 
-/* The history can be read while there is no IB device, when it is needed most. */
+static int parked_get(void *data, u64 *count)
+{
+	struct bnxt_re_adapter *adapter = data;
+
+	guard(spinlock)(&adapter->parked_lock);
+	*count = list_count_nodes(&adapter->parked);
+	return 0;
+}
+DEFINE_DEBUGFS_ATTRIBUTE(parked_fops, parked_get, NULL, "%llu\n");
+
+/* These can be read while there is no IB device, when they are needed most. */
 void bnxt_re_debugfs_add_aux(struct bnxt_re_aux *aux)
 {
 	aux->debugfs = debugfs_create_dir(pci_name(aux->adapter.pdev), root);
 	debugfs_create_file("errors", 0400, aux->debugfs, aux, &errors_fops);
+	debugfs_create_file_unsafe("parked", 0400, aux->debugfs, &aux->adapter, &parked_fops);
 }
 
 void bnxt_re_debugfs_remove_aux(struct bnxt_re_aux *aux)
@@ -89,11 +100,6 @@ void bnxt_re_debugfs_remove_dev(struct bnxt_re_dev *rdev)
 
 static int qp_show(struct seq_file *s, void *unused)
 {
-	static const char * const states[] = {
-		[IB_QPS_RESET] = "RST", [IB_QPS_INIT] = "INIT", [IB_QPS_RTR] = "RTR",
-		[IB_QPS_RTS] = "RTS", [IB_QPS_SQD] = "SQD", [IB_QPS_SQE] = "SQER",
-		[IB_QPS_ERR] = "ERR",
-	};
 	struct bnxt_re_qp *qp = s->private;
 	const struct ib_qp_attr *attr = &qp->attr;
 	char owner[BNXT_RE_OWNER_SIZE];
@@ -103,7 +109,7 @@ static int qp_show(struct seq_file *s, void *unused)
 		return -EINTR;
 	show_line(s, "QPN", qp->ibqp.qp_num);
 	seq_printf(s, "%-24s: %s\n", "transport", bnxt_re_qp_type_name(qp));
-	seq_printf(s, "%-24s: %s\n", "state", states[bnxt_re_qp_state(qp)]);
+	seq_printf(s, "%-24s: %s\n", "state", bnxt_re_qp_state_name(qp));
 	show_line(s, "mtu", max(ib_mtu_enum_to_int(attr->path_mtu), 0));
 	show_line(s, "timeout", attr->timeout);
 	show_line(s, "remote QPN", attr->dest_qp_num);

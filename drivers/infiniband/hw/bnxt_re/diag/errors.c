@@ -171,6 +171,17 @@ const char *bnxt_re_qp_type_name(const struct bnxt_re_qp *qp)
 	}
 }
 
+const char *bnxt_re_qp_state_name(const struct bnxt_re_qp *qp)
+{
+	static const char * const states[] = {
+		[IB_QPS_RESET] = "RST", [IB_QPS_INIT] = "INIT", [IB_QPS_RTR] = "RTR",
+		[IB_QPS_RTS] = "RTS", [IB_QPS_SQD] = "SQD", [IB_QPS_SQE] = "SQER",
+		[IB_QPS_ERR] = "ERR",
+	};
+
+	return states[bnxt_re_qp_state(qp)];
+}
+
 /* Without the modify lock, whose holder may be waiting for us. At worst an address is torn. */
 static void put_peer(struct seq_buf *line, const struct bnxt_re_qp *qp)
 {

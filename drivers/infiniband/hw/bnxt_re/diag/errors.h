@@ -20,5 +20,6 @@ void bnxt_re_report_func_error(struct bnxt_re_dev *rdev, u8 code);
 
 const char *bnxt_re_qp_owner(const struct bnxt_re_qp *qp, char buf[BNXT_RE_OWNER_SIZE]);
 const char *bnxt_re_qp_type_name(const struct bnxt_re_qp *qp);
+const char *bnxt_re_qp_state_name(const struct bnxt_re_qp *qp);
 
 #endif

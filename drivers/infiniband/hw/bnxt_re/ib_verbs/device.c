@@ -214,6 +214,26 @@ static const struct ib_device_ops p4_ops = {
 	.post_recv = bnxt_re_p4_post_recv,
 };
 
+static int register_named(struct bnxt_re_dev *rdev)
+{
+	char name[IB_DEVICE_NAME_MAX];
+	int err;
+
+	snprintf(name, sizeof(name), "bnxt_re%d", rdev->aux->index);
+	err = ib_register_device(&rdev->ibdev, name, rdev->hw.dev);
+	/* Someone has given another device this name. */
+	if (err == -ENFILE)
+		err = ib_register_device(&rdev->ibdev, "bnxt_re%d", rdev->hw.dev);
+	if (err)
+		return err;
+
+	/* The core carries on if it can't make QP1, but nobody could connect. */
+	if (READ_ONCE(rdev->qp1))
+		return 0;
+	ib_unregister_device(&rdev->ibdev);
+	return -EIO;
+}
+
 int bnxt_re_ib_register(struct bnxt_re_dev *rdev)
 {
 	const struct bnxt_re_caps *caps = &rdev->hw.caps;
@@ -240,8 +260,7 @@ int bnxt_re_ib_register(struct bnxt_re_dev *rdev)
 
 	dma_set_max_seg_size(rdev->hw.dev, UINT_MAX);
 	rdev->port_state = bnxt_re_port_state(rdev);
-	err = ib_device_set_netdev(ibdev, rdev->netdev, BNXT_RE_PORT) ?:
-	      ib_register_device(ibdev, "bnxt_re%d", rdev->hw.dev);
+	err = ib_device_set_netdev(ibdev, rdev->netdev, BNXT_RE_PORT) ?: register_named(rdev);
 	if (err)
 		return err;
 

@@ -3,6 +3,7 @@
  * Asynchronous events. Their object is looked up as they arrive, before firmware
  * can reuse its ID, but consumers are called from the object's own work item.
  */
+#include "diag/coredump.h"
 #include "diag/errors.h"
 #include "diag/trace.h"
 #include "verbs.h"
@@ -161,7 +162,7 @@ void bnxt_re_port_event(struct bnxt_re_dev *rdev, enum ib_event_type type)
 	ib_dispatch_event(&event);
 }
 
-static void abandon_qp(void *entry)
+static void abandon_qp(void *entry, void *unused)
 {
 	struct bnxt_re_qp *qp = entry;
 	enum ib_qp_state state = bnxt_re_qp_state(qp);
@@ -174,27 +175,11 @@ static void abandon_qp(void *entry)
 	bnxt_re_qp_fail(qp);
 }
 
-static void abandon_cq(void *entry)
+static void abandon_cq(void *entry, void *unused)
 {
 	struct bnxt_re_cq *cq = entry;
 
 	WRITE_ONCE(cq->dead, true);
-}
-
-/* The lock keeps each entry alive, but isn't held for the whole walk. */
-static void visit_all(struct xarray *objects, void (*fn)(void *entry))
-{
-	unsigned long id;
-	void *entry;
-
-	xa_for_each(objects, id, entry) {
-		xa_lock_irq(objects);
-		entry = xa_load(objects, id);
-		if (entry)
-			fn(entry);
-		xa_unlock_irq(objects);
-		cond_resched();
-	}
 }
 
 /* Firmware is gone. Tell everyone, and flush in software so that drains end. */
@@ -202,13 +187,16 @@ static void fatal_work(struct work_struct *work)
 {
 	struct bnxt_re_dev *rdev = container_of(work, struct bnxt_re_dev, fatal_work);
 
+	dev_err(rdev->hw.dev, "RoCE: %s; RDMA is down until the adapter is reset\n",
+		rdev->rcfw.cause);
+	bnxt_re_coredump(rdev);
 	if (!READ_ONCE(rdev->registered) && xa_empty(&rdev->cqs))
 		return;
 	bnxt_re_pacing_report_dead(&rdev->pacing);
 	bnxt_re_port_event(rdev, IB_EVENT_DEVICE_FATAL);
 	bnxt_re_port_event(rdev, IB_EVENT_PORT_ERR);
-	visit_all(&rdev->cqs, abandon_cq);
-	visit_all(&rdev->qps, abandon_qp);
+	bnxt_re_visit_all(&rdev->cqs, abandon_cq, NULL);
+	bnxt_re_visit_all(&rdev->qps, abandon_qp, NULL);
 }
 
 void bnxt_re_events_init(struct bnxt_re_dev *rdev)

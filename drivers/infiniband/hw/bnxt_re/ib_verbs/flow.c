@@ -2,6 +2,12 @@
 /* The one flow that there is: a sniffer, which mirrors RoCE traffic to a raw QP */
 #include "verbs.h"
 
+static void stop_mirror(struct bnxt_re_dev *rdev)
+{
+	bnxt_re_destroy_id(&rdev->rcfw, BNXT_RE_OP_ROCE_MIRROR_CFG, 0);
+	bnxt_re_hwrm_mirror_vnic_free(&rdev->hw);
+}
+
 static int start_mirror(struct bnxt_re_dev *rdev, u32 qpn)
 {
 	struct bnxt_re_cmd_id cmd = {
@@ -13,8 +19,10 @@ static int start_mirror(struct bnxt_re_dev *rdev, u32 qpn)
 	err = bnxt_re_hwrm_mirror_vnic_alloc(&rdev->hw, qpn);
 	if (err)
 		return err;
-	err = bnxt_re_exec(&rdev->rcfw, &BNXT_RE_CALL(cmd));
-	if (err)
+	err = bnxt_re_exec(&rdev->rcfw, &BNXT_RE_CALL(cmd, .undo = BNXT_RE_OP_ROCE_MIRROR_CFG));
+	if (bnxt_re_cmd_unsure(err))
+		stop_mirror(rdev);
+	else if (err)
 		bnxt_re_hwrm_mirror_vnic_free(&rdev->hw);
 	return err;
 }
@@ -51,8 +59,7 @@ int bnxt_re_destroy_flow(struct ib_flow *flow)
 {
 	struct bnxt_re_dev *rdev = to_bnxt_re_dev(flow->device);
 
-	bnxt_re_destroy_id(&rdev->rcfw, BNXT_RE_OP_ROCE_MIRROR_CFG, 0);
-	bnxt_re_hwrm_mirror_vnic_free(&rdev->hw);
+	stop_mirror(rdev);
 	atomic_set_release(&rdev->mirroring, false);
 	kfree(flow);
 	return 0;

@@ -9,6 +9,7 @@
  */
 #include <linux/delay.h>
 #include <linux/ktime.h>
+#include <linux/seq_buf.h>
 
 #include "channel.h"
 #include "diag/trace.h"
@@ -40,6 +41,7 @@ struct bnxt_re_cmd_slot {
 	struct completion done;
 	struct bnxt_re_creqe reply;
 	struct bnxt_re_mem *side;
+	unsigned long sent;		/* in jiffies */
 	enum slot_state state;
 	u16 cookie;
 	u8 opcode;
@@ -100,6 +102,7 @@ static struct bnxt_re_cmd_slot *post(struct bnxt_re_rcfw *rcfw, struct bnxt_re_c
 	slot->undo = call->undo;
 	slot->undo_key = call->undo_key;
 	slot->side = side;
+	slot->sent = jiffies;
 
 	hdr->cookie = cpu_to_le16(slot->cookie | (call->atomic ? BNXT_RE_COOKIE_SPINNING : 0));
 	/* A wrapped command has its length in the wrapper. */
@@ -144,6 +147,9 @@ static void undo(struct bnxt_re_rcfw *rcfw, const struct bnxt_re_cmd_slot *late,
 
 	if (late->undo == BNXT_RE_OP_DEALLOCATE_KEY)
 		call = BNXT_RE_CALL(key);
+	/* There is only one mirror, and this field says whether it is on. */
+	if (late->undo == BNXT_RE_OP_ROCE_MIRROR_CFG)
+		other.id = 0;
 	slot = post(rcfw, &call, NULL);
 	if (!IS_ERR(slot))
 		slot->state = SLOT_ABANDONED;
@@ -157,8 +163,12 @@ static void take_reply(struct bnxt_re_rcfw *rcfw, const struct bnxt_re_creqe *re
 	if (slot->cookie != cookie || slot->opcode != reply->code ||
 	    slot->state == SLOT_FREE || slot->state == SLOT_ANSWERED) {
 		bnxt_re_count(rcfw->hw, BNXT_RE_TALLY_REPLY_STRAY);
-	} else if (slot->state == SLOT_WAITING) {
-		slot->reply = *reply;
+		return;
+	}
+
+	WRITE_ONCE(rcfw->replies, rcfw->replies + 1);
+	slot->reply = *reply;
+	if (slot->state == SLOT_WAITING) {
 		slot->state = SLOT_ANSWERED;
 		complete(&slot->done);
 	} else {
@@ -219,7 +229,8 @@ static irqreturn_t creq_irq(int irq, void *evq)
 static void spin_for(struct bnxt_re_rcfw *rcfw, struct bnxt_re_cmd_slot *slot)
 {
 	/* Not jiffies, which stand still if ours is the CPU that keeps them */
-	ktime_t deadline = ktime_add_ms(ktime_get(), ATOMIC_TIMEOUT_S * MSEC_PER_SEC);
+	ktime_t deadline = ktime_add_ms(ktime_get(), MSEC_PER_SEC *
+					min_t(u32, rcfw->hw->caps.timeout_s, ATOMIC_TIMEOUT_S));
 
 	while (!try_wait_for_completion(&slot->done) && ktime_before(ktime_get(), deadline)) {
 		udelay(1);
@@ -388,8 +399,11 @@ int bnxt_re_query_id(struct bnxt_re_rcfw *rcfw, enum bnxt_re_opcode opcode, u32 
 	return bnxt_re_exec(rcfw, &BNXT_RE_CALL(cmd, .side = side, .side_size = size));
 }
 
-/* Wakes every waiter and fails every later command. Any context may call it. */
-void bnxt_re_rcfw_kill(struct bnxt_re_rcfw *rcfw)
+/*
+ * Wakes every waiter and fails every later command. Any context may call it.
+ * @cause is NULL for an orderly close, which nobody needs to hear of.
+ */
+void bnxt_re_rcfw_kill(struct bnxt_re_rcfw *rcfw, const char *cause)
 {
 	guard(spinlock_irqsave)(&rcfw->creq.lock);
 	if (rcfw->dead)
@@ -397,7 +411,38 @@ void bnxt_re_rcfw_kill(struct bnxt_re_rcfw *rcfw)
 	WRITE_ONCE(rcfw->dead, true);
 	for (int i = 0; rcfw->slots && i < SLOTS; i++)
 		complete(&rcfw->slots[i].done);
-	rcfw->event(rcfw, NULL);
+	rcfw->cause = cause;
+	if (cause)
+		rcfw->event(rcfw, NULL);
+}
+
+static void describe_slot(const struct bnxt_re_cmd_slot *slot, struct seq_buf *text)
+{
+	seq_buf_printf(text, "%9u ms ago: %s, cookie %#x: ", jiffies_to_msecs(jiffies - slot->sent),
+		       bnxt_re_opcode_name(slot->opcode), slot->cookie);
+	if (slot->state == SLOT_WAITING || slot->state == SLOT_ABANDONED)
+		seq_buf_puts(text, "no reply\n");
+	else
+		seq_buf_printf(text, "status %u, ID %#x\n", slot->reply.status,
+			       le32_to_cpu(slot->reply.id));
+}
+
+/* The slots are the history: each remembers its last command, and they are used in turn. */
+void bnxt_re_rcfw_describe(struct bnxt_re_rcfw *rcfw, struct seq_buf *text)
+{
+	struct bnxt_re_cmd_slot *slot;
+
+	guard(spinlock_irqsave)(&rcfw->creq.lock);
+	if (!rcfw->slots)
+		return;
+	seq_buf_printf(text, "command producer %u, event consumer %u of %u, %u replies\n",
+		       rcfw->prod, rcfw->creq.index, rcfw->creq.depth, rcfw->replies);
+	list_for_each_entry(slot, &rcfw->free_slots, node)
+		if (slot->opcode)
+			describe_slot(slot, text);
+	for (slot = rcfw->slots; slot < rcfw->slots + SLOTS; slot++)
+		if (slot->state != SLOT_FREE)
+			describe_slot(slot, text);
 }
 
 /* After a timeout: was that one reply lost, or has firmware stopped? */
@@ -405,11 +450,14 @@ static void check_health(struct work_struct *work)
 {
 	struct bnxt_re_rcfw *rcfw = container_of(work, struct bnxt_re_rcfw, health_work);
 	struct bnxt_re_cmd_hdr cmd = { .opcode = BNXT_RE_OP_QUERY_VERSION };
+	u32 replies = READ_ONCE(rcfw->replies);
 
-	if (!transact(rcfw, &BNXT_RE_CALL(cmd)) || bnxt_re_rcfw_dead(rcfw))
+	/* Any reply will do. There is none either if every slot is waiting for a lost one. */
+	transact(rcfw, &BNXT_RE_CALL(cmd));
+	if (READ_ONCE(rcfw->replies) != replies)
 		return;
-	dev_err(rcfw->hw->dev, "RoCE: firmware is silent; RDMA is down until the adapter is reset\n");
-	bnxt_re_rcfw_kill(rcfw);
+	WRITE_ONCE(rcfw->hw->suspect, true);
+	bnxt_re_rcfw_kill(rcfw, "firmware is silent");
 }
 
 /* From here on the channel can be killed, open or not. */
@@ -484,7 +532,7 @@ int bnxt_re_rcfw_open(struct bnxt_re_rcfw *rcfw)
 
 void bnxt_re_rcfw_close(struct bnxt_re_rcfw *rcfw)
 {
-	bnxt_re_rcfw_kill(rcfw);
+	bnxt_re_rcfw_kill(rcfw, NULL);
 	cancel_work_sync(&rcfw->health_work);
 	bnxt_re_evq_destroy(&rcfw->creq);
 	free_memory(rcfw);

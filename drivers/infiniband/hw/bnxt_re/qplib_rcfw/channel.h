@@ -27,6 +27,7 @@ struct bnxt_re_call {
 
 struct bnxt_re_rcfw;
 struct bnxt_re_cmd_slot;
+struct seq_buf;
 
 /*
  * Gets each CREQ entry that isn't a reply, and NULL once when the channel dies.
@@ -45,6 +46,8 @@ struct bnxt_re_rcfw {
 	struct semaphore room;
 	struct work_struct health_work;
 	u32 prod;
+	u32 replies;
+	const char *cause;		/* of its death */
 	bool started;
 	bool dead;
 	bool initialized;		/* INITIALIZE_FW may be in effect */
@@ -53,7 +56,8 @@ struct bnxt_re_rcfw {
 void bnxt_re_rcfw_init(struct bnxt_re_rcfw *rcfw, struct bnxt_re_hw *hw, bnxt_re_event_fn event);
 int bnxt_re_rcfw_open(struct bnxt_re_rcfw *rcfw);
 void bnxt_re_rcfw_close(struct bnxt_re_rcfw *rcfw);
-void bnxt_re_rcfw_kill(struct bnxt_re_rcfw *rcfw);
+void bnxt_re_rcfw_kill(struct bnxt_re_rcfw *rcfw, const char *cause);
+void bnxt_re_rcfw_describe(struct bnxt_re_rcfw *rcfw, struct seq_buf *text);
 int bnxt_re_exec(struct bnxt_re_rcfw *rcfw, struct bnxt_re_call *call);
 int bnxt_re_exec_destroy(struct bnxt_re_rcfw *rcfw, struct bnxt_re_call *call);
 int bnxt_re_destroy_id(struct bnxt_re_rcfw *rcfw, enum bnxt_re_opcode opcode, u32 id);

@@ -6,24 +6,16 @@
 
 #define THIS_FUNCTION		0xffff
 #define NO_COMPLETION_RING	0xffff
-#define FIRST_TIMEOUT_MS	500
+#define VERSION_TIMEOUT_MS	500
 #define DEFAULT_TIMEOUT_S	40
 #define STATS_PERIOD_MS		1000
 #define P5_FIFO_DEPTH		0x2c00
 #define P7_FIFO_DEPTH		0x8000
 
-/* Fills in the header of @req. @resp may be NULL. */
-int bnxt_re_hwrm_send(struct bnxt_re_hw *hw, u16 type, void *req, size_t req_size,
-		      void *resp, size_t resp_size)
+static int send(struct bnxt_re_hw *hw, u16 type, struct bnxt_fw_msg *msg)
 {
-	struct bnxt_fw_msg msg = {
-		.msg = req,
-		.msg_len = req_size,
-		.resp = resp,
-		.resp_max_len = resp_size,
-		.timeout = hw->caps.timeout_s * MSEC_PER_SEC ?: FIRST_TIMEOUT_MS,
-	};
-	struct input *hdr = req;
+	struct input *hdr = msg->msg;
+	int err;
 
 	/* After a reset our IDs may be someone else's. */
 	if (READ_ONCE(hw->detached))
@@ -32,20 +24,56 @@ int bnxt_re_hwrm_send(struct bnxt_re_hw *hw, u16 type, void *req, size_t req_siz
 	hdr->req_type = cpu_to_le16(type);
 	hdr->target_id = cpu_to_le16(THIS_FUNCTION);
 	hdr->cmpl_ring = cpu_to_le16(NO_COMPLETION_RING);
-	return bnxt_send_msg(hw->adapter->en, &msg);
+	err = bnxt_send_msg(hw->adapter->en, msg);
+	WRITE_ONCE(hw->suspect, bnxt_re_hwrm_unsure(err));
+	return err;
 }
 
-static int read_version(struct bnxt_re_hw *hw)
+static int ask_version(struct bnxt_re_hw *hw, struct hwrm_ver_get_output *ver)
 {
 	struct hwrm_ver_get_input req = {
 		.hwrm_intf_maj = HWRM_VERSION_MAJOR,
 		.hwrm_intf_min = HWRM_VERSION_MINOR,
 		.hwrm_intf_upd = HWRM_VERSION_UPDATE,
 	};
-	struct hwrm_ver_get_output ver = {};
-	int err;
 
-	err = bnxt_re_hwrm_send(hw, HWRM_VER_GET, &req, sizeof(req), &ver, sizeof(ver));
+	return send(hw, HWRM_VER_GET, &(struct bnxt_fw_msg) {
+		.msg = &req,
+		.msg_len = sizeof(req),
+		.resp = ver,
+		.resp_max_len = ver ? sizeof(*ver) : 0,
+		.timeout = VERSION_TIMEOUT_MS,
+	});
+}
+
+/* Tells quickly whether firmware answers, which it doesn't during a reset either. */
+bool bnxt_re_hwrm_answers(struct bnxt_re_hw *hw)
+{
+	return !bnxt_re_hwrm_unsure(ask_version(hw, NULL));
+}
+
+/* Fills in the header of @req. @resp may be NULL. */
+int bnxt_re_hwrm_send(struct bnxt_re_hw *hw, u16 type, void *req, size_t req_size,
+		      void *resp, size_t resp_size)
+{
+	/* An unload frees dozens of rings, and can't wait out a whole timeout for each. */
+	if (READ_ONCE(hw->suspect) && !bnxt_re_hwrm_answers(hw))
+		return -ENODEV;
+
+	return send(hw, type, &(struct bnxt_fw_msg) {
+		.msg = req,
+		.msg_len = req_size,
+		.resp = resp,
+		.resp_max_len = resp_size,
+		.timeout = hw->caps.timeout_s * MSEC_PER_SEC,
+	});
+}
+
+static int read_version(struct bnxt_re_hw *hw)
+{
+	struct hwrm_ver_get_output ver = {};
+	int err = ask_version(hw, &ver);
+
 	if (err)
 		return err;
 	hw->caps.hwrm_version = bnxt_re_hwrm_version(le16_to_cpu(ver.hwrm_intf_major),

@@ -14,6 +14,7 @@ struct bnxt_re_stats_ctx {
 
 int bnxt_re_hwrm_send(struct bnxt_re_hw *hw, u16 type, void *req, size_t req_size,
 		      void *resp, size_t resp_size);
+bool bnxt_re_hwrm_answers(struct bnxt_re_hw *hw);
 int bnxt_re_hwrm_read_caps(struct bnxt_re_hw *hw);
 int bnxt_re_hwrm_query_fifo(struct bnxt_re_hw *hw, struct bnxt_re_fifo *fifo);
 int bnxt_re_hwrm_ring_alloc(struct bnxt_re_hw *hw, const struct bnxt_re_mem *mem, u32 depth,

@@ -82,6 +82,7 @@ struct bnxt_re_hw {
 	struct bnxt_re_caps caps;
 	/* bnxt_en has taken the function away, so every ID of ours is void. */
 	bool detached;
+	bool suspect;			/* firmware has lately failed to answer */
 	void __iomem *db;		/* the privileged doorbell page */
 	u32 user_db_pages;
 	struct ida user_dbs;
