@@ -5,6 +5,7 @@ TEST_PROGS := smoke.sh user_verbs.sh kernel_verbs.sh programs.sh gids.sh lifecyc
 TEST_PROGS += counters.sh diag.sh
 TEST_PROGS += unit.sh faults.sh
 TEST_PROGS += random_verbs.sh
+TEST_PROGS += sweep.sh allocations.sh
 TEST_PROGS += loss.sh firmware_setup.sh
 TEST_PROGS += model.sh soft_roce.sh storage.sh middleware.sh
 

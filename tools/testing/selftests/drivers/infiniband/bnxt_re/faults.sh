@@ -110,6 +110,19 @@ test_lost() {
 	recover
 }
 
+test_late_modify() {
+	prepare
+	defer set_command_time 10
+	set_command_time 1
+	both_clients late_modify
+	expect_unharmed
+}
+
+set_command_time() {
+	nicctl "$DEV" set command_time "$1"
+	reload_driver
+}
+
 parked_at_unload() {
 	dmesg --clear
 	reload_driver
@@ -133,13 +146,51 @@ test_parked() {
 	parked_at_unload || fail "memory that the adapter may use was freed"
 }
 
+discard_dumps() {
+	local file
+
+	for file in /sys/class/devcoredump/*/data; do
+		[ ! -e "$file" ] || echo >"$file"
+	done
+	wait_until eval '! compgen -G "/sys/class/devcoredump/*/data"'
+	dmesg --clear
+}
+
+# expect_report CAUSE PATTERN...: the log says it once, and the dump has a line for each pattern.
+expect_report() {
+	local dump pattern
+
+	expect_eq "the number of reports" "$(dmesg | grep -c "RoCE: .*; RDMA is down")" 1
+	dmesg | grep "RoCE: $1; RDMA is down"
+	dump=$(cat /sys/class/devcoredump/*/data)
+	for pattern in "^bnxt_re .*: $1$" "${@:2}"; do
+		grep -qE "$pattern" <<<"$dump" || fail "no '$pattern' in this dump:"$'\n'"$dump"
+	done
+}
+
+test_crash_report() {
+	local old
+
+	prepare
+	discard_dumps
+	old=$(device_id)
+	DISTURB="nicctl $DEV reset" client device_fatal
+	wait_until device_is_new "$old"
+	expect_report "firmware has crashed" 'MODIFY_QP, cookie .*: status 0' \
+		'^RC QP [0-9]+ of verbs_client\[[0-9]+\]: RTS'
+}
+
 # A statistics query meets the silence. Consumers are told, drain, and let go.
 test_silent() {
 	local silence="nicctl $DEV cmd QUERY_ROCE_STATS drop && nicctl $DEV cmd QUERY_VERSION drop"
 
 	prepare
+	discard_dumps
 	DISTURB="$silence && sleep 1 && rdma statistic show >/dev/null" kernel_client device_fatal
 	wait_until port_is "$DEV" DOWN
+	expect_report "firmware is silent" 'QUERY_ROCE_STATS, cookie .*: no reply' \
+		'^RC QP [0-9]+ of kernel \[bnxt_re_test\]: RTS, send CQ [0-9]+ pending 0' \
+		'^QP1 QP 1 of kernel .* receive CQ [0-9]+ pending [1-9]' '^CQ [0-9]+: .* consumer [1-9]'
 	client_fails send
 	recover
 	expect_unharmed
@@ -164,4 +215,36 @@ test_failed_start() {
 	wait_until devices_are 2
 }
 
-run_tests refused destroy_retried duplicate late lost parked silent failed_start
+# The first adapter's firmware hangs in the middle of its start.
+test_stuck_start() {
+	local loader
+
+	prepare
+	defer load_driver
+	defer nicctl "$NETDEV" set command_time 10
+	unload_driver
+	dmesg --clear
+	nicctl "$NETDEV" set command_time 25 , "$NETDEV" cmd INITIALIZE_FW ignore
+	background modprobe bnxt_re
+	loader=$!
+	wait_until port_is "$PEER_DEV" ACTIVE
+	ping -q -c 1 -W "$PATIENCE" "$PEER_ADDR"
+	wait "$loader"
+	[[ $(dmesg) != *"didn't answer"* ]] || fail "something has waited for the stuck adapter"
+	nicctl "$NETDEV" set command_time 10 , "$NETDEV" reset
+	wait_until find_devices
+}
+
+# An adapter keeps its name through a reset, unless another device has been given it.
+test_name_taken() {
+	prepare
+	defer reload_driver
+	rdma dev set "$DEV" name moved
+	rdma dev set "$PEER_DEV" name "$DEV"
+	nicctl "$NETDEV" reset
+	wait_until port_is "$PEER_DEV" ACTIVE
+	[ "/sys/class/infiniband/$PEER_DEV/device" -ef "/sys/class/net/$NETDEV/device" ]
+}
+
+run_tests refused destroy_retried duplicate late lost late_modify parked crash_report silent \
+	failed_start stuck_start name_taken

@@ -38,6 +38,11 @@ skip() {
 	exit "$KSFT_SKIP"
 }
 
+# remark TEXT: shown even if the test passes.
+remark() {
+	echo "# $*" >&"$REMARKS"
+}
+
 # expect_eq WHAT ACTUAL EXPECTED
 expect_eq() {
 	[ "$2" = "$3" ] || fail "$1 is '$2', expected '$3'"
@@ -352,6 +357,7 @@ run_tests() {
 
 	SCRATCH=$(mktemp -d)
 	trap 'rm -rf "$SCRATCH"' EXIT
+	exec {REMARKS}>&1
 	ktap_print_header
 	ktap_set_plan $#
 	for name; do

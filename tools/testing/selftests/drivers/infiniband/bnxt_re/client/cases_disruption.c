@@ -118,10 +118,61 @@ static void test_device_fatal(void)
 	expect_event(&near, IB_EVENT_DEVICE_FATAL, NULL);
 }
 
+/* A modify works although its caller has given up. If it matters, the QP stops until reset. */
+static void test_late_modify(void)
+{
+	struct ib_qp_attr attr = { .qp_state = IB_QPS_RTS };
+	struct end *end = pair();
+
+	need_model();
+	shell("nicctl %s cmd MODIFY_QP lose", near.job->device);
+	require_eq(abs(ib_modify_qp(end->qp, &attr, IB_QP_STATE)), ETIMEDOUT);
+	transfer_one(end->peer, IB_WR_RDMA_WRITE, 100);
+
+	shell("nicctl %s cmd MODIFY_QP lose", near.job->device);
+	require_eq(abs(ib_modify_qp(end->qp, &attr, IB_QP_STATE | IB_QP_ACCESS_FLAGS)), ETIMEDOUT);
+	expect_event(&near, IB_EVENT_QP_FATAL, end->qp);
+	require_eq(get_state(end), IB_QPS_ERR);
+	set_state(end, IB_QPS_RESET);
+	set_state(end->peer, IB_QPS_RESET);
+	pair_connect(end);
+	transfer_one(end->peer, IB_WR_RDMA_WRITE, 100);
+}
+
+/*
+ * The least that uses each kind of object, for a script that plans faults on the far side. Its
+ * fourth modify there is the one that stops a QP.
+ */
+static void test_every_verb(void)
+{
+	struct setup setup = {
+		.depth = 4,
+		.buffer_size = 4 * KIB,
+		.cq = { cq_new(&near, 32, 0), cq_new(&far, 32, 0) },
+		.srq = srq_new(&far, 4, 1),
+	};
+	struct end *end = __pair(&setup), *peer = end->peer;
+	struct ib_srq_attr attr;
+
+	if (IN_KERNEL)
+		region_new(peer, peer->buffer->addr, 100, FULL_ACCESS);
+	transfer_one(end, IB_WR_SEND, 100);
+	must(ib_query_srq(setup.srq, &attr));
+	require_eq(get_state(peer), IB_QPS_RTS);
+	set_state(peer, IB_QPS_ERR);
+	set_state(peer, IB_QPS_RESET);
+
+	setup.ud = true;
+	setup.srq = NULL;
+	transfer_one(__pair(&setup)->peer, IB_WR_SEND, 100);
+}
+
 const struct test_case disruption_cases[] = {
 	BY_NAME(loss),
 	BY_NAME(disturb),
 	BY_NAME(link_events),
 	BY_NAME(device_fatal),
+	BY_NAME(late_modify),
+	BY_NAME(every_verb),
 	{}
 };

@@ -19,12 +19,13 @@
 #define CASE_PATIENCE	15
 
 static const char usage[] =
-	"usage: verbs_client [--user|--kernel] [--smoke] [--list] [CASE...]\n"
+	"usage: verbs_client [--user|--kernel] [--smoke|--list|--serve] [CASE...]\n"
 	"Run the named cases, or all that are neither slow nor disruptive.\n"
 	"  --user    run them in user space (the default)\n"
 	"  --kernel  run them in the kernel; load bnxt_re_test.ko first\n"
 	"  --smoke   run a small sample\n"
 	"  --list    print the name of every case\n"
+	"  --serve   answer each input line, 'CASE GID_INDEX PEER_GID_INDEX', with a verdict\n"
 	"Environment: DEV, PEER_DEV, GID_INDEX, PEER_GID_INDEX, PATIENCE, TRY_STOCK, AS_STOCK\n";
 
 static struct message cases[MAX_CASES];
@@ -221,6 +222,30 @@ static int run_all(char **names, int count)
 	return ksft_get_pass_cnt() ? KSFT_PASS : KSFT_SKIP;
 }
 
+/* For scripts that run a case hundreds of times, on devices that come and go */
+static int serve(void)
+{
+	static const char * const words[] = {
+		[MSG_PASS] = "pass", [MSG_SKIP] = "skip ", [MSG_FAIL] = "fail ",
+	};
+	char name[sizeof(job.name)], index[8], peer_index[8];
+	struct message verdict;
+
+	while (scanf("%47s %7s %7s", name, index, peer_index) == 3) {
+		setenv("GID_INDEX", index, true);
+		setenv("PEER_GID_INDEX", peer_index, true);
+		describe_job();
+		if (!in_kernel)
+			devices = ibv_get_device_list(NULL);
+		verdict = run(name);
+		printf("%s%s\n", words[verdict.type], verdict.text);
+		fflush(stdout);
+		if (devices)
+			ibv_free_device_list(devices);
+	}
+	return KSFT_PASS;
+}
+
 static void interrupt_read(int signal_number)
 {
 }
@@ -232,24 +257,30 @@ int main(int argc, char **argv)
 		{ "kernel", no_argument, NULL, 'k' },
 		{ "smoke", no_argument, NULL, 's' },
 		{ "list", no_argument, NULL, 'l' },
+		{ "serve", no_argument, NULL, 'i' },
 		{ "help", no_argument, NULL, 'h' },
 		{}
 	};
 	enum case_set set = CASE_DEFAULT;
 	int option, i, count = 0;
 	char *names[MAX_CASES];
+	bool serving = false;
 
 	while ((option = getopt_long(argc, argv, "h", options, NULL)) != -1) {
 		if (option == 'u' || option == 'k') {
 			in_kernel = option == 'k';
 		} else if (option == 's' || option == 'l') {
 			set = option == 's' ? CASE_SMOKE : CASE_BY_NAME;
+		} else if (option == 'i') {
+			serving = true;
 		} else {
 			fputs(usage, option == 'h' ? stdout : stderr);
 			return option == 'h' ? KSFT_PASS : KSFT_FAIL;
 		}
 	}
 	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = interrupt_read }, NULL);
+	if (serving)
+		return serve();
 
 	if (run("").type != MSG_PASS)
 		errx(KSFT_FAIL, "cannot list the cases");

@@ -1,0 +1,201 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Each command that the driver sends, wherever it sends it, against each way of answering wrongly.
+
+# shellcheck source=workloads.sh
+source "$(dirname "$0")/workloads.sh"
+
+# "lose" carries the command out and "ignore" doesn't. Commands time out after a second.
+FAULTS=(duplicate fail ignore "delay 2500" lose)
+# Those that the driver sends through bnxt_en, rather than bnxt_en's own
+OUR_HWRM=(VER_GET FUNC_QCAPS FUNC_QCFG FUNC_DBR_PACING_QCFG RING_ALLOC STAT_CTX_ALLOC
+	  CFA_FLOW_STATS VNIC_ALLOC VNIC_CFG RING_FREE STAT_CTX_FREE VNIC_FREE)
+DESTROYS='@(DESTROY_*|DEALLOCATE_KEY|DELETE_GID|DEINITIALIZE_FW|*_FREE)'
+CREATES='@(CREATE_*|ALLOCATE_MRW|REGISTER_MR|ADD_GID)'
+declare -A TALLY_OF=([duplicate]=cmd_stray_replies [fail]=cmd_failures [ignore]=cmd_timeouts
+		     [lose]=cmd_timeouts [delay]=cmd_late_replies)
+
+# Sets TALLY.
+read_tally() {
+	read -r TALLY <"/sys/class/infiniband/$DEV/hw_counters/$1"
+}
+
+tally_exceeds() {
+	read_tally "$1"
+	((TALLY > $2))
+}
+
+# Sets SENT to a "CHANNEL OPCODE COUNT" for each command of the workload. Destroys come last, as
+# after a fault in one the model can't tell what should exist.
+learn_commands() {
+	local -A before=()
+	local name count destroys=()
+
+	model stats
+	for name in "${!FIGURE[@]}"; do
+		before[$name]=${FIGURE[$name]}
+	done
+	"work_$1" || fail "the workload fails without any fault: ${VERDICT:-}"
+	model stats
+	SENT=()
+	for name in $(printf '%s\n' "${!FIGURE[@]}" | sort); do
+		[[ $name == cmd_[A-Z]* || ($name == hwrm_* && " ${OUR_HWRM[*]} " == *" ${name#*_} "*) ]] ||
+			continue
+		count=$((FIGURE[$name] - ${before[$name]:-0}))
+		# The driver samples these by itself, all the time.
+		if [[ $name == hwrm_CFA_FLOW_STATS ]]; then
+			[[ $1 == @(counters|rebind) ]] || continue
+			count=$((count > 0))
+		fi
+		[[ $count != 0 && ${name#*_} == @(${OPCODES:-*}) ]] || continue
+		if [[ ${name#*_} == @($DESTROYS) ]]; then
+			destroys+=("${name/_/ } $count")
+		else
+			SENT+=("${name/_/ } $count")
+		fi
+	done
+	SENT+=("${destroys[@]}")
+}
+
+# sweep WORKLOAD CHECK: call CHECK WORKLOAD for each case, with its fault planned.
+sweep() {
+	local entry count faults
+
+	learn_commands "$1"
+	for entry in "${SENT[@]}"; do
+		read -r CHANNEL OPCODE count <<<"$entry"
+		faults=("${FAULTS[@]}")
+		# bnxt_en is slow to time out, so take only the silence that can do harm.
+		[ "$CHANNEL" = cmd ] || faults=(fail lose)
+		[[ $OPCODE != *_FREE ]] || faults=(fail ignore)
+		for FAULT in "${faults[@]}"; do
+			for ((NTH = 0; NTH < count; NTH++)); do
+				is_in_sample || continue
+				echo "$OPCODE: $FAULT after $NTH"
+				"$2" "$1"
+				CASES=$((CASES + 1))
+			done
+		done
+	done
+}
+
+# Runs the workload with the fault. Sets OUTCOME to "passes" or "fails".
+meet_fault() {
+	# shellcheck disable=SC2086 # a fault may be two words
+	model "$CHANNEL" "$OPCODE" $FAULT after "$NTH"
+	OUTCOME=passes
+	"work_$1" || OUTCOME=fails
+}
+
+# Whether firmware is left with an object that the driver doesn't have
+leaves_object() {
+	[[ $OPCODE:$FAULT == @($CREATES:lose|$DESTROYS:ignore|$DESTROYS:delay*) ]]
+}
+
+# Stopping a QP or a mirror works whatever firmware says, as a destroy does.
+should_pass() {
+	[[ $FAULT == duplicate || $OPCODE == @($DESTROYS) || $1 == counters ||
+	   $OPCODE:$NTH == @(MODIFY_QP:3|ROCE_MIRROR_CFG:1) ]]
+}
+
+# The fault affects its own call alone, is counted, and leaves no more behind than it must.
+check_call() {
+	local tally=${TALLY_OF[${FAULT% *}]} before objects parked expected=fails
+
+	[ "$CHANNEL" = cmd ] || tally=
+	[ -z "$tally" ] || { read_tally "$tally" && before=$TALLY; }
+	model stats objects
+	count_parked
+	objects=${FIGURE[objects]} parked=$PARKED
+
+	meet_fault "$1"
+	wait_until figure_is faults_pending 0
+	! should_pass "$1" || expected=passes
+	[ $OUTCOME = $expected ] || fail "the workload $OUTCOME: ${VERDICT:-}"
+	[ -z "$tally" ] || wait_until tally_exceeds "$tally" "$before"
+	leaves_object || wait_until figure_is objects "$objects"
+
+	count_parked
+	case $OPCODE:$FAULT in
+	*:duplicate | *:fail)
+		expect_eq "the number of parked buffers" "$PARKED" "$parked" ;;
+	@(CREATE|DESTROY|RESIZE)_@(QP|CQ|SRQ):* | REGISTER_MR:*)
+		[[ $OPCODE = REGISTER_MR && -n ${IN_KERNEL:-} ]] ||
+			expect_gt "the number of parked buffers" "$PARKED" "$parked" ;;
+	esac
+	"work_$1" || fail "the next call fails too: ${VERDICT:-}"
+}
+
+adapter_state() {
+	model stats objects hwrm_rings hwrm_stat_contexts
+	count_parked
+	STATE="${FIGURE[objects]} ${FIGURE[hwrm_rings]} ${FIGURE[hwrm_stat_contexts]} $PARKED"
+}
+
+# The device works, or is absent and has said why. Then a reset puts everything right.
+check_start() {
+	local idle
+
+	adapter_state
+	idle=$STATE
+	meet_fault rebind
+	# A start that has failed earlier than it did the first time never meets its fault.
+	model clear
+	if [ $OUTCOME = passes ]; then
+		work_verbs || fail "the device is there, but: $VERDICT"
+	else
+		[[ $FAULT != duplicate ]] || fail "a duplicate reply stopped the device"
+	fi
+	adapter_state
+	[[ $OUTCOME = passes && $STATE = "$idle" && $FAULT = @(duplicate|fail) ]] || reset_adapter
+	nothing_is_parked || fail "$PARKED buffers are still parked after a reset"
+}
+
+# sweep_calls --user|--kernel WORKLOAD...
+sweep_calls() {
+	local workload
+
+	begin_sweep
+	start_client "$1"
+	for workload in "${@:2}"; do
+		sweep "$workload" check_call
+	done
+	end_sweep
+}
+
+test_user_verbs() {
+	sweep_calls --user verbs
+}
+
+test_kernel_verbs() {
+	IN_KERNEL=1 sweep_calls --kernel verbs
+}
+
+test_resize() {
+	OPCODES=RESIZE_CQ sweep_calls --user resize
+}
+
+test_mirror() {
+	OPCODES='*MIRROR*|VNIC_*|*_GID' sweep_calls --user mirror
+}
+
+test_gids() {
+	sweep_calls --user gid
+}
+
+test_queries() {
+	local workloads=(counters)
+
+	[ "$(chip)" = p4 ] || workloads+=(contexts)
+	[ "$(chip)" = p4 ] || is_vf || workloads+=(congestion)
+	sweep_calls --user "${workloads[@]}"
+}
+
+test_start_and_stop() {
+	begin_sweep
+	start_client --user
+	sweep rebind check_start
+	end_sweep
+}
+
+run_tests user_verbs kernel_verbs resize mirror gids queries start_and_stop

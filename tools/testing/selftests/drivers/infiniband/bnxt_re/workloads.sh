@@ -1,0 +1,192 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# For the sweeps: small workloads that together make the driver send each of its commands and make
+# each of its allocations on $DEV, and the means to run hundreds of them without starting a program.
+# A workload is a function named work_NAME that fails if it meets an error.
+
+# shellcheck source=lib.sh
+source "${BASH_SOURCE[0]%/*}/lib.sh"
+shopt -s extglob
+
+# A sweep tries one case in STRIDE. SEED picks which.
+STRIDE=${STRIDE:-1}
+SEED=${SEED:-0}
+AUXILIARY=/sys/bus/auxiliary/drivers/bnxt_re.rdma
+
+is_in_sample() {
+	(((SEEN++ + SEED) % STRIDE == 0))
+}
+
+# model WORD...: nicctl for $NETDEV. Any figures that it prints go to FIGURE.
+declare -A FIGURE
+model() {
+	local fd tag kind name value
+
+	wait_until open_model
+	echo "$BASHPID $NETDEV $*" >&"$fd"
+	while read -r -t "$PATIENCE" -u "$fd" tag kind name value; do
+		[ "$tag" = "$BASHPID" ] || continue
+		[ "$kind" != exit ] || break
+		FIGURE[$name]=$value
+	done
+	exec {fd}>&-
+	[ "$kind $name" = "exit 0" ] || fail "the model refused: $*"
+}
+
+open_model() {
+	exec {fd}<>/dev/nicctl
+}
+
+# figure_is NAME VALUE
+figure_is() {
+	model stats "$1"
+	[ "${FIGURE[$1]}" = "$2" ]
+}
+
+is_present() {
+	[ -e "/sys/class/infiniband/$DEV" ]
+}
+
+# The client
+
+stop_client() {
+	[ -n "${CLIENT_PID:-}" ] || return 0
+	end_process "$CLIENT_PID"
+}
+
+# start_client --user|--kernel. Most of the cases' objects are on their far side, so that is $DEV.
+start_client() {
+	[ "$1" = --user ] || load_kernel_client
+	coproc CLIENT {
+		exec env DEV="$PEER_DEV" PEER_DEV="$DEV" "$SELFTEST_BUILD/verbs_client" "$1" --serve
+	}
+	defer stop_client
+}
+
+# run_case NAME: sets VERDICT to the last thing that the client said.
+run_case() {
+	echo "$1 $PEER_GID_INDEX $GID_INDEX" >&"${CLIENT[1]}"
+	while read -r -t $((2 * PATIENCE)) -u "${CLIENT[0]}" VERDICT; do
+		case $VERDICT in
+		pass) return 0 ;;
+		fail*) return 1 ;;
+		skip*) skip "${VERDICT#skip }" ;;
+		esac
+	done
+	fail "the case $1 hangs"
+}
+
+# The workloads
+
+work_verbs() {
+	run_case every_verb
+}
+
+work_resize() {
+	run_case one_resize
+}
+
+work_mirror() {
+	run_case mirror_flow
+}
+
+# A new address each time: firmware may still have the last, if its reply was lost.
+work_gid() {
+	local address=198.51.100.$((1 + ADDRESSES++ % 250)) status=0
+
+	ip address add "$address/32" dev "$NETDEV" || fail "cannot add an address"
+	# The core tries RoCE v1 first, so this one is a second chance.
+	wait_until gid_index "$DEV" "$(ipv4_gid "$address")" >/dev/null
+	gid_index "$DEV" "$(ipv4_gid "$address")" 1 >/dev/null || status=1
+	ip address delete "$address/32" dev "$NETDEV" || fail "cannot delete an address"
+	wait_until lacks_gid "$(ipv4_gid "$address")"
+	return $status
+}
+
+lacks_gid() {
+	! gid_index "$DEV" "$1" >/dev/null
+}
+
+# Counters always read, and the driver keeps them for a quarter of a second.
+work_counters() {
+	local file
+
+	sleep 0.3
+	for file in "/sys/class/infiniband/$DEV/ports/1/hw_counters/"{bad_resp_err,rx_write_req*}; do
+		[ ! -e "$file" ] || read -r _ <"$file" || fail "cannot read $file"
+	done
+}
+
+work_congestion() {
+	local value
+
+	read -r value <"$DEBUGFS/cc_config/tos_dscp" && echo "$value" >"$DEBUGFS/cc_config/tos_dscp"
+} 2>/dev/null
+
+work_contexts() {
+	[[ $(rdma -j -r resource show qp link "$DEV/1" 2>&1) == *'"data":['* ]]
+}
+
+# Stops the device and starts it again, which is what probe and remove do.
+work_rebind() {
+	[ ! -e "$AUXILIARY/$AUX_DEVICE" ] || echo "$AUX_DEVICE" >$AUXILIARY/unbind
+	echo "$AUX_DEVICE" 2>/dev/null >$AUXILIARY/bind || return
+	wait_until eval 'is_present || has_given_up'
+	is_present && wait_until find_devices
+}
+
+has_given_up() {
+	[[ $(dmesg --read-clear) == *"RoCE: not available: "* ]]
+}
+
+# Before and after a sweep
+
+# Sets PARKED.
+count_parked() {
+	read -r PARKED <"$DEBUGFS/parked"
+}
+
+nothing_is_parked() {
+	count_parked
+	((PARKED == 0))
+}
+
+# Firmware crashes, and the device comes back whether or not it was there.
+reset_adapter() {
+	local old
+
+	old=$(device_id) || :
+	model reset
+	wait_until device_is_new "$old"
+}
+
+set_command_time() {
+	model set command_time "$1"
+	work_rebind
+}
+
+# Sets DEBUGFS and AUX_DEVICE, and IDLE_OBJECTS to what firmware holds for an idle device.
+begin_sweep() {
+	local function=/sys/class/infiniband/$DEV/device
+
+	need_model
+	stock_cannot "it can crash, or stop for good, after one wrong reply"
+	AUX_DEVICE=$(cd "$function" && echo bnxt_en.rdma.*)
+	function=$(readlink "$function")
+	DEBUGFS=/sys/kernel/debug/bnxt_re/${function##*/}
+	defer set_command_time 10
+	defer model clear
+	set_command_time 1
+	model stats objects
+	IDLE_OBJECTS=${FIGURE[objects]} SEEN=0 CASES=0
+}
+
+# Whatever was lost on the way, a reset brings it back. kmemleak sees to the rest.
+end_sweep() {
+	((CASES > 0 || STRIDE > 1)) || fail "the sweep found nothing to try"
+	reset_adapter
+	wait_until figure_is objects "$IDLE_OBJECTS"
+	nothing_is_parked || fail "$PARKED buffers are still parked after a reset"
+	remark "$CASES cases"
+}
