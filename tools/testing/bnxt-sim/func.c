@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "func.h"
+#include "health.h"
 #include "hwrm.h"
 #include "pci.h"
 #include "ring.h"
 
 #define FIRMWARE_MAJOR		233
 #define FIRMWARE_BUILD		100
-#define REQUEST_TIMEOUT_MS	5000
 #define MAX_REQUEST		512
 
 #define MAX_TX_RINGS		8
@@ -71,7 +71,7 @@ static int ver_get(struct nic *nic, const void *request, void *reply)
 	out->max_req_win_len = HWRM_WINDOW_SIZE;
 	out->max_ext_req_len = MAX_REQUEST;
 	out->max_resp_len = NIC_PAGE_SIZE;
-	out->def_req_timeout = REQUEST_TIMEOUT_MS;
+	out->def_req_timeout = nic->setting[SET_HWRM_TIMEOUT];
 	out->max_req_timeout = nic->setting[SET_COMMAND_TIME];
 	out->always_1 = 1;
 	return 0;
@@ -83,15 +83,21 @@ static int reset(struct nic *nic, const void *request, void *reply)
 	return 0;
 }
 
+/* On P4 each vector has a completion ring, and nothing else limits them. */
+static uint16_t max_completion_rings(struct nic *nic)
+{
+	return nic->chip->gen == CHIP_P4 ? nic->setting[SET_VECTORS] : MAX_OTHERS;
+}
+
 /* Two replies have these fields, in different places. */
-#define fill_maxima(reply) do {					\
+#define fill_maxima(nic, reply) do {				\
 	typeof(reply) limits = (reply);				\
 								\
 	limits->max_tx_rings = MAX_TX_RINGS;			\
 	limits->max_rx_rings = MAX_RX_RINGS;			\
 	limits->max_hw_ring_grps = MAX_RX_RINGS;		\
 	limits->max_rsscos_ctx = MAX_OTHERS;			\
-	limits->max_cmpl_rings = MAX_OTHERS;			\
+	limits->max_cmpl_rings = max_completion_rings(nic);	\
 	limits->max_l2_ctxs = MAX_OTHERS;			\
 	limits->max_vnics = MAX_OTHERS;				\
 	limits->max_stat_ctx = MAX_OTHERS;			\
@@ -107,6 +113,8 @@ static int qcaps(struct nic *nic, const void *request, void *reply)
 	out->flags = FUNC_QCAPS_RESP_FLAGS_ROCE_V1_SUPPORTED |
 		     FUNC_QCAPS_RESP_FLAGS_ROCE_V2_SUPPORTED |
 		     FUNC_QCAPS_RESP_FLAGS_HOT_RESET_CAPABLE;
+	if (nic->setting[SET_WATCHDOG])
+		out->flags |= FUNC_QCAPS_RESP_FLAGS_ERROR_RECOVERY_CAPABLE;
 	if (chip->push)
 		out->flags |= FUNC_QCAPS_RESP_FLAGS_WCB_PUSH_MODE;
 	if (chip->fifo_depth)
@@ -118,7 +126,7 @@ static int qcaps(struct nic *nic, const void *request, void *reply)
 	if (chip->mirror)
 		out->flags_ext3 |= FUNC_QCAPS_RESP_FLAGS_EXT3_MIRROR_ON_ROCE_SUPPORTED;
 
-	fill_maxima(out);
+	fill_maxima(nic, out);
 	return 0;
 }
 
@@ -126,9 +134,9 @@ static int resource_qcaps(struct nic *nic, const void *request, void *reply)
 {
 	struct hwrm_func_resource_qcaps_output *out = reply;
 
-	out->max_msix = PCI_VECTORS;
+	out->max_msix = nic->setting[SET_VECTORS];
 	out->max_tx_scheduler_inputs = MAX_TX_RINGS;
-	fill_maxima(out);
+	fill_maxima(nic, out);
 	return 0;
 }
 
@@ -153,7 +161,7 @@ static int qcfg(struct nic *nic, const void *request, void *reply)
 	out->alloc_vnics = reserved[RES_VNIC];
 	out->alloc_stat_ctx = reserved[RES_STAT];
 	out->alloc_hw_ring_grps = reserved[RES_GROUP];
-	out->alloc_msix = chip->vf ? PCI_VECTORS : reserved[RES_MSIX];
+	out->alloc_msix = chip->vf ? nic->setting[SET_VECTORS] : reserved[RES_MSIX];
 
 	/* Zero has bnxt_en map the whole BAR. */
 	if (chip->l2_db_size < chip->db_bar_size)
@@ -167,6 +175,12 @@ static void reserve(struct nic *nic, enum resource resource, bool enabled, uint1
 {
 	if (enabled)
 		nic->func->reserved[resource] = count;
+}
+
+static void set_event_ring(struct nic *nic, uint16_t ring)
+{
+	nic->func->event_ring = ring;
+	health_start_watchdog(nic);
 }
 
 static int pf_cfg(struct nic *nic, const void *request, void *reply)
@@ -189,7 +203,7 @@ static int pf_cfg(struct nic *nic, const void *request, void *reply)
 	reserve(nic, RES_GROUP, on & FUNC_CFG_REQ_ENABLES_NUM_HW_RING_GRPS, in->num_hw_ring_grps);
 	reserve(nic, RES_MSIX, on & FUNC_CFG_REQ_ENABLES_NUM_MSIX, in->num_msix);
 	if (on & FUNC_CFG_REQ_ENABLES_ASYNC_EVENT_CR)
-		nic->func->event_ring = in->async_event_cr;
+		set_event_ring(nic, in->async_event_cr);
 	return 0;
 }
 
@@ -213,7 +227,7 @@ static int vf_cfg(struct nic *nic, const void *request, void *reply)
 	reserve(nic, RES_GROUP, on & FUNC_VF_CFG_REQ_ENABLES_NUM_HW_RING_GRPS,
 		in->num_hw_ring_grps);
 	if (on & FUNC_VF_CFG_REQ_ENABLES_ASYNC_EVENT_CR)
-		nic->func->event_ring = in->async_event_cr;
+		set_event_ring(nic, in->async_event_cr);
 	if (on & FUNC_VF_CFG_REQ_ENABLES_DFLT_MAC_ADDR)
 		memcpy(nic->mac, in->dflt_mac_addr, ETH_ALEN);
 	return 0;

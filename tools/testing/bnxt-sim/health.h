@@ -8,6 +8,7 @@
 
 /* In BAR 0 */
 #define HEALTH_STATUS_REG	0x520
+#define HEALTH_RESTART_REG	0x530
 
 /* Whether firmware answers an HWRM request of this type now */
 bool health_answers(struct nic *nic, uint16_t type);
@@ -20,8 +21,11 @@ bool health_state_lost(struct nic *nic);
 
 void health_hang(struct nic *nic);
 void health_die(struct nic *nic);
+void health_restart(struct nic *nic);
+/* bnxt_en has named a ring for events. */
+void health_start_watchdog(struct nic *nic);
 
-uint32_t health_status(struct nic *nic);
+uint32_t health_read(struct nic *nic, uint32_t offset);
 uint32_t health_grc_read(struct nic *nic, uint32_t addr);
 
 void health_init(struct nic *nic);

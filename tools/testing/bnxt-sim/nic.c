@@ -139,7 +139,7 @@ uint64_t nic_bar_read(struct nic *nic, unsigned int bar, uint32_t offset, unsign
 		return 0;
 	if (window)
 		return grc_read(nic, nic->grc_window[window] + offset % NIC_PAGE_SIZE);
-	return offset == HEALTH_STATUS_REG ? health_status(nic) : 0;
+	return health_read(nic, offset);
 }
 
 static void register_write(struct nic *nic, uint32_t offset, uint32_t value)
@@ -151,6 +151,8 @@ static void register_write(struct nic *nic, uint32_t offset, uint32_t value)
 		hwrm_window_write(nic, offset, value);
 	} else if (offset == REG_HWRM_TRIGGER) {
 		hwrm_trigger(nic);
+	} else if (offset == HEALTH_RESTART_REG) {
+		health_restart(nic);
 	} else if (offset >= REG_WINDOW_BASES && window < NIC_GRC_WINDOWS) {
 		check(nic, !(value % NIC_PAGE_SIZE), "grc-window", "base %#x is unaligned", value);
 		nic->grc_window[window] = value;

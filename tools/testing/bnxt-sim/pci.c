@@ -20,6 +20,7 @@
 #define CAP_MSIX	0xa0
 #define CAP_EXP		0xac
 #define CAP_DSN		0x100
+#define CAP_AER		0x110
 
 /* Vital product data: a name, a read-only section with a part number, and the end tag */
 static const char vpd[] = "\202\010\000bnxt-sim\220\013\000PN\010BNXT-SIM\170";
@@ -136,8 +137,15 @@ static void define_capabilities(struct nic *nic)
 
 	define_express(nic);
 
-	define(pci, CAP_DSN, 4, PCI_EXT_CAP_ID_DSN | 1 << 16, 0);
+	define(pci, CAP_DSN, 4, PCI_EXT_CAP_ID_DSN | 1 << 16 | CAP_AER << 20, 0);
 	memcpy(pci->config + CAP_DSN + 4, nic->permanent_mac, ETH_ALEN);
+
+	/* The model detects no errors, but the guest's aer_inject needs the registers. */
+	define(pci, CAP_AER, 4, PCI_EXT_CAP_ID_ERR | 1 << 16, 0);
+	define(pci, CAP_AER + PCI_ERR_UNCOR_MASK, 4, 0, UINT32_MAX);
+	define(pci, CAP_AER + PCI_ERR_UNCOR_SEVER, 4, PCI_ERR_UNC_DLP | PCI_ERR_UNC_FCP |
+	       PCI_ERR_UNC_RX_OVER | PCI_ERR_UNC_MALF_TLP, UINT32_MAX);
+	define(pci, CAP_AER + PCI_ERR_COR_MASK, 4, 0, UINT32_MAX);
 }
 
 void pci_config_read(struct nic *nic, uint32_t offset, uint8_t *buf, uint32_t len)

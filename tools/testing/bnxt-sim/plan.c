@@ -18,6 +18,9 @@ static const struct {
 	[PLAN_RESET] = { "reset" },
 	[PLAN_DUPLICATE] = { "duplicate", true },
 	[PLAN_DELAY] = { "delay", true, MAX_DELAY_MS },
+	[PLAN_TAKEN] = { "taken", true },
+	[PLAN_ONES] = { "ones", true },
+	[PLAN_ZEROS] = { "zeros", true },
 };
 
 static enum plan_kind find_fault(enum channel channel, const char *name)

@@ -29,6 +29,10 @@ enum plan_kind {
 	/* The rest are for RoCE commands only. */
 	PLAN_DUPLICATE,
 	PLAN_DELAY,
+	/* Success, with nonsense: another object's ID, or all ones or zeros for a result */
+	PLAN_TAKEN,
+	PLAN_ONES,
+	PLAN_ZEROS,
 	PLAN_KINDS
 };
 

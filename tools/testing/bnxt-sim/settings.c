@@ -2,6 +2,7 @@
 /* "nicctl DEV set": firmware's capabilities, and quirks that a test can bring on */
 #include "check.h"
 #include "control.h"
+#include "pci.h"
 
 static const struct {
 	const char *name;
@@ -25,6 +26,11 @@ static const struct {
 	[SET_RATE_LIMIT] = { "rate_limit", 1, .p5 = 1, .p7 = 1 },
 	[SET_SRQ_SGES] = { "srq_sges", 13, .p4 = 6, .p5 = 6, .p7 = 13 },
 	[SET_COMMAND_TIME] = { "command_time", UINT16_MAX, .p4 = 10, .p5 = 10, .p7 = 10 },
+	[SET_HWRM_TIMEOUT] = { "hwrm_timeout", UINT16_MAX, .p4 = 5000, .p5 = 5000, .p7 = 5000 },
+	[SET_WATCHDOG] = { "watchdog", 1 },
+	[SET_VECTORS] = { "vectors", PCI_VECTORS, PCI_VECTORS, PCI_VECTORS, PCI_VECTORS },
+	[SET_REPLY_JITTER] = { "reply_jitter", 10000 },
+	[SET_DESTROY_NOISE] = { "destroy_noise", 1 },
 };
 
 void settings_init(struct nic *nic)

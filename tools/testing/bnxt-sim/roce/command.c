@@ -58,15 +58,42 @@ bool command_refuse(struct command *cmd, enum bnxt_re_cmd_status status)
 	return false;
 }
 
+/* A destroy whose reply was lost may be tried again, and a delayed command be overtaken. */
+static bool excused(const struct command *cmd)
+{
+	return cmd->roce->excused || cmd->fault == PLAN_DELAY;
+}
+
 void *command_object(struct command *cmd, enum kind kind, u32 id)
 {
 	struct object *object = object_find(cmd->roce, kind, id);
 
-	/* A destroy whose reply was lost may be tried again. */
-	if (!object && !cmd->roce->excused)
+	if (!object && !excused(cmd))
 		violation(cmd->roce->nic, "unknown-object", "%s names %s %#x, which doesn't exist",
 			  opcode_name(cmd->hdr.opcode), kind_name(kind), id);
 	return object;
+}
+
+static u32 id_in_use(struct roce *roce, enum kind kind)
+{
+	GHashTableIter iter;
+	u32 highest = 0;
+	void *id;
+
+	g_hash_table_iter_init(&iter, roce->objects[kind]);
+	while (g_hash_table_iter_next(&iter, &id, NULL))
+		highest = MAX(highest, GPOINTER_TO_UINT(id));
+	return kind == KIND_KEY ? highest << 8 : highest;
+}
+
+/* Say that an object was made, without making one. */
+static void pretend(struct command *cmd, enum kind kind)
+{
+	cmd->pretended = true;
+	if (cmd->fault == PLAN_TAKEN)
+		cmd->reply.id = id_in_use(cmd->roce, kind);
+	else
+		cmd->reply.id = cmd->fault == PLAN_ONES ? UINT32_MAX : 0;
 }
 
 void *command_create(struct command *cmd, enum kind kind, size_t size, u32 id)
@@ -78,6 +105,10 @@ void *command_create(struct command *cmd, enum kind kind, size_t size, u32 id)
 	      "an object was made without a QUERY_FUNC after INITIALIZE_FW");
 	if (object_count(roce, kind) >= object_limit(roce, kind) || !context_store(roce, kind)) {
 		command_refuse(cmd, BNXT_RE_STATUS_NO_RESOURCES);
+		return NULL;
+	}
+	if (cmd->fault >= PLAN_TAKEN) {
+		pretend(cmd, kind);
 		return NULL;
 	}
 	object = object_new(roce, kind, size, id);
@@ -108,6 +139,12 @@ void command_side_header(struct command *cmd, struct bnxt_re_side_hdr *hdr)
 	};
 }
 
+void command_garble(struct command *cmd, void *result, size_t size)
+{
+	if (cmd->fault == PLAN_ONES || cmd->fault == PLAN_ZEROS)
+		memset(result, cmd->fault == PLAN_ONES ? 0xff : 0, size);
+}
+
 /* Fill the side buffer, which must hold @needed bytes and gets up to @size. */
 bool command_answer(struct command *cmd, const void *answer, size_t needed, size_t size)
 {
@@ -119,6 +156,8 @@ bool command_answer(struct command *cmd, const void *answer, size_t needed, size
 		   opcode_name(cmd->hdr.opcode), room, needed))
 		return false;
 	memcpy(padded, answer, MIN(room, size));
+	if (cmd->hdr.opcode != BNXT_RE_OP_QUERY_FUNC)
+		command_garble(cmd, padded, room);
 	return dma_write(nic, cmd->hdr.side_addr, padded, room, "side buffer");
 }
 
@@ -145,7 +184,7 @@ static bool allowed_now(struct command *cmd)
 	if (opcode == BNXT_RE_OP_QUERY_FUNC || opcode == BNXT_RE_OP_QUERY_VERSION ||
 	    (opcode == BNXT_RE_OP_INITIALIZE_FW ? !roce->initialized : roce->initialized))
 		return true;
-	if (!roce->excused)
+	if (!excused(cmd))
 		violation(roce->nic, "command-order", "%s %s INITIALIZE_FW", opcode_name(opcode),
 			  roce->initialized ? "after" : "before");
 	return false;
@@ -154,12 +193,14 @@ static bool allowed_now(struct command *cmd)
 /* After these faults, the driver and firmware may disagree about what exists. */
 static bool confuses_driver(const struct command *cmd)
 {
-	if (cmd->fault == PLAN_NONE || cmd->fault == PLAN_DUPLICATE)
+	if (cmd->pretended)
+		return true;
+	if (cmd->fault == PLAN_NONE || cmd->fault == PLAN_DUPLICATE || cmd->fault >= PLAN_TAKEN)
 		return false;
 
 	switch (cmd->hdr.opcode) {
 	case BNXT_RE_OP_INITIALIZE_FW:
-		return cmd->fault != PLAN_FAIL && cmd->fault != PLAN_IGNORE;
+		return cmd->fault != PLAN_FAIL;
 	case BNXT_RE_OP_DESTROY_QP:
 	case BNXT_RE_OP_DESTROY_SRQ:
 	case BNXT_RE_OP_DESTROY_CQ:
@@ -188,7 +229,7 @@ static bool run(struct command *cmd)
 		roce->limits_requeried = roce->initialized;
 	if (cmd->fault == PLAN_FAIL || cmd->fault == PLAN_IGNORE)
 		return command_refuse(cmd, BNXT_RE_STATUS_FAILED);
-	return handlers[opcode](cmd);
+	return handlers[opcode](cmd) || cmd->pretended;
 }
 
 void command_execute(struct command *cmd)

@@ -37,11 +37,15 @@ struct command {
 	enum plan_kind fault;
 	unsigned int timer;
 	bool executed;
+	/* The reply names an object that was not made. */
+	bool pretended;
 	struct bnxt_re_creqe reply;
 	/* A notification for this ring that follows the reply */
 	bool has_straggler;
 	u32 straggler_ring;
 	struct bnxt_re_nqe straggler;
+	/* An event that follows the reply, if it has a type */
+	struct bnxt_re_creqe last_word;
 };
 
 /* mailbox.c */
@@ -61,9 +65,14 @@ void *command_object(struct command *cmd, enum kind kind, u32 id);
 void *command_create(struct command *cmd, enum kind kind, size_t size, u32 id);
 bool command_may_destroy(struct command *cmd, struct object *object);
 bool command_answer(struct command *cmd, const void *answer, size_t needed, size_t size);
+void command_garble(struct command *cmd, void *result, size_t size);
 void command_side_header(struct command *cmd, struct bnxt_re_side_hdr *hdr);
 bool command_check_dpi(struct command *cmd, u32 dpi);
 bool command_check_pd(struct command *cmd, u32 pd);
+
+/* noise.c */
+void noise_qp_stopped(struct qp *qp);
+void noise_destroy(struct command *cmd, struct object *object);
 
 /* layout.c */
 bool layout_check(struct command *cmd);

@@ -143,6 +143,9 @@ void count_received(struct roce *roce, struct qp *qp, const struct packet *packe
 	tally(roce, last_rx_tos) = route->tos;
 	tally(roce, last_rx_vlan) = route->vlan_tci;
 	tally(roce, last_rx_type) = route->network;
+	tally(roce, last_rx_smac) = 0;
+	for (int i = 0; i < ETH_ALEN; i++)
+		tally(roce, last_rx_smac) = tally(roce, last_rx_smac) << 8 | route->smac[i];
 	count_packet(roce, qp, packet, packet->frame_len, true);
 
 	if ((route->tos & ECN_BITS) == ECN_CONGESTED) {

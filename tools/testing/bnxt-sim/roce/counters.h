@@ -14,6 +14,7 @@
 	X(retransmits) X(ack_timeouts) X(sequence_naks) X(rnr_naks) X(missing_responses) \
 	X(duplicate_requests) X(tx_cnps) X(rx_cnps) X(rx_ecn_marked) X(mirrored_packets) \
 	X(phantom_marks) X(phantom_wqes) X(rts2rts_modifies) X(ud_stalls) \
+	X(overtaking_replies) X(garbage) X(noise) X(last_rx_smac) \
 	X(last_rx_ttl) X(last_rx_tos) X(last_rx_vlan) X(last_rx_type) \
 	X(last_mr_levels) X(last_mr_page_shift) X(last_mr_relaxed) \
 	X(last_cq_coalescing) X(last_cq_nq) X(last_qp_variable) X(last_qp_dpi) X(last_rate_limit)

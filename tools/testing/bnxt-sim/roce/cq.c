@@ -4,9 +4,6 @@
 #include "qp.h"
 #include "ring.h"
 
-#define CQ_ERROR_SEND_OVERFLOW	2
-#define CQ_ERROR_RECV_OVERFLOW	5
-
 static bool ring_pages(struct roce *roce, struct pages *pages, u64 root, u32 shape, u32 depth)
 {
 	struct bnxt_re_cqe first;
@@ -71,6 +68,7 @@ bool do_destroy_cq(struct command *cmd)
 		cmd->straggler_ring = cq->notifier.ring;
 		cmd->straggler = notifier_entry(roce, &cq->notifier, BNXT_RE_EVENT_CQ, 0);
 	}
+	noise_destroy(cmd, &cq->object);
 	cmd->reply.notifications = cq->notifier.sent;
 	object_free(&cq->object);
 	return true;

@@ -10,6 +10,9 @@
 #define DB_PUSH_START	12
 #define DB_PUSH_END	13
 
+#define CQ_ERROR_SEND_OVERFLOW	2
+#define CQ_ERROR_RECV_OVERFLOW	5
+
 struct doorbell {
 	u8 type;
 	u32 id;

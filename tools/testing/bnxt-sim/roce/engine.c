@@ -73,6 +73,20 @@ void *object_new(struct roce *roce, enum kind kind, size_t size, u32 id)
 	return object;
 }
 
+static u64 handle_of(void *data)
+{
+	switch (((struct object *)data)->kind) {
+	case KIND_QP:
+		return ((struct qp *)data)->handle;
+	case KIND_CQ:
+		return ((struct cq *)data)->notifier.handle;
+	case KIND_SRQ:
+		return ((struct srq *)data)->notifier.handle;
+	default:
+		return 0;
+	}
+}
+
 static void object_release(void *data)
 {
 	struct object *object = data;
@@ -88,7 +102,13 @@ static void object_release(void *data)
 
 void object_free(struct object *object)
 {
-	g_hash_table_remove(object->roce->objects[object->kind], GUINT_TO_POINTER(object->id));
+	struct roce *roce = object->roce;
+
+	roce->gone[object->kind][roce->deaths[object->kind]++ % GONE_KEPT] = (struct gone) {
+		.id = object->id,
+		.handle = handle_of(object),
+	};
+	g_hash_table_remove(roce->objects[object->kind], GUINT_TO_POINTER(object->id));
 }
 
 static struct object *any_object(struct roce *roce, bool excused)
@@ -125,6 +145,8 @@ void engine_stop(struct roce *roce)
 	for (int kind = 0; kind < KINDS; kind++)
 		g_hash_table_remove_all(roce->objects[kind]);
 	g_hash_table_remove_all(roce->pushes);
+	/* The next driver starts its handles afresh. */
+	memset(roce->gone, 0, sizeof(roce->gone));
 	roce->initialized = false;
 	roce->excused = false;
 	roce->mirroring = false;
@@ -202,9 +224,10 @@ void roce_stat_ctx_freed(struct nic *nic, uint32_t id)
 }
 
 const struct control_command roce_commands[] = {
-	{ "cmd", "OPCODE|any " PLAN_USAGE "|duplicate|delay MS [after N]",
-	  mailbox_fault_control },
+	{ "cmd", "OPCODE|any " PLAN_USAGE
+	  "|duplicate|delay MS|taken|ones|zeros [after N]", mailbox_fault_control },
 	{ "event", "function CODE | hwrm | doorbell-queue", mailbox_event_control },
+	{ "garbage", "cqe|failure|notification|event COUNT", garbage_control },
 	{ "mark", "TEXT", trace_mark_control },
 	{}
 };

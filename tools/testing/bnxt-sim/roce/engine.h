@@ -19,6 +19,7 @@
 #define MAX_QUEUE_DEPTH		0xffff
 #define MAX_CQ_DEPTH		0x100000
 #define MAX_PDS			0x10000
+#define GONE_KEPT		16
 #define MIN_RATE		1000
 #define MAX_RATE		400000000
 
@@ -46,6 +47,12 @@ struct object {
 	bool excused;
 };
 
+/* What an object was known by */
+struct gone {
+	u32 id;
+	u64 handle;
+};
+
 struct congestion {
 	struct bnxt_re_cc_info base;
 	u8 ext[BNXT_RE_CC_EXT_BYTES];
@@ -67,6 +74,8 @@ struct roce {
 
 	GHashTable *objects[KINDS];
 	u32 last_freed[KINDS];
+	struct gone gone[KINDS][GONE_KEPT];
+	u32 deaths[KINDS];
 	u8 key_tag;
 	/* The write-combining pages with a push under way, and how many on each */
 	GHashTable *pushes;
@@ -104,6 +113,9 @@ void object_free(struct object *object);
 bool objects_excused(struct roce *roce);
 void check_no_objects(struct roce *roce, const char *when);
 void engine_stop(struct roce *roce);
+
+/* garbage.c */
+bool garbage_control(struct nic *nic, int argc, char **argv, GString *out);
 
 /* context.c */
 bool context_check(struct roce *roce, const struct bnxt_re_cmd_init_fw *init);

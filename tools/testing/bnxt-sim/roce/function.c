@@ -37,6 +37,18 @@ static void fill_capabilities(struct roce *roce, struct bnxt_re_func_info *info)
 	}
 }
 
+/* Features and the doorbells' place stay true, since no driver could tell if they were not. */
+static void garble_limits(struct command *cmd, struct bnxt_re_func_info *info)
+{
+	const struct bnxt_re_func_info truth = *info;
+
+	command_garble(cmd, info, sizeof(*info));
+	info->caps = truth.caps;
+	info->caps2 = truth.caps2;
+	info->l2_db_pages = truth.l2_db_pages;
+	memcpy(info->tqm_bytes_per_qp, truth.tqm_bytes_per_qp, BNXT_RE_TQM_RINGS);
+}
+
 bool do_query_function(struct command *cmd)
 {
 	struct roce *roce = cmd->roce;
@@ -71,6 +83,7 @@ bool do_query_function(struct command *cmd)
 	fill_capabilities(roce, &info);
 	if (chip->gen == CHIP_P4)
 		context_tqm_factors(info.tqm_bytes_per_qp);
+	garble_limits(cmd, &info);
 	command_side_header(cmd, &info.hdr);
 	return command_answer(cmd, &info, sizeof(info), sizeof(info));
 }

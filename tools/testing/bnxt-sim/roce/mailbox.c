@@ -48,6 +48,10 @@ static void reply(struct command *cmd)
 		mailbox_event(roce, &cmd->reply);
 	if (cmd->has_straggler)
 		ring_notify(roce->nic, cmd->straggler_ring, &cmd->straggler);
+	if (cmd->last_word.type)
+		mailbox_event(roce, &cmd->last_word);
+	if (g_queue_peek_head(&roce->mailbox->owed) != cmd)
+		tally(roce, overtaking_replies)++;
 	g_queue_remove(&roce->mailbox->owed, cmd);
 	command_free(cmd);
 }
@@ -83,11 +87,21 @@ static void check_cookie(struct command *cmd)
 	      "command-depth", "more than %d sleeping commands at once", MAX_SLEEPING_COMMANDS);
 }
 
+static u32 hold_ms(struct roce *roce)
+{
+	u32 jitter = roce->nic->setting[SET_REPLY_JITTER];
+
+	if (jitter)
+		return g_rand_int_range(roce->nic->rand, 0, jitter + 1);
+	return one_in(roce, 8) ? REORDER_MS : 0;
+}
+
 static void submit(struct command *cmd)
 {
 	struct roce *roce = cmd->roce;
 	struct mailbox *box = roce->mailbox;
 	struct plan plan;
+	u32 hold;
 
 	check_cookie(cmd);
 	roce->counters.commands[cmd->hdr.opcode]++;
@@ -105,8 +119,9 @@ static void submit(struct command *cmd)
 		return;
 	}
 	command_execute(cmd);
-	if (one_in(roce, 8))
-		cmd->timer = g_timeout_add_once(REORDER_MS, finish_late, cmd);
+	hold = hold_ms(roce);
+	if (hold)
+		cmd->timer = g_timeout_add_once(hold, finish_late, cmd);
 	else
 		reply(cmd);
 }

@@ -167,6 +167,7 @@ bool do_destroy_qp(struct command *cmd)
 		return false;
 	/* An error that wasn't reported yet is so now, when the driver has let go of the QP. */
 	qp_settle(qp, true);
+	noise_destroy(cmd, &qp->object);
 	object_free(&qp->object);
 	return true;
 }

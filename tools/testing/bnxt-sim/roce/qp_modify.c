@@ -165,6 +165,7 @@ static void move(struct qp *qp, enum qp_state to)
 	} else if (to == QP_ERROR) {
 		qp_enter_error(qp);
 		qp_settle(qp, true);
+		noise_qp_stopped(qp);
 	} else {
 		if (to == QP_RTS && qp->state == QP_RTS) {
 			qp->sq.since_modify = 0;

@@ -158,6 +158,7 @@ bool do_destroy_srq(struct command *cmd)
 
 	if (!command_may_destroy(cmd, srq))
 		return false;
+	noise_destroy(cmd, srq);
 	object_free(srq);
 	return true;
 }
