@@ -8,6 +8,7 @@ TEST_PROGS += random_verbs.sh
 TEST_PROGS += sweep.sh allocations.sh
 TEST_PROGS += loss.sh firmware_setup.sh
 TEST_PROGS += model.sh soft_roce.sh storage.sh middleware.sh
+TEST_PROGS += disruptions.sh overlaps.sh nonsense.sh
 
 O ?= $(CURDIR)
 KDIR ?= /lib/modules/$(shell uname -r)/build
@@ -27,7 +28,7 @@ SHARED_SOURCES := $(wildcard client/*.[ch])
 USER_OBJECTS := $(patsubst client/%.c,$(OUT)/user/%.o,$(wildcard client/*.c client/user/*.c))
 RANDOM_OBJECTS := $(patsubst client/%.c,$(OUT)/user/%.o,$(wildcard client/random/*.c))
 
-all: $(OUT)/verbs_client $(OUT)/random_verbs $(OUT)/bnxt_re_test.ko
+all: $(OUT)/verbs_client $(OUT)/random_verbs $(OUT)/checked_load $(OUT)/bnxt_re_test.ko
 
 $(OUT)/user/%.o: client/%.c
 	@mkdir -p $(@D)
@@ -39,6 +40,9 @@ $(OUT)/verbs_client: $(USER_OBJECTS)
 $(OUT)/random_verbs: $(RANDOM_OBJECTS)
 	$(CC) $(LDFLAGS) -o $@ $^ -libverbs
 
+$(OUT)/checked_load: $(wildcard load/*.[ch])
+	$(CC) $(CFLAGS) $(CLIENT_CFLAGS) $(LDFLAGS) -o $@ $(filter %.c,$^) -libverbs -pthread
+
 # Before Linux 6.13, kbuild can only build a module where its sources are.
 $(OUT)/bnxt_re_test.ko: client/Kbuild $(SHARED_SOURCES) $(wildcard client/kernel/*.[ch]) \
 			$(wildcard $(BNXT_RE_SOURCE)/qplib_res/*.[ch])
@@ -48,7 +52,7 @@ $(OUT)/bnxt_re_test.ko: client/Kbuild $(SHARED_SOURCES) $(wildcard client/kernel
 	cp $(OUT)/module/*.ko $(OUT)
 
 clean:
-	rm -rf $(addprefix $(OUT)/,user module verbs_client random_verbs *.ko)
+	rm -rf $(addprefix $(OUT)/,user module verbs_client random_verbs checked_load *.ko)
 
 -include $(USER_OBJECTS:.o=.d) $(RANDOM_OBJECTS:.o=.d)
 

@@ -159,6 +159,12 @@ set_mac() {
 	peer_ip neighbour flush dev "$PEER_NETDEV"
 }
 
+expect_source_mac() {
+	have_model || return 0
+	expect_eq "the source MAC" "$(printf %012x "$(model_stat "$PEER_DEV" last_rx_smac)")" \
+		"${1//:/}"
+}
+
 test_mac_change() {
 	local new=02:00:00:00:12:34
 
@@ -166,7 +172,9 @@ test_mac_change() {
 	defer set_mac "$(own_mac)"
 	set_mac $new
 	traffic "$(link_local_gid $new)" "$(link_local_gid "$(peer_mac)")" 1 $ROCE_V1
+	expect_source_mac $new
 	ipv4_traffic "$ADDR" "$PEER_ADDR"
+	expect_source_mac $new
 	rping_to "$ADDR"
 }
 

@@ -1,0 +1,183 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# An adapter that says things in an awkward order, or things that can't be true.
+
+# shellcheck source=lib.sh
+source "$(dirname "$0")/lib.sh"
+# shellcheck source=lib_disrupt.sh
+source "$TEST_DIR/lib_disrupt.sh"
+
+tally() {
+	echo "$(<"/sys/class/infiniband/$DEV/hw_counters/$1")"
+}
+
+# set_both NAME VALUE: a setting of both adapters, which is 0 again when the test ends
+set_both() {
+	defer nicctl "$DEV" set "$1" 0 , "$PEER_DEV" set "$1" 0
+	nicctl "$DEV" set "$1" "$2" , "$PEER_DEV" set "$1" "$2"
+}
+
+# raises FIGURE AMOUNT COMMAND...
+raises() {
+	local before
+
+	before=$(model_stat "$DEV" "$1")
+	"${@:3}"
+	expect_gt "$1" "$(model_stat "$DEV" "$1")" $((before + $2 - 1))
+}
+
+side_by_side() {
+	local pids=() pid name
+
+	for name; do
+		client "$name" &
+		pids+=($!)
+	done
+	kernel_client query_qp srq
+	for pid in "${pids[@]}"; do
+		wait "$pid"
+	done
+}
+
+test_replies_out_of_order() {
+	local strays
+
+	strays=$(tally cmd_stray_replies)
+	set_both reply_jitter 40
+	raises overtaking_replies 5 side_by_side query_qp send ud
+	expect_eq cmd_stray_replies "$(tally cmd_stray_replies)" "$strays"
+}
+
+# IDs are promptly used again, so each case inherits the last one's.
+test_noisy_destroys() {
+	set_both destroy_noise 1
+	raises noise 40 both_clients send notify srq srq_limit ud notify
+}
+
+# garbage KIND: while kernel QPs work, and after others have left their handles behind
+garbage() {
+	local burst="$DEV garbage $1 200 , $PEER_DEV garbage $1 200"
+
+	DISTURB="for i in 1 2 3 4; do nicctl $burst || exit; done" \
+		raises garbage 200 kernel_client srq disturb
+}
+
+test_bad_cqes() {
+	local before
+
+	before=$(tally bad_cqes)
+	garbage cqe
+	expect_gt bad_cqes "$(tally bad_cqes)" "$before"
+	rping_to "$ADDR"
+}
+
+test_bad_notifications() {
+	garbage notification
+}
+
+test_bad_events() {
+	local before
+
+	before=$(tally cmd_stray_replies)
+	garbage event
+	expect_gt cmd_stray_replies "$(tally cmd_stray_replies)" "$before"
+}
+
+# refused_id OPCODE FAULT CASE: the call fails, and takes nothing of anyone else's with it.
+refused_id() {
+	local before
+
+	before=$(nicctl "$DEV" stats objects fw_failures , "$DEV" cmd "$1" "$2")
+	! "$SELFTEST_BUILD/verbs_client" --kernel "$3" || fail "$1 $2: the ID was accepted"
+	expect_eq "$1 $2: the model" "$(nicctl "$DEV" stats objects fw_failures faults_pending)" \
+		"$before"$'\n'"faults_pending 0"
+}
+
+# The IDs are those of the MAD layer's QP and CQ, without which nothing connects.
+test_id_in_use() {
+	defer disrupt_reset
+	refused_id CREATE_QP taken send
+	refused_id CREATE_CQ taken send
+	rping_to "$ADDR"
+}
+
+# Cut down to fit a doorbell, it would be another queue's.
+test_id_out_of_range() {
+	defer disrupt_reset
+	refused_id CREATE_QP ones send
+	refused_id CREATE_CQ ones send
+	rping_to "$ADDR"
+}
+
+# Whatever the caller makes of the answers, they harm nothing.
+test_bad_answers() {
+	local fault
+
+	for fault in ones zeros; do
+		nicctl "$DEV" cmd QUERY_QP $fault , "$PEER_DEV" cmd QUERY_SRQ $fault
+		"$SELFTEST_BUILD/verbs_client" --kernel query_qp srq_limit || :
+		expect_eq "what is pending" \
+			"$(nicctl "$DEV" stats faults_pending , "$PEER_DEV" stats faults_pending)" \
+			$'faults_pending 0\nfaults_pending 0'
+	done
+	kernel_client query_qp srq_limit
+}
+
+start_failed() {
+	[[ $(dmesg) == *"$PCI: RoCE: not available: $1"* ]]
+}
+
+test_no_limits() {
+	dmesg --clear
+	nicctl "$NETDEV" reset , "$NETDEV" cmd QUERY_FUNC zeros after 1
+	wait_until start_failed "limits: -EPROTO"
+	device_is_gone
+	nicctl "$NETDEV" reset
+	wait_until device_is_back
+}
+
+test_huge_limits() {
+	defer disrupt_reset
+	replacing nicctl "$NETDEV" reset , "$NETDEV" cmd QUERY_FUNC ones after 1
+	figure_is faults_pending 0
+	[[ $(ibv_devinfo -v -d "$DEV") != *$'\t-'[0-9]* ]] || fail "a limit is negative"
+	both_clients mix
+}
+
+# spare_vectors COUNT: bnxt_en starts afresh, with so many MSI-X vectors beyond its own.
+spare_vectors() {
+	dmesg --clear
+	nicctl "$NETDEV" set vectors $((CHANNELS + $1))
+	rebind
+	ping -q -c 1 -w "$PATIENCE" "$PEER_ADDR"
+}
+
+all_vectors() {
+	spare_vectors $((32 - CHANNELS))
+	wait_until device_is_back
+}
+
+test_few_vectors() {
+	local queues=("/sys/class/net/$NETDEV"/queues/rx-*) count
+
+	CHANNELS=${#queues[@]}
+	defer all_vectors
+	for count in 0 1; do
+		spare_vectors $count
+		wait_until start_failed "capabilities: -ENOSPC"
+		device_is_gone
+	done
+	spare_vectors 2
+	wait_until device_is_back
+	[[ $(ibv_devinfo -v -d "$DEV") =~ num_comp_vectors:[[:space:]]*1$'\n' ]] ||
+		fail "there should be one completion vector"
+	both_clients notify
+}
+
+set_up() {
+	find_function
+	load_kernel_client
+}
+
+run_tests_with set_up replies_out_of_order noisy_destroys bad_cqes bad_notifications bad_events \
+	id_in_use id_out_of_range bad_answers no_limits huge_limits few_vectors
