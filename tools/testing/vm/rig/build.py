@@ -26,6 +26,11 @@ class Product:
     make_args: tuple[str, ...]
     sources: tuple[str, ...]
 
+    def _basis(self) -> str:
+        """Name what it is built against. If that changes, nothing built can be kept."""
+        debug = self.tree.kernel_files("debug").name if self.kernel == "debug" else ""
+        return self.tree.root.name + debug
+
     def _fingerprint(self) -> str:
         files = sorted(path for pattern in self.sources for path in CHECKOUT.glob(pattern)
                        if path.is_file())
@@ -40,7 +45,7 @@ class Product:
         stamp, log = self.out / ".stamp", self.out / "make.log"
         with locked(self.out.with_name(f".{self.out.name}.lock")):
             built = stamp.read_text().split() if stamp.exists() else []
-            wanted = [self.tree.root.name, self._fingerprint()]
+            wanted = [self._basis(), self._fingerprint()]
             if built == wanted:
                 return self.out
             if built and built[0] != wanted[0]:

@@ -82,5 +82,6 @@ def command(args: Namespace, interactive: bool) -> list[str]:
              "-device", "vhost-user-fs-pci,chardev=fs,tag=root"]
     if args.adapters:
         line += _adapters(args)
-    return [*line, "-kernel", str(kernel_dir(args.kernel) / "vmlinux"),
-            "-append", " ".join(kernel_args)]
+    # The entry point of an uncompressed kernel runs instrumented code before KASAN is ready.
+    image = kernel_dir(args.kernel) / ("bzImage" if args.kernel == "debug" else "vmlinux")
+    return [*line, "-kernel", str(image), "-append", " ".join(kernel_args)]

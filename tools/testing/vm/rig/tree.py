@@ -48,7 +48,7 @@ def working_directory() -> Path:
 
 
 def kernel_dir(kernel: str) -> Path:
-    """Return the directory in the tree that has a kernel's vmlinux, build and release."""
+    """Return the directory in the tree that has a kernel's image, build and release."""
     return Path("/opt/kernel") / kernel
 
 
