@@ -274,8 +274,9 @@ int bnxt_re_ib_register(struct bnxt_re_dev *rdev)
 
 void bnxt_re_ib_unregister(struct bnxt_re_dev *rdev)
 {
-	/* Consumers hear of a fatal error before they are asked to leave. */
+	/* Consumers hear of a fatal error, and get their flushes, before they must leave. */
 	flush_work(&rdev->fatal_work);
+	flush_workqueue(rdev->hw.adapter->event_wq);
 	scoped_guard(spinlock_irqsave, &rdev->event_lock)
 		rdev->registered = false;
 	ib_unregister_device(&rdev->ibdev);
