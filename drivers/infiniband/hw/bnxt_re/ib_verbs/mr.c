@@ -192,12 +192,38 @@ static int set_page(struct ib_mr *ibmr, u64 address)
 	return 0;
 }
 
+/* Most I/O comes in whole pages, which need none of the core's care for gaps and offsets. */
+static bool map_whole_pages(struct bnxt_re_mr *mr, struct scatterlist *list, int count)
+{
+	__le64 *table = mr->mem->data.only.va, *next = table, *end = table + mr->max_pages;
+	u64 page_size = mr->ibmr.page_size;
+	struct scatterlist *sg;
+	int i;
+
+	for_each_sg(list, sg, count, i) {
+		u64 address = sg_dma_address(sg), length = sg_dma_len(sg);
+
+		if (!length || !IS_ALIGNED(address | length, page_size))
+			return false;
+		for (; length; length -= page_size, address += page_size) {
+			if (next == end)
+				return false;
+			*next++ = cpu_to_le64(address | BNXT_RE_PTE_VALID);
+		}
+	}
+	mr->ibmr.iova = sg_dma_address(list);
+	mr->ibmr.length = (next - table) * page_size;
+	return true;
+}
+
 int bnxt_re_map_mr_sg(struct ib_mr *ibmr, struct scatterlist *sg, int count, unsigned int *offset)
 {
 	struct bnxt_re_mr *mr = to_bnxt_re_mr(ibmr);
 
 	if (unlikely(!mr->max_pages || !(ibmr->page_size & BNXT_RE_MR_PAGE_SIZES)))
 		return -EINVAL;
+	if (count > 0 && !(offset && *offset) && map_whole_pages(mr, sg, count))
+		return count;
 	mr->pages = 0;
 	return ib_sg_to_pages(ibmr, sg, count, offset, set_page);
 }
