@@ -85,7 +85,7 @@ static int alloc_tables(struct device *dev, struct bnxt_re_mem *mem, size_t page
 	if (pages == 1)
 		return 0;
 
-	err = buf_alloc(dev, &mem->leaves, leaves * BNXT_RE_PAGE_SIZE);
+	err = mem->leaves.blocks ? 0 : buf_alloc(dev, &mem->leaves, leaves * BNXT_RE_PAGE_SIZE);
 	if (err)
 		return err;
 	mem->levels = 1;
@@ -130,6 +130,30 @@ static void mem_free(struct device *dev, struct bnxt_re_mem *mem)
 	kfree(mem);
 }
 
+/*
+ * A block takes a power of two of pages. If a small ring leaves one of them over,
+ * its table goes there. @mem->leaves then has no size, and so frees nothing.
+ */
+static int alloc_paged(struct device *dev, struct bnxt_re_mem *mem, size_t pages)
+{
+	size_t size = pages * BNXT_RE_PAGE_SIZE;
+	int err;
+
+	if (is_power_of_2(pages) || size > BIT(BLOCK_SHIFT))
+		return buf_alloc(dev, &mem->data, size);
+
+	err = buf_alloc(dev, &mem->data, size + BNXT_RE_PAGE_SIZE);
+	if (err)
+		return err;
+	mem->leaves = (struct bnxt_re_buf) {
+		.blocks = &mem->leaves.only,
+		.mask = BNXT_RE_PAGE_SIZE - 1,
+		.shift = BNXT_RE_PAGE_SHIFT,
+		.only = { bnxt_re_buf_at(&mem->data, size), bnxt_re_buf_dma(&mem->data, size) },
+	};
+	return 0;
+}
+
 static int fill_kernel(struct device *dev, struct bnxt_re_mem *mem, size_t size,
 		       enum bnxt_re_mem_kind kind)
 {
@@ -138,8 +162,10 @@ static int fill_kernel(struct device *dev, struct bnxt_re_mem *mem, size_t size,
 
 	if (kind == BNXT_RE_MEM_CONTIGUOUS)
 		err = buf_alloc_contiguous(dev, &mem->data, size);
-	else
+	else if (kind == BNXT_RE_MEM_BUFFERS)
 		err = buf_alloc(dev, &mem->data, size);
+	else
+		err = alloc_paged(dev, mem, pages);
 	if (err)
 		return err;
 
