@@ -185,6 +185,7 @@ static const struct bnxt_re_counter device_counters[] = {
 	{ { "cq_errors" }, { TALLY(CQ_ERROR) } },
 	{ { "func_errors" }, { TALLY(FUNC_ERROR) } },
 	{ { "bad_cqes" }, { TALLY(BAD_CQE) } },
+	{ { "stray_notifications" }, { TALLY(STRAY_NQE) } },
 };
 
 static_assert(ARRAY_SIZE(port_counters) <= BNXT_RE_MAX_ROWS);

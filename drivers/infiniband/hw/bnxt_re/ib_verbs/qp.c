@@ -126,6 +126,8 @@ static int prepare_kernel(struct bnxt_re_dev *rdev, struct bnxt_re_qp *qp,
 	if (err)
 		return err;
 	qp->opcodes = bnxt_re_sq_opcodes(qp, caps->atomics);
+	qp->recv_type = qp->type == BNXT_RE_QP_RC ? BNXT_RE_CQE_RECV_RC :
+			qp->type == BNXT_RE_QP_RAW_GSI ? BNXT_RE_CQE_RECV_RAW : BNXT_RE_CQE_RECV_UD;
 	if (caps->needs_fences) {
 		qp->local_op_flags = BNXT_RE_WQE_FENCE;
 		if (qp->layout.table == BNXT_RE_SHORT_PSN_TABLE)
@@ -290,6 +292,12 @@ int bnxt_re_qp_create(struct bnxt_re_qp *qp, struct ib_qp_init_attr *init, struc
 
 	resp.qpid = qp->ibqp.qp_num;
 	err = xa_insert_irq(&rdev->qps, qp->ibqp.qp_num, qp, GFP_KERNEL);
+	if (err == -EBUSY) {
+		/* A destroy would hit the other QP. */
+		bnxt_re_err(&rdev->hw, "firmware gave out QP %u twice\n", qp->ibqp.qp_num);
+		release(rdev, qp, true);
+		return -EIO;
+	}
 	if (!err && udata)
 		err = ib_respond_udata(udata, resp);
 	if (err)

@@ -1,5 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Polling and arming a kernel CQ. CQEs are decoded straight into struct ib_wc. */
+/*
+ * Polling and arming a kernel CQ. CQEs are decoded straight into struct ib_wc.
+ *
+ * Nothing in a CQE is trusted. One that fits no outstanding request is counted
+ * and dropped, and a field that is checked is read only once.
+ *
+ * Good CQEs of one queue tend to follow each other. Such a run shares one search
+ * for its QP, and one update of each ring's indices.
+ */
 #include <linux/if_vlan.h>
 
 #include "p4.h"
@@ -50,13 +58,15 @@ static enum ib_wc_status recv_status(u8 status)
 static __always_inline void start_wc(struct ib_wc *wc, struct bnxt_re_qp *qp, u64 wr_id,
 				     enum ib_wc_opcode opcode, u32 length)
 {
-	*wc = (struct ib_wc) {
-		.wr_id = wr_id,
-		.opcode = opcode,
-		.byte_len = length,
-		.qp = qp->owner,
-		.port_num = 1,
-	};
+	/* Clearing it whole would take a string instruction, which is slow to start. */
+	wc->wr_id = wr_id;
+	wc->status = IB_WC_SUCCESS;
+	wc->opcode = opcode;
+	wc->vendor_err = 0;
+	wc->byte_len = length;
+	wc->qp = qp->owner;
+	memset_after(wc, 0, qp);
+	wc->port_num = 1;
 }
 
 static void turn(struct bnxt_re_cq *cq)
@@ -72,6 +82,15 @@ static void turn(struct bnxt_re_cq *cq)
 	offset = cq->index * sizeof(*cq->next);
 	cq->next = bnxt_re_buf_at(buf, offset);
 	cq->edge = min_t(size_t, ((offset | buf->mask) + 1) / sizeof(*cq->next), cq->depth);
+}
+
+/* @count must not go past the edge. */
+static inline void consume(struct bnxt_re_cq *cq, u32 count)
+{
+	cq->next += count;
+	cq->index += count;
+	if (unlikely(cq->index == cq->edge))
+		turn(cq);
 }
 
 static inline bool is_new(const struct bnxt_re_cqe *cqe, u8 phase)
@@ -100,33 +119,70 @@ struct bnxt_re_cqe *bnxt_re_cq_peek(struct bnxt_re_cq *cq, u32 ahead)
 	return cqe;
 }
 
-static noinline struct bnxt_re_qp *look_up(struct bnxt_re_cq *cq, u64 handle)
-{
-	struct bnxt_re_qp *qp = xa_load(&cq->qps, FIELD_GET(BNXT_RE_HANDLE_SEND, handle));
-
-	if (!qp || qp->handle != handle)
-		qp = xa_load(&cq->qps, FIELD_GET(BNXT_RE_HANDLE_RECV, handle));
-	if (!qp || qp->handle != handle)
-		return NULL;
-	cq->last_qp = qp;
-	return qp;
-}
-
-/* CQEs outlive their QP, so a handle that finds nothing is no fault. */
-static inline struct bnxt_re_qp *find_qp(struct bnxt_re_cq *cq, __le64 handle)
-{
-	struct bnxt_re_qp *qp = cq->last_qp;
-
-	if (likely(qp && qp->handle == le64_to_cpu(handle)))
-		return qp;
-	return look_up(cq, le64_to_cpu(handle));
-}
-
-static noinline void bad_cqe(struct bnxt_re_cq *cq, const struct bnxt_re_cqe *cqe)
+static noinline void bad_cqe(struct bnxt_re_cq *cq)
 {
 	bnxt_re_count(cq->hw, BNXT_RE_TALLY_BAD_CQE);
 	bnxt_re_err(cq->hw, "CQ %u: dropped a completion that fits no request: %32phN\n",
-		    cq->source.id, cqe);
+		    cq->source.id, cq->next);
+}
+
+static noinline void drop(struct bnxt_re_cq *cq)
+{
+	bad_cqe(cq);
+	consume(cq, 1);
+}
+
+static __always_inline u32 index_of(u64 handle, bool send)
+{
+	return send ? FIELD_GET(BNXT_RE_HANDLE_SEND, handle) :
+		      FIELD_GET(BNXT_RE_HANDLE_RECV, handle);
+}
+
+static __always_inline struct bnxt_re_qp **recent(struct bnxt_re_cq *cq, u64 handle, bool send)
+{
+	return &(send ? cq->senders : cq->receivers)[index_of(handle, send) % BNXT_RE_RECENT_QPS];
+}
+
+/* The QP of that handle, if its SQ, or else its RQ, completes here */
+static struct bnxt_re_qp *look_up(struct bnxt_re_cq *cq, u64 handle, bool send)
+{
+	struct bnxt_re_qp *qp = xa_load(&cq->qps, index_of(handle, send));
+
+	return qp && qp->handle == handle && (send ? qp->sq.cq : qp->rq.cq) == cq ? qp : NULL;
+}
+
+static noinline struct bnxt_re_qp *find_anew(struct bnxt_re_cq *cq, u64 handle, bool send)
+{
+	struct bnxt_re_qp *qp = look_up(cq, handle, send);
+
+	if (qp)
+		*recent(cq, handle, send) = qp;
+	else if (handle != BNXT_RE_HANDLE_SCRUBBED)
+		bad_cqe(cq);
+	return qp;
+}
+
+static __always_inline u64 handle_of(const struct bnxt_re_cqe *cqe, bool send)
+{
+	return le64_to_cpu(send ? READ_ONCE(cqe->send.qp) : READ_ONCE(cqe->rc.qp));
+}
+
+/* Whether @cqe goes on with a run. @first is the type byte that began it, phase included. */
+static __always_inline bool continues(const struct bnxt_re_cqe *cqe, u8 first,
+				      const struct bnxt_re_qp *qp, bool send)
+{
+	if (READ_ONCE(cqe->type) != first)
+		return false;
+	dma_rmb();
+	return !cqe->status && handle_of(cqe, send) == qp->handle;
+}
+
+static __always_inline struct bnxt_re_qp *find_qp(struct bnxt_re_cq *cq, bool send)
+{
+	u64 handle = handle_of(cq->next, send);
+	struct bnxt_re_qp *qp = *recent(cq, handle, send);
+
+	return likely(qp && qp->handle == handle) ? qp : find_anew(cq, handle, send);
 }
 
 /* The chip is done with @wq, or with neither queue if it is NULL. */
@@ -138,29 +194,35 @@ static noinline void fail(struct bnxt_re_cq *cq, struct bnxt_re_qp *qp, struct b
 	bnxt_re_qp_join_flush(qp, cq);
 }
 
-static inline void retire_send(struct bnxt_re_qp *qp, const struct bnxt_re_request *req)
+/* Reports a send that went well, if it asked for that. Returns false if it has to wait. */
+static __always_inline bool report_send(struct bnxt_re_qp *qp, u32 number, struct wc_room *room)
 {
-	if (unlikely(qp->fence) && (req->flags & BNXT_RE_REQ_HIDDEN))
-		bnxt_re_fence_retire(qp);
-	else
-		bnxt_re_wq_retire(&qp->sq);
+	const struct bnxt_re_request *req = bnxt_re_wq_request(&qp->sq, number);
+
+	if (req->flags != BNXT_RE_REQ_SIGNAL)
+		return true;
+	if (unlikely(room->next == room->end))
+		return false;
+	start_wc(room->next++, qp, req->wr_id, req->opcode, req->length);
+	return true;
 }
 
-/* Completes @count sends that went well. Returns false if some have to wait. */
+static inline void retire_send(struct bnxt_re_qp *qp)
+{
+	if (qp->fence && (bnxt_re_wq_request(&qp->sq, qp->sq.tail)->flags & BNXT_RE_REQ_HIDDEN))
+		bnxt_re_fence_retire(qp);
+	else
+		bnxt_re_wq_retire(&qp->sq, 1);
+}
+
+/* Completes @count sends that went well, one by one. Returns false if some have to wait. */
 static __always_inline bool complete_sends(struct bnxt_re_qp *qp, u32 count, bool fenced,
 					   struct wc_room *room)
 {
 	for (; count; count--) {
-		const struct bnxt_re_request *req = bnxt_re_wq_request(&qp->sq, qp->sq.tail);
-
-		if (unlikely(fenced) && bnxt_re_fence_holds(qp))
+		if ((fenced && bnxt_re_fence_holds(qp)) || !report_send(qp, qp->sq.tail, room))
 			return false;
-		if (req->flags == BNXT_RE_REQ_SIGNAL) {
-			if (room->next == room->end)
-				return false;
-			start_wc(room->next++, qp, req->wr_id, req->opcode, req->length);
-		}
-		retire_send(qp, req);
+		retire_send(qp);
 	}
 	return true;
 }
@@ -175,7 +237,12 @@ static void complete_bad_send(struct bnxt_re_qp *qp, u8 status, struct wc_room *
 		room->next->status = send_status(status);
 		room->next++->vendor_err = status;
 	}
-	retire_send(qp, req);
+	retire_send(qp);
+}
+
+static inline u16 sq_index(const struct bnxt_re_cqe *cqe)
+{
+	return le16_to_cpu(READ_ONCE(cqe->send.sq_index));
 }
 
 /* How many sends an error CQE covers, the failed one included */
@@ -193,57 +260,84 @@ static u32 covered_by_error(struct bnxt_re_qp *qp, u16 index)
 	return 0;
 }
 
-static noinline bool take_send_error(struct bnxt_re_cq *cq, struct bnxt_re_qp *qp,
-				     const struct bnxt_re_cqe *cqe, struct wc_room *room)
+/*
+ * The functions that take CQEs start at @cq->next, and return how far they have
+ * filled the array. A CQE can cover many sends, and stays until all are reported.
+ */
+static noinline struct ib_wc *take_send_error(struct bnxt_re_cq *cq, struct bnxt_re_qp *qp,
+					      u8 status, struct wc_room room)
 {
-	u32 count = covered_by_error(qp, le16_to_cpu(cqe->send.sq_index));
+	u32 count = covered_by_error(qp, sq_index(cq->next));
 
-	if (count && count <= bnxt_re_wq_pending(&qp->sq)) {
-		if (!complete_sends(qp, count - 1, false, room) || room->next == room->end)
-			return false;
-		complete_bad_send(qp, cqe->status, room);
-	}
+	if (!count || count > bnxt_re_wq_pending(&qp->sq))
+		bad_cqe(cq);
+	else if (complete_sends(qp, count - 1, false, &room) && room.next != room.end)
+		complete_bad_send(qp, status, &room);
+	else
+		return room.next;
 	fail(cq, qp, &qp->sq);
-	return true;
+	consume(cq, 1);
+	return room.next;
 }
 
-/* One CQE can cover many sends. These return false to see it again next time. */
-static __always_inline bool take_send(struct bnxt_re_cq *cq, const struct bnxt_re_cqe *cqe,
-				      struct wc_room *room)
+/* On P4, any send may have to wait for a phantom. */
+static noinline struct ib_wc *take_fenced_send(struct bnxt_re_cq *cq, struct bnxt_re_qp *qp,
+					       struct wc_room room)
 {
-	struct bnxt_re_qp *qp = find_qp(cq, cqe->send.qp);
-	u32 count;
+	u32 count = bnxt_re_wq_covered(&qp->sq, sq_index(cq->next));
 
-	if (unlikely(!qp || qp->sq.cq != cq || qp->sq.flushed))
-		return true;
-	if (unlikely(cqe->status))
-		return take_send_error(cq, qp, cqe, room);
-
-	count = bnxt_re_wq_covered(&qp->sq, le16_to_cpu(cqe->send.sq_index));
-	if (unlikely(count > bnxt_re_wq_pending(&qp->sq))) {
-		bad_cqe(cq, cqe);
-		return true;
-	}
-	return complete_sends(qp, count, qp->fence, room);
+	if (unlikely(!count || count > bnxt_re_wq_pending(&qp->sq)))
+		drop(cq);
+	else if (complete_sends(qp, count, true, &room))
+		consume(cq, 1);
+	return room.next;
 }
 
-/* The chip's last word on a QP, which may also acknowledge sends */
-static noinline bool take_terminal(struct bnxt_re_cq *cq, const struct bnxt_re_cqe *cqe,
-				   struct wc_room *room)
+static noinline struct ib_wc *take_sends(struct bnxt_re_cq *cq, struct bnxt_re_qp *qp, u8 first,
+					 struct wc_room room)
 {
-	struct bnxt_re_qp *qp = find_qp(cq, cqe->send.qp);
-	u16 index = le16_to_cpu(cqe->send.sq_index);
+	const struct bnxt_re_cqe *cqe = cq->next, *edge = cqe + (cq->edge - cq->index);
+	u32 pending = bnxt_re_wq_pending(&qp->sq), done = 0;
 
-	if (!qp)
-		return true;
-	if (qp->sq.cq == cq && !qp->sq.flushed && index != BNXT_RE_CQE_NO_INDEX) {
+	do {
+		u32 covered = bnxt_re_wq_covered(&qp->sq, sq_index(cqe));
+
+		if (unlikely(covered <= done || covered > pending))
+			break;
+		do {
+			if (!report_send(qp, qp->sq.tail + done, &room))
+				goto full;
+		} while (++done != covered);
+	} while (++cqe != edge && continues(cqe, first, qp, true));
+full:
+	bnxt_re_wq_retire(&qp->sq, done);
+	/* The array had room, so only a CQE that fits nothing gets nowhere. */
+	if (likely(done))
+		consume(cq, cqe - cq->next);
+	else
+		drop(cq);
+	return room.next;
+}
+
+/* The chip's last word on a QP, which may come to either CQ and acknowledge sends */
+static noinline struct ib_wc *take_terminal(struct bnxt_re_cq *cq, struct wc_room room)
+{
+	u64 handle = handle_of(cq->next, true);
+	struct bnxt_re_qp *qp = look_up(cq, handle, true) ?: find_anew(cq, handle, false);
+	u16 index = sq_index(cq->next);
+
+	if (qp && qp->sq.cq == cq && !qp->sq.flushed && index != BNXT_RE_CQE_NO_INDEX) {
 		u32 count = bnxt_re_wq_covered(&qp->sq, index);
 
-		if (count <= bnxt_re_wq_pending(&qp->sq) && !complete_sends(qp, count, false, room))
-			return false;
+		if (count > bnxt_re_wq_pending(&qp->sq))
+			bad_cqe(cq);
+		else if (!complete_sends(qp, count, false, &room))
+			return room.next;
 	}
-	fail(cq, qp, NULL);
-	return true;
+	if (qp)
+		fail(cq, qp, NULL);
+	consume(cq, 1);
+	return room.next;
 }
 
 /* A tag that the host has no VLAN device for is the network's own business. */
@@ -259,105 +353,169 @@ void bnxt_re_wc_set_vlan(struct bnxt_re_hw *hw, struct ib_wc *wc, u16 tci)
 	wc->wc_flags |= IB_WC_WITH_VLAN;
 }
 
-void bnxt_re_wc_set_network(struct ib_wc *wc, enum bnxt_re_network network)
+static __always_inline void decode_ud(struct bnxt_re_cq *cq, const struct bnxt_re_cqe *cqe,
+				      u16 flags, struct ib_wc *wc)
 {
-	if (network == BNXT_RE_NET_IPV4)
-		wc->network_hdr_type = RDMA_NETWORK_IPV4;
-	else if (network == BNXT_RE_NET_IPV6)
-		wc->network_hdr_type = RDMA_NETWORK_IPV6;
-	else
-		wc->network_hdr_type = RDMA_NETWORK_ROCE_V1;
-	wc->wc_flags |= IB_WC_WITH_NETWORK_HDR_TYPE;
-}
-
-static void decode_ud(struct bnxt_re_cq *cq, const struct bnxt_re_cqe *cqe, struct ib_wc *wc)
-{
-	u16 flags = le16_to_cpu(cqe->flags);
-
 	wc->byte_len = le16_get_bits(cqe->ud.length, BNXT_RE_CQE_LENGTH);
 	wc->src_qp = le32_get_bits(cqe->tag, BNXT_RE_CQE_SRC_QP_HI) << 16 |
 		     le16_to_cpu(cqe->ud.src_qp_lo);
-	wc->wc_flags |= IB_WC_GRH | IB_WC_WITH_SMAC;
+	wc->wc_flags = BNXT_RE_DATAGRAM_WC_FLAGS;
+	wc->network_hdr_type = bnxt_re_network_type(FIELD_GET(BNXT_RE_CQE_NETWORK, flags));
 	memcpy(wc->smac, cqe->ud.smac, ETH_ALEN);
-	bnxt_re_wc_set_network(wc, FIELD_GET(BNXT_RE_CQE_NETWORK, flags));
 	if (flags & BNXT_RE_CQE_HAS_VLAN)
 		bnxt_re_wc_set_vlan(cq->hw, wc, le16_to_cpu(cqe->ud.vlan_tci));
 }
 
-static __always_inline void decode_recv(struct bnxt_re_cq *cq, const struct bnxt_re_cqe *cqe,
-					u8 type, struct ib_wc *wc)
+/* Returns how much of an RC receive's buffer the consumer will take for filled. */
+static __always_inline u32 decode_recv(struct bnxt_re_qp *qp, const struct bnxt_re_cqe *cqe,
+				       u8 status, struct ib_wc *wc)
 {
+	bool rc = qp->recv_type == BNXT_RE_CQE_RECV_RC;
 	u16 flags = le16_to_cpu(cqe->flags);
+	u32 length = 0;
 
-	if (unlikely(cqe->status)) {
-		wc->status = recv_status(cqe->status);
-		wc->vendor_err = cqe->status;
-		return;
+	start_wc(wc, qp, 0, IB_WC_RECV, 0);
+	if (unlikely(status)) {
+		wc->status = recv_status(status);
+		wc->vendor_err = status;
+		return 0;
 	}
-	if (likely(type == BNXT_RE_CQE_RECV_RC))
-		wc->byte_len = le32_to_cpu(cqe->rc.length);
-	else if (type == BNXT_RE_CQE_RECV_UD)
-		decode_ud(cq, cqe, wc);
-	else
-		return;
+	if (rc) {
+		length = le32_to_cpu(READ_ONCE(cqe->rc.length));
+		wc->byte_len = length;
+	} else if (qp->recv_type == BNXT_RE_CQE_RECV_UD) {
+		decode_ud(qp->rq.cq, cqe, flags, wc);
+	} else {
+		return 0;
+	}
 
 	if (flags & BNXT_RE_CQE_IMM) {
 		wc->wc_flags |= IB_WC_WITH_IMM;
 		wc->ex.imm_data = cpu_to_be32(le32_to_cpu(cqe->rc.imm));
-		if (type == BNXT_RE_CQE_RECV_RC && (flags & BNXT_RE_CQE_RDMA))
+		if (rc && (flags & BNXT_RE_CQE_RDMA)) {
 			wc->opcode = IB_WC_RECV_RDMA_WITH_IMM;
-	} else if ((flags & BNXT_RE_CQE_INV) && type == BNXT_RE_CQE_RECV_RC) {
+			return 0;
+		}
+	} else if (rc && (flags & BNXT_RE_CQE_INV)) {
 		wc->wc_flags |= IB_WC_WITH_INVALIDATE;
 		wc->ex.invalidate_rkey = le32_to_cpu(cqe->rc.imm);
 	}
+	return length;
 }
 
-static __always_inline void take_recv(struct bnxt_re_cq *cq, const struct bnxt_re_cqe *cqe, u8 type,
-				      struct wc_room *room)
+static inline u32 tag_of(const struct bnxt_re_cqe *cqe)
 {
-	struct bnxt_re_qp *qp = find_qp(cq, cqe->rc.qp);
-	u32 tag = le32_get_bits(cqe->tag, BNXT_RE_CQE_TAG);
-	struct ib_wc *wc = room->next;
-
-	if (unlikely(!qp || qp->rq.cq != cq || qp->rq.flushed))
-		return;
-	start_wc(wc, qp, 0, IB_WC_RECV, 0);
-	decode_recv(cq, cqe, type, wc);
-
-	if (qp->srq) {
-		if (likely(bnxt_re_srq_complete(qp->srq, tag, &wc->wr_id)))
-			room->next++;
-		else
-			bad_cqe(cq, cqe);
-		return;
-	}
-
-	if (unlikely(tag != qp->rq.hw_tail || !bnxt_re_wq_pending(&qp->rq))) {
-		bad_cqe(cq, cqe);
-		return;
-	}
-	wc->wr_id = bnxt_re_wq_request(&qp->rq, qp->rq.tail)->wr_id;
-	if (likely(!qp->gsi) || bnxt_re_gsi_received(qp, cqe, wc))
-		room->next++;
-	bnxt_re_wq_retire(&qp->rq);
-	if (unlikely(cqe->status))
-		fail(cq, qp, &qp->rq);
+	return le32_get_bits(READ_ONCE(cqe->tag), BNXT_RE_CQE_TAG);
 }
 
-static __always_inline bool take(struct bnxt_re_cq *cq, const struct bnxt_re_cqe *cqe,
-				 struct wc_room *room)
+/* Frees @tag. Returns false unless a request of @length bytes or more has it. */
+static __always_inline bool complete_shared(struct bnxt_re_srq *srq, u32 tag, u32 length,
+					    u64 *wr_id)
 {
-	u8 type = FIELD_GET(BNXT_RE_CQE_TYPE, cqe->type);
+	struct bnxt_re_request *requests = srq->wq.requests;
 
-	if (type == BNXT_RE_CQE_SEND)
-		return take_send(cq, cqe, room);
-	if (type == BNXT_RE_CQE_TERMINAL)
-		return take_terminal(cq, cqe, room);
-	if (likely(type <= BNXT_RE_CQE_RECV_RAW))
-		take_recv(cq, cqe, type, room);
-	else
-		bad_cqe(cq, cqe);
+	lockdep_assert_held(&srq->wq.lock);
+	if (unlikely(tag >= srq->wq.layout.size || !requests[tag].flags ||
+		     length > requests[tag].length))
+		return false;
+	*wr_id = requests[tag].wr_id;
+	requests[tag].flags = 0;
+	requests[srq->last_free].next_free = tag;
+	srq->last_free = tag;
+	srq->wq.tail++;
 	return true;
+}
+
+/* These two complete a run of up to @most receives, and return its length. */
+static noinline u32 complete_from_srq(struct bnxt_re_qp *qp, const struct bnxt_re_cqe *cqe,
+				      u8 first, u8 status, u32 most, struct ib_wc *wc)
+{
+	struct bnxt_re_srq *srq = qp->srq;
+	u32 done = 0;
+
+	/* The CQ's lock is held, so interrupts are off. */
+	guard(spinlock)(&srq->wq.lock);
+	while (complete_shared(srq, tag_of(cqe), decode_recv(qp, cqe, status, wc), &wc->wr_id) &&
+	       ++done != most && continues(++cqe, first, qp, false))
+		wc++;
+	return done;
+}
+
+static noinline u32 complete_from_rq(struct bnxt_re_qp *qp, const struct bnxt_re_cqe *cqe,
+				     u8 first, u8 status, u32 most, struct ib_wc *wc)
+{
+	struct bnxt_re_wq *rq = &qp->rq;
+	u32 done = 0;
+
+	most = min3(most, bnxt_re_wq_pending(rq), rq->layout.size - rq->hw_tail);
+	if (unlikely(!most))
+		return 0;
+	do {
+		const struct bnxt_re_request *req = bnxt_re_wq_request(rq, rq->tail + done);
+
+		if (unlikely(tag_of(cqe) != rq->hw_tail + done ||
+			     decode_recv(qp, cqe, status, wc) > req->length))
+			break;
+		wc++->wr_id = req->wr_id;
+	} while (++done != most && continues(++cqe, first, qp, false));
+	return done;
+}
+
+static __always_inline struct ib_wc *take_receives(struct bnxt_re_cq *cq, struct bnxt_re_qp *qp,
+						   u8 first, u8 status, struct wc_room room)
+{
+	u32 most = min_t(u32, cq->edge - cq->index, room.end - room.next), done;
+	bool hidden = false;
+
+	if (unlikely(status || qp->gsi))
+		most = 1;
+	if (unlikely(!status && FIELD_GET(BNXT_RE_CQE_TYPE, first) != qp->recv_type))
+		done = 0;
+	else if (qp->srq)
+		done = complete_from_srq(qp, cq->next, first, status, most, room.next);
+	else
+		done = complete_from_rq(qp, cq->next, first, status, most, room.next);
+	if (unlikely(!done)) {
+		drop(cq);
+		return room.next;
+	}
+
+	if (!qp->srq) {
+		hidden = unlikely(qp->gsi) && !bnxt_re_gsi_received(qp, cq->next, room.next);
+		bnxt_re_wq_retire(&qp->rq, done);
+		if (unlikely(status))
+			fail(cq, qp, &qp->rq);
+	}
+	consume(cq, done);
+	return hidden ? room.next : room.next + done;
+}
+
+static __always_inline struct ib_wc *take(struct bnxt_re_cq *cq, struct wc_room room)
+{
+	u8 first = READ_ONCE(cq->next->type), type = FIELD_GET(BNXT_RE_CQE_TYPE, first);
+	u8 status = READ_ONCE(cq->next->status);
+	struct bnxt_re_qp *qp;
+
+	if (type == BNXT_RE_CQE_SEND) {
+		qp = find_qp(cq, true);
+		if (unlikely(!qp || qp->sq.flushed))
+			goto skip;
+		if (unlikely(status))
+			return take_send_error(cq, qp, status, room);
+		return qp->fence ? take_fenced_send(cq, qp, room) : take_sends(cq, qp, first, room);
+	}
+	if (likely(type <= BNXT_RE_CQE_RECV_RAW)) {
+		qp = find_qp(cq, false);
+		if (unlikely(!qp || qp->rq.flushed))
+			goto skip;
+		return take_receives(cq, qp, first, status, room);
+	}
+	if (type == BNXT_RE_CQE_TERMINAL)
+		return take_terminal(cq, room);
+	bad_cqe(cq);
+skip:
+	consume(cq, 1);
+	return room.next;
 }
 
 static void flush_wq(struct bnxt_re_wq *wq, struct wc_room *room)
@@ -372,7 +530,7 @@ static void flush_wq(struct bnxt_re_wq *wq, struct wc_room *room)
 		}
 		start_wc(room->next, qp, bnxt_re_wq_request(wq, wq->tail)->wr_id, IB_WC_RECV, 0);
 		room->next++->status = IB_WC_WR_FLUSH_ERR;
-		bnxt_re_wq_retire(wq);
+		bnxt_re_wq_retire(wq, 1);
 	}
 }
 
@@ -380,94 +538,115 @@ static void flush_wq(struct bnxt_re_wq *wq, struct wc_room *room)
  * The chip leaves it to us to flush what was outstanding. That starts once the
  * ring is empty, so that whatever did complete is reported as such.
  */
-static noinline void flush(struct bnxt_re_cq *cq, struct wc_room *room)
+static noinline struct ib_wc *flush(struct bnxt_re_cq *cq, struct wc_room room)
 {
 	bool empty = !is_new(cq->next, cq->phase);
 	struct bnxt_re_wq *wq;
 
 	list_for_each_entry(wq, &cq->flushing, flush_node)
 		if (empty || wq->flushed)
-			flush_wq(wq, room);
+			flush_wq(wq, &room);
+	return room.next;
+}
+
+static noinline int collect(struct bnxt_re_cq *cq, int budget, struct ib_wc *wc)
+{
+	struct wc_room room = { wc, wc + max(budget, 0) };
+	u64 before = cq->db_word | cq->index;
+	const struct bnxt_re_cqe *last = NULL;
+
+	/* Until we ring, a sane chip stays within one lap. A CQE that is left ends the poll. */
+	for (u32 left = cq->depth; left && room.next != room.end; left--) {
+		if (cq->next == last || !is_new(cq->next, cq->phase))
+			break;
+		dma_rmb();
+		last = cq->next;
+		room.next = take(cq, room);
+	}
+	/* Under the lock: the chip drops a doorbell that seems older than the last. */
+	if ((cq->db_word | cq->index) != before && likely(!cq->dead))
+		bnxt_re_ring(cq->db, cq->db_word | cq->index);
+	if (unlikely(!list_empty(&cq->flushing)))
+		room.next = flush(cq, room);
+	return room.next - wc;
+}
+
+static inline bool may_have_completions(const struct bnxt_re_cq *cq)
+{
+	return is_new(cq->next, cq->phase) || unlikely(!list_empty(&cq->flushing));
 }
 
 int bnxt_re_cq_poll(struct bnxt_re_cq *cq, int budget, struct ib_wc *wc)
 {
-	struct wc_room room = { wc, wc + max(budget, 0) };
-	bool consumed = false;
+	unsigned long flags;
+	int count = 0;
 
-	guard(spinlock_irqsave)(&cq->lock);
-	while (room.next != room.end && is_new(cq->next, cq->phase)) {
-		dma_rmb();
-		if (!take(cq, cq->next, &room))
-			break;
-		consumed = true;
-		cq->next++;
-		if (unlikely(++cq->index == cq->edge))
-			turn(cq);
-	}
-	/* Under the lock: the chip drops a doorbell that seems older than the last. */
-	if (consumed && likely(!cq->dead))
-		bnxt_re_ring(cq->db, cq->db_word | cq->index);
-	if (unlikely(!list_empty(&cq->flushing)))
-		flush(cq, &room);
-	return room.next - wc;
+	spin_lock_irqsave(&cq->lock, flags);
+	if (may_have_completions(cq))
+		count = collect(cq, budget, wc);
+	spin_unlock_irqrestore(&cq->lock, flags);
+	return count;
 }
 
-void bnxt_re_cq_arm(struct bnxt_re_cq *cq, enum bnxt_re_db_type type)
-{
-	lockdep_assert_held(&cq->lock);
-	if (likely(!cq->dead))
-		bnxt_re_ring(cq->db, bnxt_re_db_retype(cq->db_word, type) | cq->index |
-			     FIELD_PREP(BNXT_RE_DB_TOGGLE, READ_ONCE(cq->source.toggle)));
-}
-
-static noinline bool flush_pending(struct bnxt_re_cq *cq)
+static noinline bool has_completions(struct bnxt_re_cq *cq)
 {
 	struct bnxt_re_wq *wq;
 
 	list_for_each_entry(wq, &cq->flushing, flush_node)
 		if (bnxt_re_wq_pending(wq))
 			return true;
-	return false;
+	return is_new(cq->next, cq->phase);
 }
 
-int bnxt_re_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
+int bnxt_re_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags notify)
 {
 	struct bnxt_re_cq *cq = to_bnxt_re_cq(ibcq);
+	unsigned long flags;
 
-	guard(spinlock_irqsave)(&cq->lock);
-	/* The consumer will poll and ask again. */
-	if ((flags & IB_CQ_REPORT_MISSED_EVENTS) &&
-	    (is_new(cq->next, cq->phase) || (!list_empty(&cq->flushing) && flush_pending(cq))))
+	spin_lock_irqsave(&cq->lock, flags);
+	if ((notify & IB_CQ_REPORT_MISSED_EVENTS) && may_have_completions(cq) &&
+	    has_completions(cq)) {
+		/* The consumer will poll and ask again. */
+		spin_unlock_irqrestore(&cq->lock, flags);
 		return 1;
+	}
 
 	WRITE_ONCE(cq->armed, true);
-	bnxt_re_cq_arm(cq, (flags & IB_CQ_SOLICITED_MASK) == IB_CQ_SOLICITED ?
-			   BNXT_RE_DB_CQ_ARM_SOLICITED : BNXT_RE_DB_CQ_ARM_ALL);
+	if (unlikely((notify & IB_CQ_SOLICITED_MASK) == IB_CQ_SOLICITED))
+		bnxt_re_cq_arm(cq, BNXT_RE_DB_CQ_ARM_SOLICITED);
+	else
+		bnxt_re_cq_arm(cq, BNXT_RE_DB_CQ_ARM_ALL);
+	spin_unlock_irqrestore(&cq->lock, flags);
 	return 0;
+}
+
+static void free_tag(struct bnxt_re_srq *srq, u32 tag)
+{
+	u64 wr_id;
+
+	guard(spinlock)(&srq->wq.lock);
+	complete_shared(srq, tag, 0, &wr_id);
 }
 
 /* Disowns the CQEs of @qp that are still in the ring, and frees their SRQ tags. */
 void bnxt_re_cq_scrub(struct bnxt_re_cq *cq, struct bnxt_re_qp *qp)
 {
-	__le64 handle = cpu_to_le64(qp->handle);
+	__le64 handle = cpu_to_le64(qp->handle), scrubbed = cpu_to_le64(BNXT_RE_HANDLE_SCRUBBED);
 	struct bnxt_re_cqe *cqe;
-	u64 wr_id;
 
 	guard(spinlock_irqsave)(&cq->lock);
-	cq->last_qp = NULL;
+	*recent(cq, qp->handle, true) = NULL;
+	*recent(cq, qp->handle, false) = NULL;
 	for (u32 ahead = 0; (cqe = bnxt_re_cq_peek(cq, ahead)); ahead++) {
 		u8 type = FIELD_GET(BNXT_RE_CQE_TYPE, cqe->type);
 
 		if (type == BNXT_RE_CQE_SEND || type == BNXT_RE_CQE_TERMINAL) {
 			if (cqe->send.qp == handle)
-				cqe->send.qp = 0;
+				cqe->send.qp = scrubbed;
 		} else if (cqe->rc.qp == handle) {
-			cqe->rc.qp = 0;
+			cqe->rc.qp = scrubbed;
 			if (qp->srq)
-				bnxt_re_srq_complete(qp->srq,
-						     le32_get_bits(cqe->tag, BNXT_RE_CQE_TAG),
-						     &wr_id);
+				free_tag(qp->srq, tag_of(cqe));
 		}
 	}
 }

@@ -5,7 +5,9 @@
 
 #define BUDGET		64
 #define MIN_DEPTH	SZ_4K
-/* Of a ring's entries, this share is kept for queues that are gone already. */
+/* Where there are several, no ring needs more than 1 MiB. */
+#define MAX_DEPTH	SZ_64K
+/* Of a ring's entries, this share is kept for those that come after a destroy. */
 #define STALE_SHARE	16
 
 static void enable(struct bnxt_re_source *source, u32 toggle)
@@ -32,8 +34,10 @@ static void call_srq(struct bnxt_re_srq *srq, u8 code)
 		.event = IB_EVENT_SRQ_LIMIT_REACHED,
 	};
 
-	if (code != BNXT_RE_SRQ_LIMIT_REACHED)
+	if (code != BNXT_RE_SRQ_LIMIT_REACHED) {
+		bnxt_re_count(srq->source.nq->evq.hw, BNXT_RE_TALLY_STRAY_NQE);
 		return;
+	}
 	trace_bnxt_re_async_event(&event, srq->source.id);
 	if (srq->ibsrq.event_handler)
 		srq->ibsrq.event_handler(&event, srq->ibsrq.srq_context);
@@ -41,8 +45,8 @@ static void call_srq(struct bnxt_re_srq *srq, u8 code)
 
 static void dispatch(struct bnxt_re_nq *nq, const struct bnxt_re_nqe *nqe)
 {
-	u32 toggle = FIELD_GET(BNXT_RE_EVENT_TOGGLE, nqe->type);
-	u8 type = FIELD_GET(BNXT_RE_EVENT_TYPE, nqe->type);
+	u8 word = READ_ONCE(nqe->type), type = FIELD_GET(BNXT_RE_EVENT_TYPE, word);
+	u32 toggle = FIELD_GET(BNXT_RE_EVENT_TOGGLE, word);
 	struct bnxt_re_source *source;
 
 	if (unlikely(type == BNXT_RE_EVENT_DB_QUEUE)) {
@@ -53,8 +57,10 @@ static void dispatch(struct bnxt_re_nq *nq, const struct bnxt_re_nqe *nqe)
 	/* Notifications do arrive after a destroy, and after the index is reused. */
 	source = xa_load(&nq->sources, le32_to_cpu(nqe->handle_lo));
 	if (unlikely(!source || upper_32_bits(source->handle) != le32_to_cpu(nqe->handle_hi) ||
-		     type != (source->is_srq ? BNXT_RE_EVENT_SRQ : BNXT_RE_EVENT_CQ)))
+		     type != (source->is_srq ? BNXT_RE_EVENT_SRQ : BNXT_RE_EVENT_CQ))) {
+		bnxt_re_count(nq->evq.hw, BNXT_RE_TALLY_STRAY_NQE);
 		return;
+	}
 
 	/* Whoever is woken must find the toggle that the next arm has to carry. */
 	WRITE_ONCE(source->toggle, toggle);
@@ -92,6 +98,26 @@ void bnxt_re_cq_notify(struct bnxt_re_cq *cq)
 	local_bh_enable();
 }
 
+static bool take_room(struct bnxt_re_nq *nq)
+{
+	guard(spinlock_irqsave)(&nq->evq.lock);
+	/* Until the ring has been seen empty, a queue that is gone may have an entry in it. */
+	if (!bnxt_re_evq_peek(&nq->evq)) {
+		nq->room += nq->withdrawn;
+		nq->withdrawn = 0;
+	}
+	if (!nq->room)
+		return false;
+	nq->room--;
+	return true;
+}
+
+static void return_room(struct bnxt_re_nq *nq)
+{
+	guard(spinlock_irqsave)(&nq->evq.lock);
+	nq->withdrawn++;
+}
+
 /* Finds a CQ or SRQ a place and a handle, on NQ @wanted if that has room. */
 int bnxt_re_source_reserve(struct bnxt_re_source *source, struct bnxt_re_nq *nqs, u32 count,
 			   u32 wanted)
@@ -101,11 +127,11 @@ int bnxt_re_source_reserve(struct bnxt_re_source *source, struct bnxt_re_nq *nqs
 		u32 index;
 		int err;
 
-		if (atomic_dec_if_positive(&nq->room) < 0)
+		if (!take_room(nq))
 			continue;
 		err = xa_alloc(&nq->sources, &index, NULL, xa_limit_31b, GFP_KERNEL);
 		if (err) {
-			atomic_inc(&nq->room);
+			return_room(nq);
 			return err;
 		}
 		source->nq = nq;
@@ -133,8 +159,8 @@ void bnxt_re_source_withdraw(struct bnxt_re_source *source)
 	if (!nq)
 		return;
 	xa_erase(&nq->sources, lower_32_bits(source->handle));
-	scoped_guard(spinlock_irqsave, &nq->evq.lock)
-		atomic_inc(&nq->room);
+	/* This takes the lock that is held around the handler. */
+	return_room(nq);
 }
 
 /*
@@ -146,10 +172,14 @@ int bnxt_re_nq_create(struct bnxt_re_nq *nq, struct bnxt_re_hw *hw, u32 index, u
 	u32 share = DIV_ROUND_UP(hw->caps.max_cqs + hw->caps.max_srqs, count);
 	u32 depth = roundup_pow_of_two(share + share / (STALE_SHARE - 1));
 
-	depth = clamp_t(u32, depth, MIN_DEPTH, BNXT_RE_EVQ_MAX_DEPTH);
+	depth = clamp_t(u32, depth, MIN_DEPTH, count > 1 ? MAX_DEPTH : BNXT_RE_EVQ_MAX_DEPTH);
+	nq->room = depth - depth / STALE_SHARE;
+	/* With few vectors, it is these rings that limit the number of CQs. */
+	if (index == count - 1)
+		hw->caps.max_cqs = min(hw->caps.max_cqs, count * nq->room);
+
 	spin_lock_init(&nq->evq.lock);
 	xa_init_flags(&nq->sources, XA_FLAGS_ALLOC);
-	atomic_set(&nq->room, depth - depth / STALE_SHARE);
 	return bnxt_re_evq_create(&nq->evq, hw, index + 1, depth, nq_irq);
 }
 

@@ -17,8 +17,9 @@ static void set_phantoms(struct bnxt_re_qp *qp, u32 phantoms)
 }
 
 /*
- * There is always room: the ring has a spare WQE for the first phantom, and
- * each later one follows a request that has been retired.
+ * The ring has a spare WQE for the first phantom, and each later one follows a
+ * request that has been retired. So only a chip that marks one request again
+ * and again can find no room.
  */
 static bool post_phantom(struct bnxt_re_qp *qp)
 {
@@ -29,6 +30,10 @@ static bool post_phantom(struct bnxt_re_qp *qp)
 	guard(spinlock)(&qp->sq.lock);
 	if (qp->sq.mode != BNXT_RE_WQ_OPEN)
 		return false;
+	if (bnxt_re_wq_pending(&qp->sq) > qp->sq.layout.max_wr + BNXT_RE_MAX_PHANTOMS) {
+		bnxt_re_count(qp->sq.cq->hw, BNXT_RE_TALLY_BAD_CQE);
+		return false;
+	}
 
 	/* Every bind needs a key that differs from the one before. */
 	variant = fence->window_key + atomic_inc_return(&fence->binds);
@@ -69,8 +74,8 @@ static bool phantom_done(struct bnxt_re_qp *qp)
 /* Whether the oldest send, which the chip has completed, must not be reported yet */
 bool bnxt_re_fence_holds(struct bnxt_re_qp *qp)
 {
-	struct bnxt_re_psn_entry *entry = bnxt_re_sq_psn_entry(qp, qp->sq.hw_tail);
 	const __le32 mark = cpu_to_le32(BNXT_RE_PSN_MARK);
+	struct bnxt_re_psn_entry *entry;
 	__le32 next;
 
 	lockdep_assert_held(&qp->sq.cq->lock);
@@ -80,6 +85,7 @@ bool bnxt_re_fence_holds(struct bnxt_re_qp *qp)
 		return true;
 	qp->awaiting_phantom = false;
 
+	entry = bnxt_re_table_entry(qp, qp->sq.hw_tail, BNXT_RE_P4_PSN_ENTRY_SIZE);
 	next = READ_ONCE(entry->next);
 	if (!(next & mark) ||
 	    (bnxt_re_wq_request(&qp->sq, qp->sq.tail)->flags & BNXT_RE_REQ_HIDDEN))
@@ -96,5 +102,5 @@ void bnxt_re_fence_retire(struct bnxt_re_qp *qp)
 {
 	guard(spinlock)(&qp->sq.lock);
 	set_phantoms(qp, qp->phantoms - 1);
-	bnxt_re_wq_retire(&qp->sq);
+	bnxt_re_wq_retire(&qp->sq, 1);
 }

@@ -273,9 +273,9 @@ static int start_relay(struct bnxt_re_qp *qp1, const struct bnxt_re_cqe *cqe, st
 	/* The CQE's own length can't be relied on. */
 	wc->byte_len = IB_GRH_BYTES + IB_MGMT_MAD_SIZE;
 	wc->src_qp = get_unaligned_be24(buf + mad - 3);
-	wc->wc_flags = IB_WC_GRH | IB_WC_WITH_SMAC;
+	wc->wc_flags = BNXT_RE_DATAGRAM_WC_FLAGS;
 	memcpy(wc->smac, buf + eth + ETH_ALEN, ETH_ALEN);
-	bnxt_re_wc_set_network(wc, network);
+	wc->network_hdr_type = bnxt_re_network_type(network);
 	if ((le32_to_cpu(cqe->raw.flags2) & BNXT_RE_RAW_HAS_VLAN) &&
 	    le16_to_cpu(cqe->raw.vlan_tpid) == ETH_P_8021Q)
 		bnxt_re_wc_set_vlan(gsi->hw, wc, le16_to_cpu(cqe->raw.vlan_tci));

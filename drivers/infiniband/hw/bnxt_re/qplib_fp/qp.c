@@ -41,9 +41,18 @@ int bnxt_re_qp_attach(struct bnxt_re_qp *qp, u32 generation)
 	return 0;
 }
 
+static void scrub(struct bnxt_re_qp *qp)
+{
+	bnxt_re_cq_scrub(qp->sq.cq, qp);
+	if (has_two_cqs(qp))
+		bnxt_re_cq_scrub(qp->rq.cq, qp);
+}
+
 /* When this returns, no poll can reach the QP. */
 void bnxt_re_qp_detach(struct bnxt_re_qp *qp)
 {
+	/* First, or a poll could take its CQEs for strays, and lose their SRQ tags. */
+	scrub(qp);
 	xa_erase(&qp->sq.cq->qps, FIELD_GET(BNXT_RE_HANDLE_SEND, qp->handle));
 	if (has_two_cqs(qp))
 		xa_erase(&qp->rq.cq->qps, FIELD_GET(BNXT_RE_HANDLE_RECV, qp->handle));
@@ -144,11 +153,8 @@ static void rewind(struct bnxt_re_wq *wq)
 /* Forgets every request, completion and error, once the chip has let go. Sleeps. */
 void bnxt_re_qp_rewind(struct bnxt_re_qp *qp)
 {
-	if (!qp->user) {
-		bnxt_re_cq_scrub(qp->sq.cq, qp);
-		if (has_two_cqs(qp))
-			bnxt_re_cq_scrub(qp->rq.cq, qp);
-	}
+	if (!qp->user)
+		scrub(qp);
 	/* With its CQEs gone, only this could still fail the QP. */
 	flush_work(&qp->work);
 	WRITE_ONCE(qp->failed, false);

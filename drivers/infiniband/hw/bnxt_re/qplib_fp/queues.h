@@ -21,7 +21,8 @@ struct bnxt_re_nq {
 	/* Its lock is held around every completion handler, flushes included. */
 	struct bnxt_re_evq evq;
 	struct xarray sources;
-	atomic_t room;
+	u32 room;			/* for more sources */
+	u32 withdrawn;			/* not yet added to @room */
 	atomic_t generation;
 };
 
@@ -39,6 +40,9 @@ struct bnxt_re_source {
 	struct bnxt_re_mmap *toggle_map;
 };
 
+/* A CQ finds this many senders, and as many receivers, without a search. */
+#define BNXT_RE_RECENT_QPS	16
+
 struct bnxt_re_cq {
 	struct ib_cq ibcq;
 	struct bnxt_re_source source;
@@ -54,10 +58,11 @@ struct bnxt_re_cq {
 	u32 armed;
 	u64 db_word;			/* with the epoch */
 	void __iomem *db;
-	struct bnxt_re_qp *last_qp;
 	struct xarray qps;		/* kernel QPs, by their handle's index */
 	struct list_head flushing;
 	struct bnxt_re_hw *hw;
+	struct bnxt_re_qp *senders[BNXT_RE_RECENT_QPS];
+	struct bnxt_re_qp *receivers[BNXT_RE_RECENT_QPS];
 
 	struct mutex resize_lock;	/* guards @resized and the swap of rings */
 	struct bnxt_re_mem *resized;
@@ -127,6 +132,7 @@ struct bnxt_re_qp {
 	struct ib_qp *owner;		/* named in completions: itself, or QP1 for a relay */
 	struct bnxt_re_srq *srq;
 	enum bnxt_re_qp_type type;
+	enum bnxt_re_cqe_type recv_type;
 	bool user;
 
 	/* The send side, under the SQ's lock */
@@ -179,6 +185,31 @@ static inline void bnxt_re_qp_queue_work(struct bnxt_re_qp *qp)
 	queue_work(qp->sq.cq->hw->adapter->event_wq, &qp->work);
 }
 
+static inline void bnxt_re_cq_arm(struct bnxt_re_cq *cq, enum bnxt_re_db_type type)
+{
+	u64 word = bnxt_re_db_retype(cq->db_word, BNXT_RE_DB_CQ, type);
+
+	lockdep_assert_held(&cq->lock);
+	if (likely(!cq->dead))
+		bnxt_re_ring(cq->db, word | cq->index |
+			     FIELD_PREP(BNXT_RE_DB_TOGGLE, READ_ONCE(cq->source.toggle)));
+}
+
+#define BNXT_RE_DATAGRAM_WC_FLAGS	(IB_WC_GRH | IB_WC_WITH_SMAC | IB_WC_WITH_NETWORK_HDR_TYPE)
+
+static inline enum rdma_network_type bnxt_re_network_type(enum bnxt_re_network network)
+{
+	if (network == BNXT_RE_NET_IPV4)
+		return RDMA_NETWORK_IPV4;
+	return network == BNXT_RE_NET_IPV6 ? RDMA_NETWORK_IPV6 : RDMA_NETWORK_ROCE_V1;
+}
+
+/* An entry of the PSN or MSN table, which follows the SQ's last slot */
+static inline void *bnxt_re_table_entry(const struct bnxt_re_qp *qp, u32 index, u32 size)
+{
+	return bnxt_re_buf_at(&qp->sq.buf, qp->sq.layout.slots * BNXT_RE_SLOT_SIZE + index * size);
+}
+
 static inline u8 bnxt_re_access(int access)
 {
 	return (access & IB_ACCESS_LOCAL_WRITE ? BNXT_RE_ACCESS_LOCAL_WRITE : 0) |
@@ -202,11 +233,9 @@ void bnxt_re_cq_init(struct bnxt_re_cq *cq, struct bnxt_re_hw *hw);
 void bnxt_re_cq_start(struct bnxt_re_cq *cq, u32 id);
 int bnxt_re_cq_poll(struct bnxt_re_cq *cq, int budget, struct ib_wc *wc);
 int bnxt_re_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags);
-void bnxt_re_cq_arm(struct bnxt_re_cq *cq, enum bnxt_re_db_type type);
 struct bnxt_re_cqe *bnxt_re_cq_peek(struct bnxt_re_cq *cq, u32 ahead);
 void bnxt_re_cq_scrub(struct bnxt_re_cq *cq, struct bnxt_re_qp *qp);
 void bnxt_re_wc_set_vlan(struct bnxt_re_hw *hw, struct ib_wc *wc, u16 tci);
-void bnxt_re_wc_set_network(struct ib_wc *wc, enum bnxt_re_network network);
 
 /* qp.c */
 int bnxt_re_qp_attach(struct bnxt_re_qp *qp, u32 generation);
@@ -221,15 +250,15 @@ void bnxt_re_qp_rewind(struct bnxt_re_qp *qp);
 #define BNXT_RE_HANDLE_SEND		GENMASK_ULL(19, 0)
 #define BNXT_RE_HANDLE_RECV		GENMASK_ULL(39, 20)
 #define BNXT_RE_HANDLE_GENERATION	GENMASK_ULL(62, 40)
-/* Keeps a handle from ever being 0, which marks a scrubbed CQE. */
 #define BNXT_RE_HANDLE_VALID		BIT_ULL(63)
+/* What a CQE is left with when its QP has been reset or destroyed */
+#define BNXT_RE_HANDLE_SCRUBBED		BNXT_RE_HANDLE_GENERATION
 
 /* sq.c */
 u64 bnxt_re_sq_opcodes(const struct bnxt_re_qp *qp, bool atomics);
 int bnxt_re_sq_post(struct bnxt_re_qp *qp, const struct ib_send_wr *wr,
 		    const struct ib_send_wr **bad_wr);
 void bnxt_re_sq_commit_local(struct bnxt_re_qp *qp, enum bnxt_re_wqe_type type);
-void *bnxt_re_sq_psn_entry(struct bnxt_re_qp *qp, u32 index);
 int bnxt_re_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 		      const struct ib_send_wr **bad_wr);
 
@@ -239,7 +268,6 @@ int bnxt_re_rq_post(struct bnxt_re_qp *qp, const struct ib_recv_wr *wr,
 int bnxt_re_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 		      const struct ib_recv_wr **bad_wr);
 void bnxt_re_srq_start(struct bnxt_re_srq *srq);
-bool bnxt_re_srq_complete(struct bnxt_re_srq *srq, u32 tag, u64 *wr_id);
 int bnxt_re_post_srq_recv(struct ib_srq *ibsrq, const struct ib_recv_wr *wr,
 			  const struct ib_recv_wr **bad_wr);
 

@@ -5,36 +5,32 @@
 /* A long chain is announced in pieces of this size. */
 #define DOORBELL_BATCH	32
 
-static __always_inline void build(struct bnxt_re_wqe *wqe, const struct ib_recv_wr *wr, u32 sges,
-				  u32 tag)
+/* Builds a WQE of @sges SGEs, and notes what its completion will need. */
+static __always_inline void build(struct bnxt_re_wqe *wqe, struct bnxt_re_request *req,
+				  const struct ib_recv_wr *wr, u32 sges, u32 tag)
 {
+	req->wr_id = wr->wr_id;
+	req->length = min_t(u64, bnxt_re_put_sges(wqe->sge, wr->sg_list, wr->num_sge), U32_MAX);
 	wqe->head = (struct bnxt_re_wqe_head) {
 		.type = BNXT_RE_WQE_RECV,
 		.slots = BNXT_RE_HDR_SLOTS + sges,
 		.tag = cpu_to_le64(tag),
 	};
 	wqe->ext = (union bnxt_re_wqe_ext) {};
-	bnxt_re_put_sges(wqe->sge, wr->sg_list, wr->num_sge);
 }
 
-static __always_inline void build_rq(struct bnxt_re_wq *rq, struct bnxt_re_wqe *wqe,
-				     const struct ib_recv_wr *wr)
+static __always_inline void post_one(struct bnxt_re_wq *rq, const struct ib_recv_wr *wr)
 {
+	struct bnxt_re_wqe *wqe = bnxt_re_wq_begin(rq);
 	u32 sges = wr->num_sge;
 
 	/* The chip needs an SGE, if only an empty one. */
 	if (unlikely(!sges))
 		wqe->sge[sges++] = (struct bnxt_re_sge) {};
-	build(wqe, wr, sges, rq->index);
-}
-
-/* With variable-size WQEs the stride needn't divide a block of memory. */
-static noinline void build_aside(struct bnxt_re_wq *rq, const struct ib_recv_wr *wr)
-{
-	struct bnxt_re_wqe wqe = {};
-
-	build_rq(rq, &wqe, wr);
-	bnxt_re_wq_copy(rq, &wqe, wqe.head.slots);
+	build(wqe, bnxt_re_wq_request(rq, rq->head), wr, sges, rq->index);
+	bnxt_re_wq_end(rq, wqe, BNXT_RE_HDR_SLOTS + sges);
+	bnxt_re_wq_advance(rq, rq->layout.wqe_slots, 1);
+	bnxt_re_wq_publish(rq);
 }
 
 static __always_inline int check(const struct bnxt_re_wq *wq, const struct ib_recv_wr *wr)
@@ -68,14 +64,13 @@ static noinline int post_unready(struct bnxt_re_qp *qp, const struct ib_recv_wr 
 	return err;
 }
 
-int bnxt_re_rq_post(struct bnxt_re_qp *qp, const struct ib_recv_wr *wr,
-		    const struct ib_recv_wr **bad_wr)
+static __always_inline int post_chain(struct bnxt_re_qp *qp, const struct ib_recv_wr *wr,
+				      const struct ib_recv_wr **bad_wr)
 {
 	struct bnxt_re_wq *rq = &qp->rq;
 	u32 unannounced = 0;
 	int err = 0;
 
-	lockdep_assert_held(&rq->lock);
 	if (unlikely(rq->mode != BNXT_RE_WQ_OPEN))
 		return post_unready(qp, wr, bad_wr);
 
@@ -85,14 +80,7 @@ int bnxt_re_rq_post(struct bnxt_re_qp *qp, const struct ib_recv_wr *wr,
 			*bad_wr = wr;
 			break;
 		}
-		if (likely(bnxt_re_wq_contiguous(rq)))
-			build_rq(rq, rq->next, wr);
-		else
-			build_aside(rq, wr);
-		bnxt_re_wq_request(rq, rq->head)->wr_id = wr->wr_id;
-		bnxt_re_wq_advance(rq, rq->layout.wqe_slots, 1);
-		bnxt_re_wq_publish(rq);
-
+		post_one(rq, wr);
 		if (++unannounced == DOORBELL_BATCH) {
 			bnxt_re_wq_ring(rq);
 			unannounced = 0;
@@ -103,13 +91,20 @@ int bnxt_re_rq_post(struct bnxt_re_qp *qp, const struct ib_recv_wr *wr,
 	return err;
 }
 
+int bnxt_re_rq_post(struct bnxt_re_qp *qp, const struct ib_recv_wr *wr,
+		    const struct ib_recv_wr **bad_wr)
+{
+	lockdep_assert_held(&qp->rq.lock);
+	return post_chain(qp, wr, bad_wr);
+}
+
 int bnxt_re_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 		      const struct ib_recv_wr **bad_wr)
 {
 	struct bnxt_re_qp *qp = to_bnxt_re_qp(ibqp);
 
 	guard(spinlock_irqsave)(&qp->rq.lock);
-	return bnxt_re_rq_post(qp, wr, bad_wr);
+	return post_chain(qp, wr, bad_wr);
 }
 
 void bnxt_re_srq_start(struct bnxt_re_srq *srq)
@@ -124,23 +119,6 @@ void bnxt_re_srq_start(struct bnxt_re_srq *srq)
 	wq->mode = BNXT_RE_WQ_OPEN;
 }
 
-/* Frees @tag. Returns false if no request has it. */
-bool bnxt_re_srq_complete(struct bnxt_re_srq *srq, u32 tag, u64 *wr_id)
-{
-	struct bnxt_re_wq *wq = &srq->wq;
-
-	/* The caller holds a CQ's lock, so interrupts are off. */
-	guard(spinlock)(&wq->lock);
-	if (unlikely(tag >= wq->layout.size || !wq->requests[tag].flags))
-		return false;
-	*wr_id = wq->requests[tag].wr_id;
-	wq->requests[tag].flags = 0;
-	wq->requests[srq->last_free].next_free = tag;
-	srq->last_free = tag;
-	wq->tail++;
-	return true;
-}
-
 int bnxt_re_post_srq_recv(struct ib_srq *ibsrq, const struct ib_recv_wr *wr,
 			  const struct ib_recv_wr **bad_wr)
 {
@@ -151,7 +129,8 @@ int bnxt_re_post_srq_recv(struct ib_srq *ibsrq, const struct ib_recv_wr *wr,
 
 	guard(spinlock_irqsave)(&wq->lock);
 	for (head = wq->head; wr; wr = wr->next) {
-		struct bnxt_re_request *req = &wq->requests[srq->first_free];
+		u32 tag = srq->first_free;
+		struct bnxt_re_request *req = &wq->requests[tag];
 
 		err = check(wq, wr);
 		if (unlikely(err)) {
@@ -159,9 +138,8 @@ int bnxt_re_post_srq_recv(struct ib_srq *ibsrq, const struct ib_recv_wr *wr,
 			break;
 		}
 		memset(wq->next, 0, BNXT_RE_STATIC_SLOTS * BNXT_RE_SLOT_SIZE);
-		build(wq->next, wr, wr->num_sge, srq->first_free);
 		srq->first_free = req->next_free;
-		req->wr_id = wr->wr_id;
+		build(wq->next, req, wr, wr->num_sge, tag);
 		req->flags = BNXT_RE_REQ_POSTED;
 		bnxt_re_wq_advance(wq, BNXT_RE_STATIC_SLOTS, 1);
 		wq->head++;

@@ -4,24 +4,25 @@
 
 #define MAX_MESSAGE	SZ_2G
 
-#define ANY_FLAGS	(BNXT_RE_WQE_SIGNAL | BNXT_RE_WQE_FENCE | BNXT_RE_WQE_SOLICIT)
-#define DATA_FLAGS	(ANY_FLAGS | BNXT_RE_WQE_INLINE)
+#define FENCE		BNXT_RE_WQE_FENCE
+#define SIGNAL		BNXT_RE_WQE_SIGNAL
+#define SOLICIT		BNXT_RE_WQE_SOLICIT
 
 static const struct send_op {
 	u8 type;
 	u8 wc_opcode;
-	u8 flags;			/* that mean anything for it */
-} send_ops[] = {
-	[IB_WR_SEND] = { BNXT_RE_WQE_SEND, IB_WC_SEND, DATA_FLAGS },
-	[IB_WR_SEND_WITH_IMM] = { BNXT_RE_WQE_SEND_IMM, IB_WC_SEND, DATA_FLAGS },
-	[IB_WR_SEND_WITH_INV] = { BNXT_RE_WQE_SEND_INV, IB_WC_SEND, DATA_FLAGS },
-	[IB_WR_RDMA_WRITE] = { BNXT_RE_WQE_WRITE, IB_WC_RDMA_WRITE, DATA_FLAGS },
-	[IB_WR_RDMA_WRITE_WITH_IMM] = { BNXT_RE_WQE_WRITE_IMM, IB_WC_RDMA_WRITE, DATA_FLAGS },
-	[IB_WR_RDMA_READ] = { BNXT_RE_WQE_READ, IB_WC_RDMA_READ, ANY_FLAGS },
-	[IB_WR_ATOMIC_CMP_AND_SWP] = { BNXT_RE_WQE_CMP_SWAP, IB_WC_COMP_SWAP, ANY_FLAGS },
-	[IB_WR_ATOMIC_FETCH_AND_ADD] = { BNXT_RE_WQE_FETCH_ADD, IB_WC_FETCH_ADD, ANY_FLAGS },
-	[IB_WR_LOCAL_INV] = { BNXT_RE_WQE_LOCAL_INV, IB_WC_LOCAL_INV, ANY_FLAGS },
-	[IB_WR_REG_MR] = { BNXT_RE_WQE_FAST_REG, IB_WC_REG_MR, ANY_FLAGS },
+	bool on_wire;
+} __aligned(4) send_ops[] = {
+	[IB_WR_SEND] = { BNXT_RE_WQE_SEND, IB_WC_SEND, true },
+	[IB_WR_SEND_WITH_IMM] = { BNXT_RE_WQE_SEND_IMM, IB_WC_SEND, true },
+	[IB_WR_SEND_WITH_INV] = { BNXT_RE_WQE_SEND_INV, IB_WC_SEND, true },
+	[IB_WR_RDMA_WRITE] = { BNXT_RE_WQE_WRITE, IB_WC_RDMA_WRITE, true },
+	[IB_WR_RDMA_WRITE_WITH_IMM] = { BNXT_RE_WQE_WRITE_IMM, IB_WC_RDMA_WRITE, true },
+	[IB_WR_RDMA_READ] = { BNXT_RE_WQE_READ, IB_WC_RDMA_READ, true },
+	[IB_WR_ATOMIC_CMP_AND_SWP] = { BNXT_RE_WQE_CMP_SWAP, IB_WC_COMP_SWAP, true },
+	[IB_WR_ATOMIC_FETCH_AND_ADD] = { BNXT_RE_WQE_FETCH_ADD, IB_WC_FETCH_ADD, true },
+	[IB_WR_LOCAL_INV] = { BNXT_RE_WQE_LOCAL_INV, IB_WC_LOCAL_INV },
+	[IB_WR_REG_MR] = { BNXT_RE_WQE_FAST_REG, IB_WC_REG_MR },
 };
 
 u64 bnxt_re_sq_opcodes(const struct bnxt_re_qp *qp, bool atomics)
@@ -39,23 +40,29 @@ u64 bnxt_re_sq_opcodes(const struct bnxt_re_qp *qp, bool atomics)
 	       BIT(IB_WR_REG_MR);
 }
 
-static inline u8 wqe_flags(int flags)
+static inline u8 wqe_flags(unsigned int flags)
 {
-	return (flags & IB_SEND_SIGNALED ? BNXT_RE_WQE_SIGNAL : 0) |
-	       (flags & IB_SEND_FENCE ? BNXT_RE_WQE_FENCE : 0) |
-	       (flags & IB_SEND_SOLICITED ? BNXT_RE_WQE_SOLICIT : 0) |
-	       (flags & IB_SEND_INLINE ? BNXT_RE_WQE_INLINE : 0);
+	static const u8 table[] = {
+		[IB_SEND_FENCE] = FENCE,
+		[IB_SEND_SIGNALED] = SIGNAL,
+		[IB_SEND_SIGNALED | IB_SEND_FENCE] = SIGNAL | FENCE,
+		[IB_SEND_SOLICITED] = SOLICIT,
+		[IB_SEND_SOLICITED | IB_SEND_FENCE] = SOLICIT | FENCE,
+		[IB_SEND_SOLICITED | IB_SEND_SIGNALED] = SOLICIT | SIGNAL,
+		[IB_SEND_SOLICITED | IB_SEND_SIGNALED | IB_SEND_FENCE] = SOLICIT | SIGNAL | FENCE,
+	};
+
+	return table[flags & (IB_SEND_SOLICITED | IB_SEND_SIGNALED | IB_SEND_FENCE)];
 }
 
 /* What building a WQE found out. No slots means that the request is invalid. */
 struct built {
 	u32 length;
-	u32 packets;
 	u32 slots;
 };
 
-static struct built put_inline(const struct bnxt_re_qp *qp, const struct ib_send_wr *wr,
-			       struct bnxt_re_wqe *wqe)
+static noinline struct built put_inline(const struct bnxt_re_qp *qp, const struct ib_send_wr *wr,
+					struct bnxt_re_wqe *wqe)
 {
 	u32 length = 0;
 
@@ -67,6 +74,7 @@ static struct built put_inline(const struct bnxt_re_qp *qp, const struct ib_send
 		memcpy((void *)wqe->sge + length, (void *)(uintptr_t)sge->addr, sge->length);
 		length += sge->length;
 	}
+	wqe->head.flags |= BNXT_RE_WQE_INLINE;
 	return (struct built) {
 		.length = length,
 		.slots = BNXT_RE_HDR_SLOTS + DIV_ROUND_UP(length, BNXT_RE_SLOT_SIZE),
@@ -74,33 +82,30 @@ static struct built put_inline(const struct bnxt_re_qp *qp, const struct ib_send
 }
 
 static __always_inline struct built put_data(const struct bnxt_re_qp *qp,
-					     const struct ib_send_wr *wr, struct bnxt_re_wqe *wqe,
-					     u8 flags)
+					     const struct ib_send_wr *wr, struct bnxt_re_wqe *wqe)
 {
-	struct built built = {};
+	u32 sges = wr->num_sge;
+	struct built built;
 
-	if (unlikely((u32)wr->num_sge > qp->sq.layout.max_sge))
-		return built;
+	if (unlikely(sges > qp->sq.layout.max_sge))
+		return (struct built) {};
 
-	if (flags & BNXT_RE_WQE_INLINE) {
+	if (unlikely(wr->send_flags & IB_SEND_INLINE) && wr->opcode != IB_WR_RDMA_READ) {
 		built = put_inline(qp, wr, wqe);
 	} else {
-		u64 length = bnxt_re_put_sges(wqe->sge, wr->sg_list, wr->num_sge);
+		u64 length = bnxt_re_put_sges(wqe->sge, wr->sg_list, sges);
 
 		if (unlikely(length > MAX_MESSAGE))
-			return built;
-		built.length = length;
-		built.slots = BNXT_RE_HDR_SLOTS + wr->num_sge;
+			return (struct built) {};
+		built = (struct built) { .length = length, .slots = BNXT_RE_HDR_SLOTS + sges };
 	}
-	/* An empty message still takes a packet. */
-	built.packets = ((built.length - !!built.length) >> qp->mtu_shift) + 1;
 	wqe->head.slots = built.slots;
 	wqe->head.length = cpu_to_le32(built.length);
 	return built;
 }
 
-static void put_datagram(const struct bnxt_re_qp *qp, const struct ib_send_wr *wr,
-			 struct bnxt_re_wqe *wqe)
+static __always_inline void put_datagram(const struct bnxt_re_qp *qp, const struct ib_send_wr *wr,
+					 struct bnxt_re_wqe *wqe)
 {
 	const struct ib_ud_wr *ud = ud_wr(wr);
 
@@ -122,18 +127,14 @@ static struct built put_atomic(const struct bnxt_re_qp *qp, const struct ib_send
 	if (wr->num_sge != 1 || !qp->sq.layout.max_sge)
 		return (struct built) {};
 
-	bnxt_re_put_sges(wqe->sge, wr->sg_list, 1);
+	bnxt_re_put_sge(wqe->sge, wr->sg_list);
 	wqe->head.key = cpu_to_le32(atomic->rkey);
 	wqe->head.atomic_addr = cpu_to_le64(atomic->remote_addr);
 	/* Known users of the chip disagree on which field it adds, so fill both. */
 	wqe->ext.atomic.compare = cpu_to_le64(atomic->compare_add);
 	wqe->ext.atomic.swap = cpu_to_le64(wr->opcode == IB_WR_ATOMIC_CMP_AND_SWP ?
 					   atomic->swap : atomic->compare_add);
-	return (struct built) {
-		.length = sizeof(u64),
-		.packets = 1,
-		.slots = BNXT_RE_HDR_SLOTS + 1,
-	};
+	return (struct built) { .length = sizeof(u64), .slots = BNXT_RE_HDR_SLOTS + 1 };
 }
 
 /* The page table is ready: map_mr_sg wrote it. */
@@ -156,15 +157,15 @@ static struct built put_fast_reg(const struct ib_send_wr *wr, struct bnxt_re_wqe
 }
 
 static __always_inline struct built build(const struct bnxt_re_qp *qp, const struct ib_send_wr *wr,
-					  struct bnxt_re_wqe *wqe)
+					  enum ib_wr_opcode opcode, struct bnxt_re_wqe *wqe)
 {
-	const struct send_op *op = &send_ops[wr->opcode];
-	u8 flags = wqe_flags(wr->send_flags) & op->flags;
-
-	wqe->head = (struct bnxt_re_wqe_head) { .type = op->type, .flags = flags };
+	wqe->head = (struct bnxt_re_wqe_head) {
+		.type = send_ops[opcode].type,
+		.flags = wqe_flags(wr->send_flags),
+	};
 	wqe->ext = (union bnxt_re_wqe_ext) {};
 
-	switch (wr->opcode) {
+	switch (opcode) {
 	case IB_WR_RDMA_WRITE_WITH_IMM:
 		wqe->head.key = cpu_to_le32(be32_to_cpu(wr->ex.imm_data));
 		fallthrough;
@@ -193,27 +194,7 @@ static __always_inline struct built build(const struct bnxt_re_qp *qp, const str
 	default:
 		return put_atomic(qp, wr, wqe);
 	}
-	return put_data(qp, wr, wqe, flags);
-}
-
-/* For a variable-size WQE that might run over the end of a block or of the ring */
-static noinline struct built build_aside(struct bnxt_re_qp *qp, const struct ib_send_wr *wr)
-{
-	struct bnxt_re_wqe wqe = {};
-	struct built built = build(qp, wr, &wqe);
-
-	bnxt_re_wq_copy(&qp->sq, &wqe, built.slots);
-	return built;
-}
-
-static inline void *table_entry(struct bnxt_re_qp *qp, size_t index, size_t size)
-{
-	return bnxt_re_buf_at(&qp->sq.buf, qp->sq.layout.slots * BNXT_RE_SLOT_SIZE + index * size);
-}
-
-void *bnxt_re_sq_psn_entry(struct bnxt_re_qp *qp, u32 index)
-{
-	return table_entry(qp, index, BNXT_RE_P4_PSN_ENTRY_SIZE);
+	return put_data(qp, wr, wqe);
 }
 
 /* Tells the chip which PSNs the next WQE takes. It looks only after a loss. */
@@ -224,35 +205,31 @@ static __always_inline void note_psns(struct bnxt_re_qp *qp, u8 type, u32 packet
 	u16 slot = qp->sq.slot;
 
 	qp->psn = next;
-	switch (qp->layout.table) {
-	case BNXT_RE_PSN_TABLE:
-		entry = table_entry(qp, qp->sq.index, sizeof(*entry));
+	if (qp->layout.table == BNXT_RE_PSN_TABLE) {
+		entry = bnxt_re_table_entry(qp, qp->sq.index, sizeof(*entry));
 		entry->start_slot = cpu_to_le64(slot);
-		break;
-	case BNXT_RE_SHORT_PSN_TABLE:
-		entry = table_entry(qp, qp->sq.index, BNXT_RE_P4_PSN_ENTRY_SIZE);
-		break;
-	case BNXT_RE_MSN_TABLE:
-		if (!packets)
-			return;
-		*(__le64 *)table_entry(qp, qp->msn, sizeof(__le64)) =
-			cpu_to_le64(FIELD_PREP(BNXT_RE_MSN_FIRST_PSN, first) |
+	} else if (qp->layout.table == BNXT_RE_MSN_TABLE && packets) {
+		__le64 *word = bnxt_re_table_entry(qp, qp->msn, sizeof(*word));
+
+		qp->msn = (qp->msn + 1) & (qp->layout.table_entries - 1);
+		*word = cpu_to_le64(FIELD_PREP(BNXT_RE_MSN_FIRST_PSN, first) |
 				    FIELD_PREP(BNXT_RE_MSN_NEXT_PSN, next) |
 				    FIELD_PREP(BNXT_RE_MSN_START_SLOT, slot));
-		qp->msn = (qp->msn + 1) & (qp->layout.table_entries - 1);
 		return;
-	default:
+	} else if (qp->layout.table == BNXT_RE_SHORT_PSN_TABLE) {
+		entry = bnxt_re_table_entry(qp, qp->sq.index, BNXT_RE_P4_PSN_ENTRY_SIZE);
+	} else {
 		return;
 	}
 	entry->first = cpu_to_le32(first | FIELD_PREP(BNXT_RE_PSN_WQE_TYPE, type));
 	entry->next = cpu_to_le32(next);
 }
 
-static __always_inline void commit(struct bnxt_re_qp *qp, u8 type, struct built built)
+static __always_inline void commit(struct bnxt_re_qp *qp, u8 type, u32 slots, u32 packets)
 {
-	note_psns(qp, type, built.packets);
+	note_psns(qp, type, packets);
 	if (qp->layout.variable)
-		bnxt_re_wq_advance(&qp->sq, built.slots, built.slots);
+		bnxt_re_wq_advance(&qp->sq, slots, slots);
 	else
 		bnxt_re_wq_advance(&qp->sq, BNXT_RE_STATIC_SLOTS, 1);
 	bnxt_re_wq_publish(&qp->sq);
@@ -265,40 +242,50 @@ void bnxt_re_sq_commit_local(struct bnxt_re_qp *qp, enum bnxt_re_wqe_type type)
 		.slot = qp->sq.slot,
 		.flags = BNXT_RE_REQ_HIDDEN,
 	};
-	commit(qp, type, (struct built) { .slots = BNXT_RE_HDR_SLOTS });
+	commit(qp, type, BNXT_RE_HDR_SLOTS, 0);
 	bnxt_re_wq_ring(&qp->sq);
 }
 
-static __always_inline void remember(struct bnxt_re_qp *qp, const struct ib_send_wr *wr, u32 length)
+static __always_inline void remember(struct bnxt_re_qp *qp, const struct ib_send_wr *wr,
+				     const struct send_op *op, u32 length)
 {
 	struct bnxt_re_request *req = bnxt_re_wq_request(&qp->sq, qp->sq.head);
 
 	req->wr_id = wr->wr_id;
 	req->length = length;
 	req->slot = qp->sq.slot;
-	req->opcode = send_ops[wr->opcode].wc_opcode;
+	req->opcode = op->wc_opcode;
 	req->flags = qp->request_flags | (wr->send_flags & IB_SEND_SIGNALED ?
 					  BNXT_RE_REQ_SIGNAL : 0);
 }
 
+/* An empty message still takes a packet. */
+static inline u32 count_packets(const struct bnxt_re_qp *qp, u32 length)
+{
+	return ((length - !!length) >> qp->mtu_shift) + 1;
+}
+
 static __always_inline int post_one(struct bnxt_re_qp *qp, const struct ib_send_wr *wr)
 {
+	u32 opcode = wr->opcode;
+	const struct send_op *op;
+	struct bnxt_re_wqe *wqe;
 	struct built built;
 
-	if (unlikely((u32)wr->opcode >= ARRAY_SIZE(send_ops) || !(qp->opcodes & BIT(wr->opcode))))
+	if (unlikely(opcode >= ARRAY_SIZE(send_ops) || !(qp->opcodes & BIT(opcode))))
 		return -EINVAL;
 	if (unlikely(bnxt_re_wq_full(&qp->sq)))
 		return -ENOMEM;
 
-	if (likely(bnxt_re_wq_contiguous(&qp->sq)))
-		built = build(qp, wr, qp->sq.next);
-	else
-		built = build_aside(qp, wr);
+	wqe = bnxt_re_wq_begin(&qp->sq);
+	built = build(qp, wr, opcode, wqe);
 	if (unlikely(!built.slots))
 		return -EINVAL;
+	bnxt_re_wq_end(&qp->sq, wqe, built.slots);
 
-	remember(qp, wr, built.length);
-	commit(qp, send_ops[wr->opcode].type, built);
+	op = &send_ops[opcode];
+	remember(qp, wr, op, built.length);
+	commit(qp, op->type, built.slots, op->on_wire ? count_packets(qp, built.length) : 0);
 	return 0;
 }
 
@@ -324,20 +311,19 @@ static noinline int post_unready(struct bnxt_re_qp *qp, const struct ib_send_wr 
 			*bad_wr = wr;
 			break;
 		}
-		remember(qp, wr, 0);
+		remember(qp, wr, &send_ops[wr->opcode], 0);
 		bnxt_re_wq_publish(&qp->sq);
 	}
 	bnxt_re_qp_queue_work(qp);
 	return err;
 }
 
-int bnxt_re_sq_post(struct bnxt_re_qp *qp, const struct ib_send_wr *wr,
-		    const struct ib_send_wr **bad_wr)
+static __always_inline int post_chain(struct bnxt_re_qp *qp, const struct ib_send_wr *wr,
+				      const struct ib_send_wr **bad_wr)
 {
-	u32 head = qp->sq.head;
+	const struct ib_send_wr *first = wr;
 	int err = 0;
 
-	lockdep_assert_held(&qp->sq.lock);
 	if (unlikely(qp->sq.mode != BNXT_RE_WQ_OPEN))
 		return post_unready(qp, wr, bad_wr);
 
@@ -348,9 +334,16 @@ int bnxt_re_sq_post(struct bnxt_re_qp *qp, const struct ib_send_wr *wr,
 			break;
 		}
 	}
-	if (likely(qp->sq.head != head))
+	if (likely(wr != first))
 		bnxt_re_wq_ring(&qp->sq);
 	return err;
+}
+
+int bnxt_re_sq_post(struct bnxt_re_qp *qp, const struct ib_send_wr *wr,
+		    const struct ib_send_wr **bad_wr)
+{
+	lockdep_assert_held(&qp->sq.lock);
+	return post_chain(qp, wr, bad_wr);
 }
 
 int bnxt_re_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
@@ -359,5 +352,5 @@ int bnxt_re_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 	struct bnxt_re_qp *qp = to_bnxt_re_qp(ibqp);
 
 	guard(spinlock_irqsave)(&qp->sq.lock);
-	return bnxt_re_sq_post(qp, wr, bad_wr);
+	return post_chain(qp, wr, bad_wr);
 }

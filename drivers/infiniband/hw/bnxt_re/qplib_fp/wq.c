@@ -20,10 +20,10 @@ void bnxt_re_wq_turn(struct bnxt_re_wq *wq)
 			 wq->layout.slots);
 }
 
-/* Puts a WQE that was built aside where it may run over an edge. */
-void bnxt_re_wq_copy(struct bnxt_re_wq *wq, const struct bnxt_re_wqe *wqe, u32 slots)
+/* Puts the WQE that was built aside into the ring. */
+void bnxt_re_wq_copy(struct bnxt_re_wq *wq, u32 slots)
 {
-	const void *from = wqe;
+	const void *from = &wq->aside;
 
 	for (u32 i = 0; i < slots; i++) {
 		size_t slot = (wq->slot + i) % wq->layout.slots;

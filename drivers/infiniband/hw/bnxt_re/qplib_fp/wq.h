@@ -19,9 +19,11 @@ struct bnxt_re_request {
 	union {
 		u32 length;
 		u32 next_free;		/* SRQ */
-		u32 frame;		/* P4's relay */
 	};
-	u16 slot;
+	union {
+		u16 slot;
+		u16 frame;		/* the RQ of P4's relay */
+	};
 	u8 opcode;			/* enum ib_wc_opcode */
 	u8 flags;
 #define BNXT_RE_REQ_SIGNAL		BNXT_RE_WQE_SIGNAL
@@ -58,6 +60,8 @@ struct bnxt_re_wq {
 	struct list_head flush_node;
 	struct bnxt_re_cq *cq;
 	struct bnxt_re_qp *qp;
+
+	struct bnxt_re_wqe aside;	/* the producer's: see bnxt_re_wq_begin() */
 };
 
 int bnxt_re_wq_init(struct bnxt_re_wq *wq, const struct bnxt_re_wq_layout *layout,
@@ -65,7 +69,7 @@ int bnxt_re_wq_init(struct bnxt_re_wq *wq, const struct bnxt_re_wq_layout *layou
 void bnxt_re_wq_free(struct bnxt_re_wq *wq);
 void bnxt_re_wq_rewind(struct bnxt_re_wq *wq);
 void bnxt_re_wq_turn(struct bnxt_re_wq *wq);
-void bnxt_re_wq_copy(struct bnxt_re_wq *wq, const struct bnxt_re_wqe *wqe, u32 slots);
+void bnxt_re_wq_copy(struct bnxt_re_wq *wq, u32 slots);
 
 static inline bool bnxt_re_wq_full(const struct bnxt_re_wq *wq)
 {
@@ -78,10 +82,19 @@ static inline struct bnxt_re_request *bnxt_re_wq_request(const struct bnxt_re_wq
 	return &wq->requests[count & wq->mask];
 }
 
-/* Whether the largest WQE can be written at @wq->next. A static one always can. */
-static inline bool bnxt_re_wq_contiguous(const struct bnxt_re_wq *wq)
+/*
+ * Where to build the next WQE: in the ring, unless the largest could run over the
+ * end of a block or of the ring. A static one never can.
+ */
+static inline struct bnxt_re_wqe *bnxt_re_wq_begin(struct bnxt_re_wq *wq)
 {
-	return wq->slot + wq->layout.wqe_slots <= wq->edge;
+	return likely(wq->slot + wq->layout.wqe_slots <= wq->edge) ? wq->next : &wq->aside;
+}
+
+static inline void bnxt_re_wq_end(struct bnxt_re_wq *wq, const struct bnxt_re_wqe *wqe, u32 slots)
+{
+	if (unlikely(wqe == &wq->aside))
+		bnxt_re_wq_copy(wq, slots);
 }
 
 static inline void bnxt_re_wq_advance(struct bnxt_re_wq *wq, u32 slots, u32 steps)
@@ -105,12 +118,13 @@ static inline u32 bnxt_re_wq_pending(const struct bnxt_re_wq *wq)
 	return smp_load_acquire(&wq->head) - wq->tail;
 }
 
-static inline void bnxt_re_wq_retire(struct bnxt_re_wq *wq)
+static inline void bnxt_re_wq_retire(struct bnxt_re_wq *wq, u32 count)
 {
-	if (++wq->hw_tail == wq->layout.size)
-		wq->hw_tail = 0;
+	wq->hw_tail += count;
+	if (unlikely(wq->hw_tail >= wq->layout.size))
+		wq->hw_tail -= wq->layout.size;
 	/* Pairs with bnxt_re_wq_full(). */
-	smp_store_release(&wq->tail, wq->tail + 1);
+	smp_store_release(&wq->tail, wq->tail + count);
 }
 
 /* How many requests a CQE covers that names @index as the first one not done */
@@ -118,7 +132,9 @@ static inline u32 bnxt_re_wq_covered(const struct bnxt_re_wq *wq, u32 index)
 {
 	if (unlikely(index >= wq->layout.size))
 		index %= wq->layout.size;
-	return index >= wq->hw_tail ? index - wq->hw_tail : index + wq->layout.size - wq->hw_tail;
+	if (unlikely(index < wq->hw_tail))
+		index += wq->layout.size;
+	return index - wq->hw_tail;
 }
 
 static inline void bnxt_re_wq_ring(struct bnxt_re_wq *wq)
@@ -126,17 +142,26 @@ static inline void bnxt_re_wq_ring(struct bnxt_re_wq *wq)
 	bnxt_re_ring(wq->db, wq->db_word | wq->index);
 }
 
-/* Returns the sum of the lengths. */
-static inline u64 bnxt_re_put_sges(struct bnxt_re_sge *to, const struct ib_sge *from, int count)
+static inline u32 bnxt_re_put_sge(struct bnxt_re_sge *to, const struct ib_sge *from)
+{
+	u32 length = from->length;
+
+	to->addr = cpu_to_le64(from->addr);
+	to->key = cpu_to_le32(from->lkey);
+	to->length = cpu_to_le32(length);
+	return length;
+}
+
+/* Returns the sum of the lengths. Most requests have one SGE, and are spared the loop. */
+static __always_inline u64 bnxt_re_put_sges(struct bnxt_re_sge *to, const struct ib_sge *from,
+					    u32 count)
 {
 	u64 length = 0;
 
-	for (; count; count--, to++, from++) {
-		to->addr = cpu_to_le64(from->addr);
-		to->key = cpu_to_le32(from->lkey);
-		to->length = cpu_to_le32(from->length);
-		length += from->length;
-	}
+	if (likely(count == 1))
+		return bnxt_re_put_sge(to, from);
+	while (count--)
+		length += bnxt_re_put_sge(to++, from++);
 	return length;
 }
 

@@ -13,9 +13,9 @@ static inline u64 bnxt_re_db_word(enum bnxt_re_db_type type, u32 id)
 	return FIELD_PREP(BNXT_RE_DB_TYPE, type) | FIELD_PREP(BNXT_RE_DB_ID, id) | BNXT_RE_DB_VALID;
 }
 
-static inline u64 bnxt_re_db_retype(u64 word, enum bnxt_re_db_type type)
+static inline u64 bnxt_re_db_retype(u64 word, enum bnxt_re_db_type from, enum bnxt_re_db_type to)
 {
-	return u64_replace_bits(word, type, BNXT_RE_DB_TYPE);
+	return word ^ FIELD_PREP(BNXT_RE_DB_TYPE, from ^ to);
 }
 
 /* Never the relaxed form: what the doorbell announces must be in memory first. */
