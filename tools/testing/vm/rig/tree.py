@@ -102,7 +102,8 @@ class Tree:
             work.mkdir(exist_ok=True)
             series = ".".join(self.release("latest").split(".")[:2])
             script, *configs = map(inside, DEBUG_RECIPE)
-            argv = [script, f"/usr/src/linux-source-{series}.tar.xz", "/work", "/out", *configs]
+            argv = [str(script), f"/usr/src/linux-source-{series}.tar.xz", "/work", "/out",
+                    *map(str, configs)]
             line = self.command(argv, binds={"/work": work, "/out": partial})
             if subprocess.run(line, stdin=subprocess.DEVNULL, stdout=sys.stderr).returncode:
                 raise RigError("could not build the debug kernel; the reason is above")

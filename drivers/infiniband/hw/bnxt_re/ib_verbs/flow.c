@@ -4,7 +4,9 @@
 
 static void stop_mirror(struct bnxt_re_dev *rdev)
 {
-	bnxt_re_destroy_id(&rdev->rcfw, BNXT_RE_OP_ROCE_MIRROR_CFG, 0);
+	/* Unlike a destroy, this is safe to repeat after a timeout. */
+	if (bnxt_re_cmd_unsure(bnxt_re_destroy_id(&rdev->rcfw, BNXT_RE_OP_ROCE_MIRROR_CFG, 0)))
+		bnxt_re_destroy_id(&rdev->rcfw, BNXT_RE_OP_ROCE_MIRROR_CFG, 0);
 	bnxt_re_hwrm_mirror_vnic_free(&rdev->hw);
 }
 

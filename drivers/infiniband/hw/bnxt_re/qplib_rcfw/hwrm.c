@@ -69,6 +69,16 @@ int bnxt_re_hwrm_send(struct bnxt_re_hw *hw, u16 type, void *req, size_t req_siz
 	});
 }
 
+/* As with commands, a refusal gets a second try and a timeout doesn't. */
+static int send_free(struct bnxt_re_hw *hw, u16 type, void *req, size_t size)
+{
+	int err = bnxt_re_hwrm_send(hw, type, req, size, NULL, 0);
+
+	if (err && err != -ENODEV && !bnxt_re_hwrm_unsure(err))
+		err = bnxt_re_hwrm_send(hw, type, req, size, NULL, 0);
+	return err;
+}
+
 static int read_version(struct bnxt_re_hw *hw)
 {
 	struct hwrm_ver_get_output ver = {};
@@ -190,7 +200,7 @@ int bnxt_re_hwrm_ring_free(struct bnxt_re_hw *hw, u16 id)
 		.ring_id = cpu_to_le16(id),
 	};
 
-	return bnxt_re_hwrm_send(hw, HWRM_RING_FREE, &req, sizeof(req), NULL, 0);
+	return send_free(hw, HWRM_RING_FREE, &req, sizeof(req));
 }
 
 int bnxt_re_stats_ctx_alloc(struct bnxt_re_hw *hw, struct bnxt_re_stats_ctx *ctx)
@@ -224,8 +234,7 @@ void bnxt_re_stats_ctx_free(struct bnxt_re_hw *hw, struct bnxt_re_stats_ctx *ctx
 
 	if (!ctx->mem)
 		return;
-	bnxt_re_mem_put(hw, ctx->mem,
-			bnxt_re_hwrm_send(hw, HWRM_STAT_CTX_FREE, &req, sizeof(req), NULL, 0));
+	bnxt_re_mem_put(hw, ctx->mem, send_free(hw, HWRM_STAT_CTX_FREE, &req, sizeof(req)));
 	ctx->mem = NULL;
 }
 
@@ -233,7 +242,7 @@ void bnxt_re_hwrm_mirror_vnic_free(struct bnxt_re_hw *hw)
 {
 	struct hwrm_vnic_free_input req = { .vnic_id = cpu_to_le32(hw->caps.mirror_vnic) };
 
-	bnxt_re_hwrm_send(hw, HWRM_VNIC_FREE, &req, sizeof(req), NULL, 0);
+	send_free(hw, HWRM_VNIC_FREE, &req, sizeof(req));
 }
 
 /* Sets up the VNIC that firmware keeps for mirroring, and points it at a raw QP. */

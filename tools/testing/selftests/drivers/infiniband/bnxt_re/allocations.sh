@@ -2,25 +2,33 @@
 # SPDX-License-Identifier: GPL-2.0
 # Each allocation that the driver makes fails in turn, by the kernel's fault injection.
 
-# shellcheck source=workloads.sh
-source "$(dirname "$0")/workloads.sh"
+# shellcheck source=lib_sweep.sh
+source "$(dirname "$0")/lib_sweep.sh"
 
-# How far below the driver's own code an allocation may be and still count. These reach through
-# the DMA API, and into the first few calls of the IB core.
-declare -A DEPTH=([failslab]=8 [fail_page_alloc]=10)
+# How far below the driver's own code an allocation may be and still count. The first reaches
+# through the DMA API as far as the IOMMU's list of pages.
+declare -A DEPTH=([failslab]=7 [fail_page_alloc]=7)
 
-# aim ALLOCATOR: sets KNOBS, and limits the failures to the driver's allocations.
+# span PATTERN: prints the bounds of the functions whose lines in kallsyms match.
+span() {
+	local starts
+
+	mapfile -t starts < <(grep -iP "^\w+ t $1" /proc/kallsyms | sort)
+	printf '0x%s %#x\n' "${starts[0]%% *}" $((0x${starts[-1]%% *} + 512))
+}
+
+# aim ALLOCATOR: sets KNOBS. Only the driver's allocations fail, and not those of debugfs, which
+# are many and whose failures no caller looks at.
 aim() {
-	local text size
+	local ours debugfs
 
 	KNOBS=/sys/kernel/debug/$1
 	[ -e "$KNOBS/require-start" ] || skip "needs fault injection with a stack filter"
-	read -r text </sys/module/bnxt_re/sections/.text
-	# Other modules' code may follow the driver's at once.
-	size=$(($(grep -iP ' t .*\t\[bnxt_re\]$' /proc/kallsyms | sort | sed -n '$s/^\(\w*\).*/0x\1/p') -
-		text + 64))
+	read -ra ours < <(span '.*\t\[bnxt_re\]$')
+	read -ra debugfs < <(span 'debugfs_create_(dir|file_\w+)$')
 	knob times 0 verbose 0 ignore-gfp-wait 0 probability 100 stacktrace-depth "${DEPTH[$1]}" \
-		require-start "$text" require-end "$(printf %#x $((text + size)))"
+		require-start "${ours[0]}" require-end "${ours[1]}" \
+		reject-start "${debugfs[0]}" reject-end "${debugfs[1]}"
 	[ "$1" = failslab ] || knob min-order 0 ignore-gfp-highmem 0
 	defer eval "echo 0 >$KNOBS/probability"
 }
@@ -49,62 +57,61 @@ has_failed() {
 	((times == 0))
 }
 
-# After the failure the workload works, with nothing left behind or parked.
+# attempt WORKLOAD: sets OUTCOME.
+attempt() {
+	OUTCOME=passes
+	"work_$1" || OUTCOME=fails REFUSED=$((REFUSED + 1))
+}
+
+# The device works or is absent, and nothing is left behind or parked.
 check_recovery() {
-	"work_$1" || fail "the next try fails too: ${VERDICT:-}"
-	[ "$1" != rebind ] || work_verbs || fail "the device is there, but: $VERDICT"
-	wait_until figure_is objects "$IDLE_OBJECTS"
-	nothing_is_parked || fail "$PARKED buffers were parked"
+	if [[ $1:$OUTCOME == verbs:fails ]] || { [ "$1" = start ] && is_present; }; then
+		work_verbs || fail "the next try fails too: $VERDICT"
+	fi
+	wait_until is_clean
 }
 
 # sweep ALLOCATOR WORKLOAD: until the workload ends before the chosen allocation
 sweep() {
-	local nth last=
+	local nth
 
 	aim "$1"
-	for ((nth = 1 + SEED % STRIDE; !last; nth += STRIDE)); do
+	for ((nth = 1 + SEED % STRIDE; ; nth += STRIDE)); do
 		echo "$2: $1 number $nth"
+		prepare "$2"
 		fail_nth $nth
-		"work_$2" || REFUSED=$((REFUSED + 1))
-		until has_failed; do
-			last=1
-			"work_$2" || :
-		done
+		attempt "$2"
+		has_failed || break
 		check_recovery "$2"
 		CASES=$((CASES + 1))
 	done
+	# Bring the count up to the interval, for the next sweep.
+	wait_until eval "prepare $2; attempt $2; has_failed"
 }
 
-# sweep_all --user|--kernel WORKLOAD...
-sweep_all() {
-	local workload
-
+# sweep_both --user|--kernel WORKLOAD
+sweep_both() {
 	begin_sweep
 	start_client "$1"
 	REFUSED=0
-	for workload in "${@:2}"; do
-		"work_$workload" || fail "the workload fails without any fault: ${VERDICT:-}"
-		sweep failslab "$workload"
-		sweep fail_page_alloc "$workload"
-	done
+	sweep failslab "$2"
+	# The only bare pages are those shared with processes: a context's, and the one for pacing.
+	[ "$1" = --kernel ] || { [ "$2" = start ] && figure_is fifo_depth 0; } ||
+		STRIDE=1 sweep fail_page_alloc "$2"
 	((STRIDE > 1)) || expect_gt "the number of failures that reached the caller" $REFUSED 0
 	end_sweep
 }
 
 test_user_verbs() {
-	sweep_all --user verbs
+	sweep_both --user verbs
 }
 
 test_kernel_verbs() {
-	sweep_all --kernel verbs
-}
-
-test_resize() {
-	sweep_all --user resize
+	sweep_both --kernel verbs
 }
 
 test_start() {
-	sweep_all --user rebind
+	sweep_both --user start
 }
 
-run_tests user_verbs kernel_verbs resize start
+run_tests user_verbs kernel_verbs start

@@ -60,16 +60,16 @@ test_soak() {
 	RANDOM=$SEED
 	WORKERS=2 "$SELFTEST_BUILD/random_verbs" --tolerant >"$SCRATCH/verbs" &
 	verbs=$!
-	defer end_process $verbs
+	defer end_process "$verbs"
 	while ((SECONDS < end)); do
 		kind=${kinds[RANDOM % ${#kinds[@]}]}
 		$kind
 		count[$kind]=$((${count[$kind]:-0} + 1))
 		expect_traffic
-		kill -0 $verbs || fail "the random verbs have failed: $(<"$SCRATCH/verbs")"
+		kill -0 "$verbs" || fail "the random verbs have failed: $(<"$SCRATCH/verbs")"
 	done
-	kill $verbs
-	wait $verbs
+	kill "$verbs"
+	wait "$verbs"
 	disrupt_reset
 	expect_eq "the number of parked buffers" "$(parked)" 0
 	remark "$(for kind in "${!count[@]}"; do echo -n "$kind ${count[$kind]} "; done)"

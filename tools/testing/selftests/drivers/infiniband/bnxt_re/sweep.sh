@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # Each command that the driver sends, wherever it sends it, against each way of answering wrongly.
 
-# shellcheck source=workloads.sh
-source "$(dirname "$0")/workloads.sh"
+# shellcheck source=lib_sweep.sh
+source "$(dirname "$0")/lib_sweep.sh"
 
 # "lose" carries the command out and "ignore" doesn't. Commands time out after a second.
 FAULTS=(duplicate fail ignore "delay 2500" lose)
@@ -31,6 +31,7 @@ learn_commands() {
 	local -A before=()
 	local name count destroys=()
 
+	prepare "$1"
 	model stats
 	for name in "${!FIGURE[@]}"; do
 		before[$name]=${FIGURE[$name]}
@@ -44,7 +45,7 @@ learn_commands() {
 		count=$((FIGURE[$name] - ${before[$name]:-0}))
 		# The driver samples these by itself, all the time.
 		if [[ $name == hwrm_CFA_FLOW_STATS ]]; then
-			[[ $1 == @(counters|rebind) ]] || continue
+			[[ $1 == @(counters|start) ]] || continue
 			count=$((count > 0))
 		fi
 		[[ $count != 0 && ${name#*_} == @(${OPCODES:-*}) ]] || continue
@@ -71,7 +72,8 @@ sweep() {
 		for FAULT in "${faults[@]}"; do
 			for ((NTH = 0; NTH < count; NTH++)); do
 				is_in_sample || continue
-				echo "$OPCODE: $FAULT after $NTH"
+				echo "$1: $OPCODE: $FAULT after $NTH"
+				prepare "$1"
 				"$2" "$1"
 				CASES=$((CASES + 1))
 			done
@@ -123,32 +125,21 @@ check_call() {
 		[[ $OPCODE = REGISTER_MR && -n ${IN_KERNEL:-} ]] ||
 			expect_gt "the number of parked buffers" "$PARKED" "$parked" ;;
 	esac
-	"work_$1" || fail "the next call fails too: ${VERDICT:-}"
+	[ $OUTCOME = passes ] || "work_$1" || fail "the next call fails too: ${VERDICT:-}"
 }
 
-adapter_state() {
-	model stats objects hwrm_rings hwrm_stat_contexts
-	count_parked
-	STATE="${FIGURE[objects]} ${FIGURE[hwrm_rings]} ${FIGURE[hwrm_stat_contexts]} $PARKED"
-}
-
-# The device works, or is absent and has said why. Then a reset puts everything right.
-check_start() {
-	local idle
-
-	adapter_state
-	idle=$STATE
-	meet_fault rebind
-	# A start that has failed earlier than it did the first time never meets its fault.
+# The device works, or is absent and has said why. Only silence can make it leave anything behind.
+check_start_or_stop() {
+	meet_fault "$1"
+	# A start that fails may stop short of its fault, or leave a late reply to come.
 	model clear
-	if [ $OUTCOME = passes ]; then
-		work_verbs || fail "the device is there, but: $VERDICT"
-	else
-		[[ $FAULT != duplicate ]] || fail "a duplicate reply stopped the device"
-	fi
-	adapter_state
-	[[ $OUTCOME = passes && $STATE = "$idle" && $FAULT = @(duplicate|fail) ]] || reset_adapter
-	nothing_is_parked || fail "$PARKED buffers are still parked after a reset"
+	[[ $FAULT != delay* ]] || sleep 2
+	[[ $OUTCOME == passes || $FAULT != duplicate ]] || fail "a duplicate stopped the device"
+	! is_present || work_verbs || fail "the device is there, but: $VERDICT"
+	is_clean && return
+	[[ $FAULT != duplicate && $OPCODE:$FAULT != !(ADD_GID):fail ]] ||
+		fail "firmware holds $HELD, and $PARKED buffers are parked"
+	reset_adapter
 }
 
 # sweep_calls --user|--kernel WORKLOAD...
@@ -171,10 +162,6 @@ test_kernel_verbs() {
 	IN_KERNEL=1 sweep_calls --kernel verbs
 }
 
-test_resize() {
-	OPCODES=RESIZE_CQ sweep_calls --user resize
-}
-
 test_mirror() {
 	OPCODES='*MIRROR*|VNIC_*|*_GID' sweep_calls --user mirror
 }
@@ -191,11 +178,17 @@ test_queries() {
 	sweep_calls --user "${workloads[@]}"
 }
 
-test_start_and_stop() {
+test_start() {
 	begin_sweep
 	start_client --user
-	sweep rebind check_start
+	sweep start check_start_or_stop
 	end_sweep
 }
 
-run_tests user_verbs kernel_verbs resize mirror gids queries start_and_stop
+test_stop() {
+	begin_sweep
+	sweep stop check_start_or_stop
+	end_sweep
+}
+
+run_tests user_verbs kernel_verbs mirror gids queries start stop

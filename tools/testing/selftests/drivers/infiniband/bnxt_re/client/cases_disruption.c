@@ -154,8 +154,11 @@ static void test_every_verb(void)
 	struct end *end = __pair(&setup), *peer = end->peer;
 	struct ib_srq_attr attr;
 
-	if (IN_KERNEL)
-		region_new(peer, peer->buffer->addr, 100, FULL_ACCESS);
+#ifdef __KERNEL__
+	region_new(peer, peer->buffer->addr, 100, FULL_ACCESS);
+#else
+	must(ibv_resize_cq(peer->recv_cq->cq, 200));
+#endif
 	transfer_one(end, IB_WR_SEND, 100);
 	must(ib_query_srq(setup.srq, &attr));
 	require_eq(get_state(peer), IB_QPS_RTS);

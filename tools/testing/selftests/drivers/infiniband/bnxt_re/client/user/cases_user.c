@@ -175,15 +175,6 @@ static void test_cq_resize(void)
 	}
 }
 
-static void test_one_resize(void)
-{
-	struct cq *cq = cq_new(&far, 16, 0);
-	struct end *end = pair(.cq[1] = cq, .buffer_size = 4 * KIB);
-
-	must(ibv_resize_cq(cq->cq, 200));
-	transfer_one(end, IB_WR_SEND, 10);
-}
-
 static void test_unsupported_verbs(void)
 {
 	struct ibv_srq_attr larger = { .max_wr = 64 };
@@ -212,7 +203,6 @@ const struct test_case user_cases[] = {
 	CASE(mr_dmabuf),
 	CASE(mr_refused),
 	CASE(cq_resize),
-	BY_NAME(one_resize),
 	CASE(unsupported_verbs),
 	{}
 };

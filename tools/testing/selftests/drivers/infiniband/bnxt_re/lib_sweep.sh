@@ -83,10 +83,6 @@ work_verbs() {
 	run_case every_verb
 }
 
-work_resize() {
-	run_case one_resize
-}
-
 work_mirror() {
 	run_case mirror_flow
 }
@@ -128,12 +124,22 @@ work_contexts() {
 	[[ $(rdma -j -r resource show qp link "$DEV/1" 2>&1) == *'"data":['* ]]
 }
 
-# Stops the device and starts it again, which is what probe and remove do.
-work_rebind() {
+# Remove
+work_stop() {
 	[ ! -e "$AUXILIARY/$AUX_DEVICE" ] || echo "$AUX_DEVICE" >$AUXILIARY/unbind
+}
+
+# Probe
+work_start() {
 	echo "$AUX_DEVICE" 2>/dev/null >$AUXILIARY/bind || return
 	wait_until eval 'is_present || has_given_up'
 	is_present && wait_until find_devices
+}
+
+# prepare WORKLOAD
+prepare() {
+	[ "$1" != start ] || work_stop
+	[ "$1" != stop ] || is_present || { work_stop && work_start; } || fail "the device is absent"
 }
 
 has_given_up() {
@@ -142,9 +148,10 @@ has_given_up() {
 
 # Before and after a sweep
 
-# Sets PARKED.
+# Sets PARKED. Only a bound driver tells.
 count_parked() {
-	read -r PARKED <"$DEBUGFS/parked"
+	PARKED=0
+	[ ! -e "$DEBUGFS" ] || read -r PARKED <"$DEBUGFS/parked"
 }
 
 nothing_is_parked() {
@@ -152,21 +159,43 @@ nothing_is_parked() {
 	((PARKED == 0))
 }
 
-# Firmware crashes, and the device comes back whether or not it was there.
+# Sets HELD to all that firmware holds for the function.
+count_held() {
+	model stats objects hwrm_rings hwrm_stat_contexts
+	HELD="${FIGURE[objects]} ${FIGURE[hwrm_rings]} ${FIGURE[hwrm_stat_contexts]}"
+}
+
+# Whether neither firmware nor the driver holds more than it should, with the device or without
+is_clean() {
+	count_held
+	nothing_is_parked || return
+	if is_present; then
+		[ "$HELD" = "$HELD_IDLE" ]
+	else
+		[ "$HELD" = "$HELD_ABSENT" ]
+	fi
+}
+
+# Firmware crashes. The device comes back, whether or not it was there, and nothing has leaked.
 reset_adapter() {
 	local old
 
+	[ -e "$AUXILIARY/$AUX_DEVICE" ] || work_start || :
 	old=$(device_id) || :
 	model reset
 	wait_until device_is_new "$old"
+	wait_until is_clean
 }
 
 set_command_time() {
+	model clear
 	model set command_time "$1"
-	work_rebind
+	work_stop
+	count_held
+	HELD_ABSENT=$HELD
+	work_start
 }
 
-# Sets DEBUGFS and AUX_DEVICE, and IDLE_OBJECTS to what firmware holds for an idle device.
 begin_sweep() {
 	local function=/sys/class/infiniband/$DEV/device
 
@@ -176,17 +205,13 @@ begin_sweep() {
 	function=$(readlink "$function")
 	DEBUGFS=/sys/kernel/debug/bnxt_re/${function##*/}
 	defer set_command_time 10
-	defer model clear
 	set_command_time 1
-	model stats objects
-	IDLE_OBJECTS=${FIGURE[objects]} SEEN=0 CASES=0
+	count_held
+	HELD_IDLE=$HELD SEEN=0 CASES=0
 }
 
-# Whatever was lost on the way, a reset brings it back. kmemleak sees to the rest.
 end_sweep() {
 	((CASES > 0 || STRIDE > 1)) || fail "the sweep found nothing to try"
 	reset_adapter
-	wait_until figure_is objects "$IDLE_OBJECTS"
-	nothing_is_parked || fail "$PARKED buffers are still parked after a reset"
 	remark "$CASES cases"
 }
