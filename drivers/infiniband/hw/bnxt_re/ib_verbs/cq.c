@@ -94,9 +94,12 @@ static void withdraw(struct bnxt_re_cq *cq)
 
 static void release(struct bnxt_re_cq *cq, struct ib_udata *udata, bool in_use)
 {
+	struct bnxt_re_mem *old, *next;
+
 	bnxt_re_context_taint(udata, in_use);
 	bnxt_re_mem_put(cq->hw, cq->source.mem, in_use);
-	bnxt_re_mem_put(cq->hw, cq->resized, in_use);
+	list_for_each_entry_safe(old, next, &cq->old_rings, node)
+		bnxt_re_mem_put(cq->hw, old, in_use);
 }
 
 /* Gives up a CQ that was never published, and that firmware may have @in_use. */
@@ -154,6 +157,7 @@ int bnxt_re_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 
 	bnxt_re_cq_init(cq, &rdev->hw);
 	mutex_init(&cq->resize_lock);
+	INIT_LIST_HEAD(&cq->old_rings);
 	INIT_WORK(&cq->error_work, bnxt_re_cq_error_work);
 	dpi = attrs ? prepare_user(cq, attr->cqe, attrs) : prepare_kernel(cq, attr->cqe);
 	err = min(dpi, 0) ?:
@@ -165,9 +169,11 @@ int bnxt_re_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 	}
 
 	err = publish(rdev, cq, udata);
-	if (!err)
-		bnxt_re_gauge_up(cq->hw, BNXT_RE_GAUGE_CQ);
-	return err;
+	if (err)
+		return err;
+	bnxt_re_udata_done(udata);
+	bnxt_re_gauge_up(cq->hw, BNXT_RE_GAUGE_CQ);
+	return 0;
 }
 
 int bnxt_re_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
@@ -193,8 +199,6 @@ static int resize(struct bnxt_re_cq *cq, u64 va, u32 depth)
 	int err;
 
 	guard(mutex)(&cq->resize_lock);
-	if (cq->resized)
-		return -EBUSY;
 	umem = ib_umem_get_va(cq->ibcq.device, va, ring_bytes(depth), IB_ACCESS_LOCAL_WRITE);
 	mem = bnxt_re_mem_user_ring(cq->hw, umem, ring_bytes(depth));
 	if (IS_ERR(mem))
@@ -211,8 +215,14 @@ static int resize(struct bnxt_re_cq *cq, u64 va, u32 depth)
 		bnxt_re_mem_put(cq->hw, mem, bnxt_re_cmd_unsure(err));
 		return err;
 	}
-	cq->resized = mem;
-	cq->depth = depth;
+	/*
+	 * The chip uses the old ring until it has written a cut-off CQE there. Only
+	 * the process sees that, and it could lie, so the ring stays pinned until
+	 * the CQ is destroyed. It counts against the process's locked memory.
+	 */
+	list_add(&cq->source.mem->node, &cq->old_rings);
+	cq->source.mem = mem;
+	WRITE_ONCE(cq->depth, depth);
 	cq->ibcq.cqe = depth - 1;
 	bnxt_re_count(cq->hw, BNXT_RE_TALLY_CQ_RESIZE);
 	return 0;
@@ -233,21 +243,10 @@ int bnxt_re_resize_cq(struct ib_cq *ibcq, BNXT_RE_CQE_COUNT cqes, struct ib_udat
 		      bnxt_re_ring_depth(&bnxt_re_context_of(udata)->rules, cqes, most));
 }
 
-/* The chip uses the old ring until its cut-off CQE, which the provider has now seen. */
-static noinline int finish_resize(struct bnxt_re_cq *cq)
-{
-	guard(mutex)(&cq->resize_lock);
-	if (cq->resized) {
-		bnxt_re_mem_put(cq->hw, cq->source.mem, false);
-		cq->source.mem = cq->resized;
-		cq->resized = NULL;
-	}
-	return 0;
-}
-
+/* A process polls for itself, but the provider calls this once after each resize. */
 int bnxt_re_poll_cq(struct ib_cq *ibcq, int budget, struct ib_wc *wc)
 {
 	struct bnxt_re_cq *cq = to_bnxt_re_cq(ibcq);
 
-	return unlikely(cq->source.user) ? finish_resize(cq) : bnxt_re_cq_poll(cq, budget, wc);
+	return unlikely(cq->source.user) ? 0 : bnxt_re_cq_poll(cq, budget, wc);
 }

@@ -140,6 +140,7 @@ struct ib_mr *bnxt_re_reg_user_mr(struct ib_pd *ibpd, u64 start, u64 length, u64
 
 	if (err)
 		return ERR_PTR(err);
+	bnxt_re_udata_done(udata);
 	return new_user_mr(ibpd, ib_umem_get_va(ibpd->device, start, length, access), iova, length,
 			   access);
 }

@@ -77,6 +77,7 @@ int bnxt_re_alloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
 		free_id(rdev, pd);
 		return err;
 	}
+	bnxt_re_udata_done(udata);
 	bnxt_re_gauge_up(&rdev->hw, BNXT_RE_GAUGE_PD);
 	return 0;
 }

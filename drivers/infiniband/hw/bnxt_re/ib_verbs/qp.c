@@ -59,13 +59,12 @@ static int read_request(struct bnxt_re_qp *qp, struct ib_udata *udata, struct bn
 	*rules = bnxt_re_context_of(udata)->rules;
 	rules->sq_slots = req->sq_slots;
 	qp->handle = req->qp_handle;
-	if (!IS_ERR(region)) {
-		atomic_inc(&region->qps);
-		qp->doorbell = region;
-	}
+	/* The context has had its doorbell page since the QP's PD was made. */
+	qp->doorbell = IS_ERR(region) ? bnxt_re_context_of(udata)->doorbell : region;
+	atomic_inc(&qp->doorbell->qps);
 
 	/* Released providers leave garbage in the mask, but send neither attribute. */
-	if (!qp->doorbell && !bnxt_re_has_qp_buffer(attrs))
+	if (IS_ERR(region) && !bnxt_re_has_qp_buffer(attrs))
 		return 0;
 	if (req->comp_mask & ~(u64)BNXT_RE_QP_REQ_MASK_FIXED_QUE_ATTR)
 		return -EOPNOTSUPP;
@@ -199,8 +198,7 @@ static void describe_queues(const struct bnxt_re_qp *qp, struct bnxt_re_cmd_crea
 	cmd->rq_root = cpu_to_le64(qp->rq_mem->root);
 }
 
-static int create_in_firmware(struct bnxt_re_dev *rdev, struct bnxt_re_qp *qp,
-			      struct ib_udata *udata)
+static int create_in_firmware(struct bnxt_re_dev *rdev, struct bnxt_re_qp *qp)
 {
 	struct bnxt_re_cmd_create_qp cmd = {
 		.hdr.opcode = BNXT_RE_OP_CREATE_QP,
@@ -213,9 +211,8 @@ static int create_in_firmware(struct bnxt_re_dev *rdev, struct bnxt_re_qp *qp,
 	int err;
 
 	describe_queues(qp, &cmd);
-	/* The context has had its doorbell page since the QP's PD was made. */
-	if (udata)
-		cmd.dpi = cpu_to_le32((qp->doorbell ?: bnxt_re_context_of(udata)->doorbell)->dpi);
+	if (qp->doorbell)
+		cmd.dpi = cpu_to_le32(qp->doorbell->dpi);
 	if (qp->reads_mem) {
 		cmd.irrq = cpu_to_le64(qp->reads_mem->root);
 		cmd.orrq = cpu_to_le64(qp->reads_mem->root + irrq_bytes(&rdev->hw.caps));
@@ -245,6 +242,7 @@ static void release(struct bnxt_re_dev *rdev, struct bnxt_re_qp *qp, bool in_use
 		bnxt_re_report_qp_error(qp, &qp->error);
 
 	bnxt_re_pd_taint(qp->ibqp.pd, in_use);
+	bnxt_re_doorbell_taint(qp->doorbell, in_use);
 	bnxt_re_mem_put(&rdev->hw, qp->sq_mem, in_use);
 	bnxt_re_mem_put(&rdev->hw, qp->rq_mem, in_use);
 	bnxt_re_mem_put(&rdev->hw, qp->reads_mem, in_use);
@@ -284,7 +282,7 @@ int bnxt_re_qp_create(struct bnxt_re_qp *qp, struct ib_qp_init_attr *init, struc
 	init_qp(qp, init);
 
 	err = udata ? prepare_user(rdev, qp, init, udata) : prepare_kernel(rdev, qp, init);
-	err = err ?: prepare_type(rdev, qp) ?: create_in_firmware(rdev, qp, udata);
+	err = err ?: prepare_type(rdev, qp) ?: create_in_firmware(rdev, qp);
 	if (err) {
 		release(rdev, qp, bnxt_re_cmd_unsure(err));
 		return err;
@@ -337,6 +335,7 @@ int bnxt_re_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct i
 		err = bnxt_re_qp_create(qp, init, udata);
 	if (err)
 		return err;
+	bnxt_re_udata_done(udata);
 	report_sizes(qp, &init->cap);
 	count_qp(qp, bnxt_re_gauge_up);
 	bnxt_re_debugfs_add_qp(qp);

@@ -125,6 +125,7 @@ int bnxt_re_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, stru
 		return err == -EBUSY ? -EIO : err;
 	}
 	attr->max_wr = srq->wq.layout.max_wr;
+	bnxt_re_udata_done(udata);
 	bnxt_re_gauge_up(hw, BNXT_RE_GAUGE_SRQ);
 	return 0;
 }

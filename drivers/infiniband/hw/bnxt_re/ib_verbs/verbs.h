@@ -47,6 +47,18 @@ static inline struct bnxt_re_context *bnxt_re_context_of(struct ib_udata *udata)
 	return rdma_udata_to_drv_context(udata, struct bnxt_re_context, ibctx);
 }
 
+/*
+ * For a create that is done with its request and reply. If the core fails after
+ * that, some versions hand both to the destroy, and warn when it refuses them.
+ */
+static inline void bnxt_re_udata_done(struct ib_udata *udata)
+{
+	if (udata) {
+		udata->inlen = 0;
+		udata->outlen = 0;
+	}
+}
+
 /* Keeps a PD's ID out of use if firmware may still have an object in it. */
 static inline bool bnxt_re_pd_taint(struct ib_pd *ibpd, bool leftover)
 {

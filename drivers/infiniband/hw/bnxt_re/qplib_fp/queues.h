@@ -64,8 +64,8 @@ struct bnxt_re_cq {
 	struct bnxt_re_qp *senders[BNXT_RE_RECENT_QPS];
 	struct bnxt_re_qp *receivers[BNXT_RE_RECENT_QPS];
 
-	struct mutex resize_lock;	/* guards @resized and the swap of rings */
-	struct bnxt_re_mem *resized;
+	struct mutex resize_lock;	/* guards @old_rings and the swap of rings */
+	struct list_head old_rings;
 	struct work_struct error_work;
 	u8 error_reason;
 };
@@ -163,7 +163,7 @@ struct bnxt_re_qp {
 	struct bnxt_re_mem *sq_mem;
 	struct bnxt_re_mem *rq_mem;
 	struct bnxt_re_mem *reads_mem;
-	struct bnxt_re_mmap *doorbell;	/* a doorbell region of the caller's choice */
+	struct bnxt_re_mmap *doorbell;	/* the page through which its process rings */
 	struct bnxt_re_gid *gid;	/* one that the driver holds for it */
 	struct dentry *debugfs;
 };

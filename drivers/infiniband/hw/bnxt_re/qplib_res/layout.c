@@ -55,7 +55,7 @@ static int variable_sq(const struct bnxt_re_caps *caps, const struct bnxt_re_rin
 
 	if (rules->user) {
 		if (!rules->sq_slots || rules->sq_slots > VARIABLE_SQ_MAX_SLOTS ||
-		    (!rules->exact && !IS_ALIGNED(rules->sq_slots, VARIABLE_SQ_ALIGN)))
+		    !IS_ALIGNED(rules->sq_slots, VARIABLE_SQ_ALIGN))
 			return -EINVAL;
 		sq->slots = rules->sq_slots;
 		layout->max_inline = cap->max_inline_data;

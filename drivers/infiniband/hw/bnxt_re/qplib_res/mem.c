@@ -228,7 +228,9 @@ struct bnxt_re_mem *bnxt_re_mem_user_ring(struct bnxt_re_hw *hw, struct ib_umem 
 {
 	if (IS_ERR(umem))
 		return ERR_CAST(umem);
-	if (!ib_umem_find_best_pgsz(umem, BNXT_RE_PAGE_SIZE, 0)) {
+	/* The core counts the pages that it unpins from the address given here. */
+	if (!IS_ALIGNED(umem->address, BNXT_RE_PAGE_SIZE) ||
+	    !ib_umem_find_best_pgsz(umem, BNXT_RE_PAGE_SIZE, umem->address)) {
 		ib_umem_release(umem);
 		return ERR_PTR(-EINVAL);
 	}
