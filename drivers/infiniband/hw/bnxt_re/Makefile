@@ -21,3 +21,6 @@ bnxt_re-y += $(addprefix qplib_rcfw/, cc.o channel.o evq.o func.o hwrm.o)
 
 bnxt_re-y += $(addprefix qplib_res/, caps.o ctx_mem.o doorbell.o layout.o mem.o \
 	pacing.o quota.o)
+
+# Out of tree, the tests come with any kernel that can run them.
+obj-$(if $(BNXT_RE_OUT_OF_TREE),$(CONFIG_KUNIT:y=m),$(CONFIG_INFINIBAND_BNXT_RE_KUNIT_TEST)) += tests/

@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Widening the adapter's narrow counters to 64 bits */
+#include "fixtures.h"
+#include "hw_counters/sampler.h"
+
+/* Flows on each chip, the one narrow error counter, and the statistics context */
+static const unsigned int widths[] = { 28, 29, 32, 35, 36, 48 };
+
+static void describe_width(const unsigned int *bits, char *text)
+{
+	snprintf(text, KUNIT_PARAM_DESC_SIZE, "%u bits", *bits);
+}
+
+KUNIT_ARRAY_PARAM(width, widths, describe_width);
+
+static void test_edges(struct kunit *test)
+{
+	unsigned int bits = *(const unsigned int *)test->param_value;
+	u64 most = BIT_ULL(bits) - 1;
+
+	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(0, 0, bits), 0);
+	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(most, most, bits), 0);
+	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(0, most, bits), most);
+	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(most, 0, bits), 1);
+	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(most - 2, 4, bits), 7);
+	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(5, 4, bits), most);
+	/* It may be wider than we know. Then it hasn't wrapped, but was cleared. */
+	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(most, most + 5, bits), 5);
+	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(most + 1, 4, bits), 0);
+}
+
+/* However often it wraps, no count is lost while it is read once in each lap. */
+static void test_laps(struct kunit *test)
+{
+	unsigned int bits = *(const unsigned int *)test->param_value;
+	u64 mask = BIT_ULL(bits) - 1, truth = 0, total = 0;
+
+	for (u64 i = 1; i <= 1000; i++) {
+		u64 last = truth & mask;
+
+		truth += (i * 0x9e3779b97f4a7c15ULL) & mask;
+		total += bnxt_re_counter_gain(last, truth & mask, bits);
+		KUNIT_ASSERT_EQ(test, total, truth);
+	}
+	KUNIT_EXPECT_GT(test, truth >> bits, 100);
+}
+
+static void test_full_width(struct kunit *test)
+{
+	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(0, U64_MAX, 64), U64_MAX);
+	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(U64_MAX, 0, 64), 0);
+	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(5, 4, 64), 0);
+}
+
+static struct kunit_case counter_cases[] = {
+	KUNIT_CASE_PARAM(test_edges, width_gen_params),
+	KUNIT_CASE_PARAM(test_laps, width_gen_params),
+	KUNIT_CASE(test_full_width),
+	{}
+};
+
+static struct kunit_suite counter_suite = {
+	.name = "bnxt_re_counters",
+	.test_cases = counter_cases,
+};
+
+kunit_test_suite(counter_suite);
