@@ -4,8 +4,8 @@
 TEST_PROGS := smoke.sh user_verbs.sh kernel_verbs.sh programs.sh gids.sh lifecycle.sh
 TEST_PROGS += counters.sh diag.sh
 TEST_PROGS += unit.sh faults.sh
-TEST_PROGS += random_verbs.sh
 TEST_PROGS += sweep.sh allocations.sh soak.sh
+TEST_PROGS += user_input.sh isolation.sh limits.sh random_verbs.sh
 TEST_PROGS += loss.sh firmware_setup.sh
 TEST_PROGS += model.sh soft_roce.sh storage.sh middleware.sh
 TEST_PROGS += disruptions.sh overlaps.sh nonsense.sh
@@ -17,8 +17,6 @@ OUT := $(abspath $(O))
 # To kbuild, O would mean the kernel's own output directory.
 MAKEOVERRIDES := $(filter-out O=%,$(MAKEOVERRIDES))
 unexport O
-
-export BNXT_RE_SOURCE := $(abspath ../../../../../../drivers/infiniband/hw/bnxt_re)
 
 CFLAGS ?= -O2 -g
 CLIENT_CFLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Werror -I$(KSELFTEST_DIR) \
@@ -44,8 +42,7 @@ $(OUT)/checked_load: $(wildcard load/*.[ch])
 	$(CC) $(CFLAGS) $(CLIENT_CFLAGS) $(LDFLAGS) -o $@ $(filter %.c,$^) -libverbs -pthread
 
 # Before Linux 6.13, kbuild can only build a module where its sources are.
-$(OUT)/bnxt_re_test.ko: client/Kbuild $(SHARED_SOURCES) $(wildcard client/kernel/*.[ch]) \
-			$(wildcard $(BNXT_RE_SOURCE)/qplib_res/*.[ch])
+$(OUT)/bnxt_re_test.ko: client/Kbuild $(SHARED_SOURCES) $(wildcard client/kernel/*.[ch])
 	@mkdir -p $(OUT)/module
 	cp -rsf $(CURDIR)/client/. $(OUT)/module
 	$(MAKE) -C $(KDIR) M=$(OUT)/module modules

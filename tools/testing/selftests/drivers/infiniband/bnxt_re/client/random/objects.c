@@ -12,13 +12,12 @@
 
 static struct object objects[MAX_OBJECTS];
 
-#define for_each_object(object) \
-	for (struct object *object = objects; object < objects + MAX_OBJECTS; object++)
-
 bool room_for(int count)
 {
-	for_each_object(object)
-		count -= !object->any;
+	int i;
+
+	for (i = 0; i < MAX_OBJECTS; i++)
+		count -= !objects[i].any;
 	return count <= 0;
 }
 
@@ -42,10 +41,10 @@ static struct object *add(const char *what, struct object made)
 static struct object *any_object(bool (*fits)(const struct object *, const struct object *),
 				 const struct object *pattern)
 {
-	struct object *choice = NULL;
+	struct object *object, *choice = NULL;
 	u32 seen = 0;
 
-	for_each_object(object)
+	for (object = objects; object < objects + MAX_OBJECTS; object++)
 		if (object->any && fits(object, pattern) && !below(++seen))
 			choice = object;
 	return choice;
@@ -217,7 +216,7 @@ static int try_destroy(struct object *object)
 /* The provider can't go on with an object whose destroy failed, so all that it needs stays too. */
 static void destroy(struct object *object)
 {
-	bool gone = worked(!VERB(try_destroy(object)), "a destroy");
+	bool gone = worked(!VERB(try_destroy(object)), "freeing an object");
 	int i;
 
 	for (i = 0; gone && i < ARRAY_SIZE(object->needs); i++)

@@ -17,7 +17,8 @@ struct mapping {
 };
 
 const struct test_case *const own_cases[] = {
-	user_cases, ring_cases, abi_cases, counter_cases, NULL
+	user_cases, ring_cases, abi_cases, counter_cases, input_cases, isolation_cases,
+	count_cases, NULL
 };
 
 struct ibv_device **devices;

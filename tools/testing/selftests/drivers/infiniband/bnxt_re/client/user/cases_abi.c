@@ -3,31 +3,11 @@
 
 #include <sys/mman.h>
 
-#include "raw.h"
-
-#define EX_VERB(name)	(IB_USER_VERBS_CMD_FLAG_EXTENDED | IB_USER_VERBS_EX_CMD_##name)
-
-/* The first words of the pacing page, and their values at rest. */
-enum {
-	PACING_PROBABILITY,
-	PACING_THRESHOLD,
-	PACING_ALARM,
-	PACING_DEPTH,
-	PACING_MASK,
-	PACING_SHIFT,
-	PACING_REGISTER,
-};
+#include "pages.h"
 
 #define IDLE_PROBABILITY	0x7f
 #define IDLE_THRESHOLD		250
 #define IDLE_ALARM		500
-
-struct page {
-	u32 handle;
-	u32 dpi;
-	u32 length;
-	u64 offset;
-};
 
 /* The model's BCM57608 PF has every capability, so there a missing one is a fault. */
 static void need_feature(bool present, const char *name)
@@ -48,14 +28,9 @@ static u32 read_word(const u32 *word)
 	return __atomic_load_n(word, __ATOMIC_RELAXED);
 }
 
-static u32 *map_page(const struct page *page, int prot)
-{
-	return map_new(page->length, prot, MAP_SHARED, far.pd->context->cmd_fd, page->offset);
-}
-
 static u32 *map_read_only(const struct page *page)
 {
-	u32 *words = map_page(page, PROT_READ);
+	u32 *words = map_page(&far, page, PROT_READ);
 
 	require(mmap(NULL, page->length, PROT_WRITE, MAP_SHARED, far.pd->context->cmd_fd,
 		     page->offset) == MAP_FAILED, "a read-only page was mapped for writing");
@@ -63,23 +38,6 @@ static u32 *map_read_only(const struct page *page)
 	require(job.stock || mprotect(words, page->length, PROT_READ | PROT_WRITE),
 		"a read-only page was made writable");
 	return words;
-}
-
-static int alloc_page(enum bnxt_re_alloc_page_type type, struct page *page)
-{
-	struct ib_uverbs_attr *handle;
-	union command command;
-	int err;
-
-	command_init(&command, BNXT_RE_OBJECT_ALLOC_PAGE, BNXT_RE_METHOD_ALLOC_PAGE);
-	handle = add_handle(&command, BNXT_RE_ALLOC_PAGE_HANDLE, 0);
-	add_value(&command, BNXT_RE_ALLOC_PAGE_TYPE, type, sizeof(u64));
-	add_pointer(&command, BNXT_RE_ALLOC_PAGE_MMAP_OFFSET, &page->offset, sizeof(page->offset));
-	add_pointer(&command, BNXT_RE_ALLOC_PAGE_MMAP_LENGTH, &page->length, sizeof(page->length));
-	add_pointer(&command, BNXT_RE_ALLOC_PAGE_DPI, &page->dpi, sizeof(page->dpi));
-	err = execute(&far, &command);
-	page->handle = handle->data;
-	return err;
 }
 
 static void test_write_combining(void)
@@ -98,8 +56,8 @@ static void test_write_combining(void)
 		require(model_stat(&near, "push_doorbells") > pushes, "no WQE was pushed");
 	/* The provider has this context's one page. */
 	if (!job.stock || !job.old_kernel)
-		require(alloc_page(BNXT_RE_ALLOC_WC_PAGE, &page), "a second page was given");
-	require(alloc_page(BNXT_RE_ALLOC_DBR_PAGE + 1, &page), "a page of no known type");
+		require(alloc_page(&far, BNXT_RE_ALLOC_WC_PAGE, &page),
+			"a second page was given");
 }
 
 static void fill_fifo(int occupancy)
@@ -117,7 +75,7 @@ static const u32 *map_pacing_data(void)
 	struct page page;
 
 	need_context_flag(BNXT_RE_UCNTX_CMASK_DBR_PACING_ENABLED, "doorbell pacing");
-	must(alloc_page(BNXT_RE_ALLOC_DBR_PAGE, &page));
+	must(alloc_page(&far, BNXT_RE_ALLOC_DBR_PAGE, &page));
 	return map_read_only(&page);
 }
 
@@ -134,16 +92,14 @@ static void test_pacing_pages(void)
 	const u32 *data = map_pacing_data();
 	struct page page;
 	u32 *registers;
-	u32 room;
 
 	require(pacing_is_idle(data), "pacing is not at rest");
-	must(alloc_page(BNXT_RE_ALLOC_DBR_BAR_PAGE, &page));
-	registers = map_page(&page, PROT_WRITE);
+	must(alloc_page(&far, BNXT_RE_ALLOC_DBR_BAR_PAGE, &page));
+	registers = map_page(&far, &page, PROT_WRITE);
 	need_model();
 	defer(empty_fifo, NULL);
 	fill_fifo(123);
-	room = read_word(&registers[data[PACING_REGISTER] % PAGE / sizeof(u32)]);
-	require_eq(data[PACING_DEPTH] - ((room & data[PACING_MASK]) >> data[PACING_SHIFT]), 123);
+	require_eq(fifo_occupancy(data, registers), 123);
 }
 
 static void test_pacing_alarm(void)
@@ -165,32 +121,6 @@ static void test_pacing_alarm(void)
 	wait_for(pacing_is_idle(data), "pacing did not come to rest");
 }
 
-/* The queue is named by its handle in the given attribute, or by its ID if that is 0. */
-static int get_toggle_page(int attribute, u32 queue, struct page *page)
-{
-	union command command;
-	u32 offset_in_page;
-
-	command_init(&command, BNXT_RE_OBJECT_GET_TOGGLE_MEM, BNXT_RE_METHOD_GET_TOGGLE_MEM);
-	add_handle(&command, BNXT_RE_TOGGLE_MEM_HANDLE, 0);
-	if (attribute) {
-		add_handle(&command, attribute, queue);
-	} else {
-		add_value(&command, BNXT_RE_TOGGLE_MEM_TYPE, BNXT_RE_CQ_TOGGLE_MEM, sizeof(u64));
-		add_value(&command, BNXT_RE_TOGGLE_MEM_RES_ID, queue, sizeof(u32));
-	}
-	add_pointer(&command, BNXT_RE_TOGGLE_MEM_MMAP_PAGE, &page->offset, sizeof(page->offset));
-	add_pointer(&command, BNXT_RE_TOGGLE_MEM_MMAP_LENGTH, &page->length, sizeof(page->length));
-	add_pointer(&command, BNXT_RE_TOGGLE_MEM_MMAP_OFFSET, &offset_in_page, sizeof(u32));
-	return execute(&far, &command);
-}
-
-static void need_toggles(void)
-{
-	if (far.chip != CHIP_P7)
-		skip("only BCM576xx has toggle pages");
-}
-
 /* Each notification changes the word, before the consumer hears of it. */
 static void test_toggle_by_handle(void)
 {
@@ -208,9 +138,9 @@ static void test_toggle_by_handle(void)
 	srq = srq_new(&far, 16, 1);
 	end = pair(.srq = srq);
 	cq = end->peer->recv_cq;
-	must(get_toggle_page(BNXT_RE_TOGGLE_MEM_CQ_HANDLE, cq->cq->handle, &page));
+	must(toggle_by_handle(&far, BNXT_RE_TOGGLE_MEM_CQ_HANDLE, cq->cq->handle, &page));
 	cq_word = map_read_only(&page);
-	must(get_toggle_page(BNXT_RE_TOGGLE_MEM_SRQ_HANDLE, srq->handle, &page));
+	must(toggle_by_handle(&far, BNXT_RE_TOGGLE_MEM_SRQ_HANDLE, srq->handle, &page));
 	srq_word = map_read_only(&page);
 
 	while (cq->notified < 5) {
@@ -244,10 +174,10 @@ static void test_toggle_of_another(void)
 	old_stock_cannot("it looks a CQ up among those of all processes");
 	cq_new(&far, 4, 0);
 	id = replies.cq.cqid;
-	must(get_toggle_page(0, id, &page));
+	must(toggle_by_id(&far, BNXT_RE_CQ_TOGGLE_MEM, id, &page));
 	reopen(&far);
-	require(get_toggle_page(0, id, &page), "got the page of another context's CQ");
-	require(get_toggle_page(0, UINT32_MAX, &page), "got the page of no CQ");
+	require(toggle_by_id(&far, BNXT_RE_CQ_TOGGLE_MEM, id, &page),
+		"got the page of another context's CQ");
 }
 
 static struct bnxt_re_packet_pacing_caps rate_limits(void)
@@ -293,18 +223,29 @@ static void test_rate_limit(void)
 	need_context_flag(BNXT_RE_UCNTX_CMASK_QP_RATE_LIMIT_ENABLED, "rate limits");
 	require_eq(caps.supported_qpts, 1 << IBV_QPT_RC);
 	require(caps.qp_rate_limit_min < caps.qp_rate_limit_max, "no range of rates");
+	if (!job.stock) {
+		must(limit_rate(end, caps.qp_rate_limit_min));
+		must(limit_rate(end, caps.qp_rate_limit_max));
+		must(limit_rate(end, 0));
+	}
 	must(limit_rate(end, caps.qp_rate_limit_max / 2));
+	if (!job.stock) {
+		require(caps.qp_rate_limit_min < 2 || limit_rate(end, caps.qp_rate_limit_min - 1),
+			"too low a rate was taken");
+		require_eq(limit_rate(end, caps.qp_rate_limit_max + 1), -EINVAL);
+		require_eq(limit_rate(end, UINT32_MAX), -EINVAL);
+	}
 	if (job.model)
 		require_eq(model_stat(&near, "last_rate_limit"), caps.qp_rate_limit_max / 2);
 	transfer_mix(end, 11, 1000);
 	require(limit_rate(pair(.ud = true), caps.qp_rate_limit_max), "a UD QP was limited");
 }
 
-static int create_flow(struct end *end, enum ibv_flow_attr_type type, u32 *handle)
+static int create_flow(struct end *end, enum ibv_flow_attr_type type, u32 flags, u32 *handle)
 {
 	struct ib_uverbs_create_flow create = {
 		.qp_handle = end->qp->handle,
-		.flow_attr = { .type = type, .port = PORT },
+		.flow_attr = { .type = type, .port = PORT, .flags = flags },
 	};
 	struct ib_uverbs_create_flow_resp reply = {};
 	int err;
@@ -352,10 +293,13 @@ static void test_mirror_flow(void)
 	for (i = 0; i < 16; i++)
 		post_recv(sniffer, take(sniffer->buffer, 2048));
 	require(!is_mirrored(sniffer, end), "traffic was mirrored without a flow");
-	require_eq(create_flow(sniffer, IBV_FLOW_ATTR_NORMAL, &other), -EOPNOTSUPP);
-	need_feature(!create_flow(sniffer, IBV_FLOW_ATTR_SNIFFER, flow), "mirror flow");
+	require_eq(create_flow(sniffer, IBV_FLOW_ATTR_NORMAL, 0, &other), -EOPNOTSUPP);
+	if (!job.stock)
+		require(create_flow(sniffer, IBV_FLOW_ATTR_SNIFFER, IBV_FLOW_ATTR_FLAGS_EGRESS,
+				    &other), "a flow for egress alone was made");
+	need_feature(!create_flow(sniffer, IBV_FLOW_ATTR_SNIFFER, 0, flow), "mirror flow");
 	defer_qp(destroy_flow, flow);
-	require_eq(create_flow(sniffer, IBV_FLOW_ATTR_SNIFFER, &other), -EBUSY);
+	require_eq(create_flow(sniffer, IBV_FLOW_ATTR_SNIFFER, 0, &other), -EBUSY);
 	require(is_mirrored(sniffer, end), "the sniffer did not get the frame");
 	release(flow);
 	require(!is_mirrored(sniffer, end), "traffic was mirrored after the flow was gone");

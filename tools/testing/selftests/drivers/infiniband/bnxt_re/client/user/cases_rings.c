@@ -7,31 +7,14 @@
 #include <inttypes.h>
 #include <sys/mman.h>
 
-#include "raw.h"
+#include "pages.h"
 
 #define DEPTH		11
 #define CQE_SIZE	32
 
-/* Linux 7's way to pass a buffer, which older headers lack. */
-enum { ATTR_CQ_BUFFER = 12, ATTR_RQ_BUFFER = 16, ATTR_SQ_BUFFER = 17 };
-enum { BUFFER_DMABUF, BUFFER_VA };
-
-struct buffer_desc {
-	u32 type;
-	int fd;
-	u32 flags[2];
-	u64 addr;
-	u64 length;
-};
-
 /* What the editors below put into a command. */
 static u64 new_value;
 static u32 region_handle;
-
-static bool variable_wqes(void)
-{
-	return replies.context.mode == BNXT_QPLIB_WQE_MODE_VARIABLE;
-}
 
 static struct end *small_pair(void)
 {
@@ -131,108 +114,6 @@ static void test_power_of_two_rings(void)
 	require_eq(replies.context.comp_mask & BNXT_RE_UCNTX_CMASK_POW2_DISABLED, 0);
 }
 
-static void set_send_depth(union command *command)
-{
-	((struct ib_uverbs_qp_cap *)attr_data(command, UVERBS_ATTR_CREATE_QP_CAP))->max_send_wr =
-		new_value;
-}
-
-static void set_receive_depth(union command *command)
-{
-	((struct ib_uverbs_qp_cap *)attr_data(command, UVERBS_ATTR_CREATE_QP_CAP))->max_recv_wr =
-		new_value;
-}
-
-static void set_slots(union command *command)
-{
-	((struct bnxt_re_qp_req *)attr_data(command, UVERBS_ATTR_UHW_IN))->sq_slots = new_value;
-}
-
-static void set_ring_address(union command *command)
-{
-	((struct bnxt_re_qp_req *)attr_data(command, UVERBS_ATTR_UHW_IN))->qpsva = new_value;
-}
-
-static void cut_request(union command *command)
-{
-	find_attr(command, UVERBS_ATTR_UHW_IN)->len = new_value;
-}
-
-static void set_cq_depth(union command *command)
-{
-	*(u32 *)attr_data(command, UVERBS_ATTR_CREATE_CQ_CQE) = new_value;
-}
-
-static void refuse_qp(struct end *end, void (*edit)(union command *), u64 value)
-{
-	new_value = value;
-	intercept(UVERBS_OBJECT_QP, edit);
-	require(qp_create(end, IB_QPT_RC), "a QP was made with a field of %#llx", value);
-	intercept(UVERBS_OBJECT_QP, NULL);
-}
-
-/* What the provider would have stopped, the driver must stop too. */
-static void test_unchecked_sizes(void)
-{
-	struct end *end = end_prepare(&near, &(struct setup){}, 0);
-	struct cq cq = { .side = &near };
-
-	stock_cannot("it trusts the provider's slot count");
-	refuse_qp(end, set_send_depth, near.attr.max_qp_wr + 1);
-	refuse_qp(end, set_send_depth, UINT32_MAX);
-	refuse_qp(end, set_receive_depth, near.attr.max_qp_wr + 1);
-	refuse_qp(end, set_receive_depth, UINT32_MAX);
-	refuse_qp(end, set_ring_address, 0);
-	refuse_qp(end, set_ring_address, -(u64)PAGE);
-	refuse_qp(end, cut_request, 16);
-	if (variable_wqes()) {
-		refuse_qp(end, set_slots, 0);
-		refuse_qp(end, set_slots, UINT32_MAX);
-	}
-	must(qp_create(end, IB_QPT_RC));
-
-	intercept(UVERBS_OBJECT_CQ, set_cq_depth);
-	new_value = near.attr.max_cqe + 1;
-	require(cq_create(&cq, 1, 0), "an oversized CQ was made");
-	new_value = UINT32_MAX;
-	require(cq_create(&cq, 1, 0), "a huge CQ was made");
-}
-
-static u32 alloc_region(struct side *side, u32 *dpi, u64 *offset)
-{
-	struct bnxt_re_db_region region = {};
-	struct ib_uverbs_attr *handle;
-	union command command;
-
-	command_init(&command, BNXT_RE_OBJECT_DBR, BNXT_RE_METHOD_DBR_ALLOC);
-	handle = add_handle(&command, BNXT_RE_ALLOC_DBR_HANDLE, 0);
-	add_pointer(&command, BNXT_RE_ALLOC_DBR_ATTR, &region, sizeof(region));
-	add_pointer(&command, BNXT_RE_ALLOC_DBR_OFFSET, offset, sizeof(*offset));
-	must(execute(side, &command));
-	*dpi = region.dpi;
-	return handle->data;
-}
-
-static int free_region(struct side *side, u32 handle)
-{
-	union command command;
-
-	command_init(&command, BNXT_RE_OBJECT_DBR, BNXT_RE_METHOD_DBR_FREE);
-	add_handle(&command, BNXT_RE_FREE_DBR_HANDLE, handle);
-	return execute(side, &command);
-}
-
-static u32 default_dpi(struct side *side)
-{
-	struct bnxt_re_db_region region = {};
-	union command command;
-
-	command_init(&command, BNXT_RE_OBJECT_DEFAULT_DBR, BNXT_RE_METHOD_GET_DEFAULT_DBR);
-	add_pointer(&command, BNXT_RE_DEFAULT_DBR_ATTR, &region, sizeof(region));
-	must(execute(side, &command));
-	return region.dpi;
-}
-
 /* Make the provider ring another doorbell page than the one that it has mapped. */
 static void replace_doorbell_page(struct side *side, u64 old_offset, u64 new_offset)
 {
@@ -266,21 +147,21 @@ static struct end *pair_with_region(void (*edit)(union command *))
 {
 	struct setup setup = { .depth = DEPTH, .sges = 6, .buffer_size = 4 * KIB };
 	struct end *end = end_prepare(&near, &setup, 0);
-	u64 offset;
-	u32 dpi;
+	struct page region;
 
 	need_driver_of_7();
 	/* So large that the provider never rings its doorbell here. */
 	setup.cq[1] = cq_new(&far, 4000, 0);
 	end->peer = end_prepare(&far, &setup, 1);
 	end->peer->peer = end;
-	region_handle = alloc_region(&far, &dpi, &offset);
+	must(alloc_region(&far, &region));
+	region_handle = region.handle;
 	must(qp_create(end, IB_QPT_RC));
 	intercept(UVERBS_OBJECT_QP, edit);
 	must(qp_create(end->peer, IB_QPT_RC));
 	if (job.model)
-		require_eq(model_stat(&far, "last_qp_dpi"), dpi);
-	replace_doorbell_page(&far, replies.pd.dbr, offset);
+		require_eq(model_stat(&far, "last_qp_dpi"), region.dpi);
+	replace_doorbell_page(&far, replies.pd.dbr, region.offset);
 	pair_connect(end);
 	return end;
 }
@@ -288,8 +169,7 @@ static struct end *pair_with_region(void (*edit)(union command *))
 static void test_doorbell_regions(void)
 {
 	struct end *end = pair_with_region(use_region);
-	u32 handles[2], dpis[2];
-	u64 offset;
+	struct page first, second;
 
 	transfer_mix(end, 11, 100);
 	transfer_mix(end->peer, 11, 100);
@@ -298,13 +178,14 @@ static void test_doorbell_regions(void)
 	must(free_region(&far, region_handle));
 
 	require_eq(default_dpi(&far), replies.pd.dpi);
-	handles[0] = alloc_region(&far, &dpis[0], &offset);
-	map_new(PAGE, PROT_WRITE, MAP_SHARED, far.pd->context->cmd_fd, offset);
-	must(free_region(&far, handles[0]));
-	require(free_region(&far, handles[0]), "a region was freed twice");
-	handles[1] = alloc_region(&far, &dpis[1], &offset);
-	require(dpis[1] != dpis[0], "a page was given out again while still mapped");
-	require(dpis[0] != replies.pd.dpi && dpis[1] != replies.pd.dpi, "the default page again");
+	must(alloc_region(&far, &first));
+	map_page(&far, &first, PROT_WRITE);
+	must(free_region(&far, first.handle));
+	require(free_region(&far, first.handle), "a region was freed twice");
+	must(alloc_region(&far, &second));
+	require(second.dpi != first.dpi, "a page was given out again while still mapped");
+	require(first.dpi != replies.pd.dpi && second.dpi != replies.pd.dpi,
+		"the default page again");
 }
 
 static u32 power_of_two(u32 least)
@@ -412,7 +293,6 @@ const struct test_case ring_cases[] = {
 	CASE(garbage_masks),
 	CASE(static_wqes),
 	CASE(power_of_two_rings),
-	CASE(unchecked_sizes),
 	CASE(doorbell_regions),
 	CASE(exact_qp),
 	CASE(supplied_rings),

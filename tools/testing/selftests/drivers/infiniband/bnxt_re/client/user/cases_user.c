@@ -7,8 +7,6 @@
 #include "user.h"
 
 #define HUGE_PAGE	(2 * MIB)
-#define READ_WRITE	(PROT_READ | PROT_WRITE)
-#define PRIVATE		(MAP_PRIVATE | MAP_ANONYMOUS)
 
 /* Make registered memory the far end's buffer, and use its start, middle and end. */
 static void exercise(struct ibv_mr *mr, u8 *data, u64 iova, size_t size)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Builds uverbs ioctls, and sits between the provider and the kernel. */
 
+#include <fcntl.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -47,6 +48,15 @@ void add_pointer(union command *command, int id, const void *data, size_t size)
 	add_value(command, id, (uintptr_t)data, 0)->len = size;
 }
 
+/* An input of any size: short ones go into the attribute itself. */
+void add_input(union command *command, int id, const void *data, size_t size)
+{
+	if (size > sizeof(u64))
+		add_pointer(command, id, data, size);
+	else
+		memcpy(&add_value(command, id, 0, size)->data, data, size);
+}
+
 struct ib_uverbs_attr *find_attr(union command *command, int id)
 {
 	int i;
@@ -75,23 +85,26 @@ static int send_command(int fd, union command *command)
 
 int execute(const struct side *side, union command *command)
 {
-	return send_command(side->pd->context->cmd_fd, command) ? -errno : 0;
+	return send_command(command_fd(side), command) ? -errno : 0;
 }
 
-/* One of the older verbs, whose reply has no part of the driver's. */
+/* One of the older verbs, to which the driver's part can still be added. */
+void command_init_write(union command *command, u32 verb, const void *in, size_t in_size,
+			void *out, size_t out_size)
+{
+	command_init(command, UVERBS_OBJECT_DEVICE, UVERBS_METHOD_INVOKE_WRITE);
+	add_value(command, UVERBS_ATTR_WRITE_CMD, verb, sizeof(u64));
+	add_input(command, UVERBS_ATTR_CORE_IN, in, in_size);
+	if (out)
+		add_pointer(command, UVERBS_ATTR_CORE_OUT, out, out_size);
+}
+
 int execute_write(const struct side *side, u32 verb, const void *in, size_t in_size, void *out,
 		  size_t out_size)
 {
 	union command command;
 
-	command_init(&command, UVERBS_OBJECT_DEVICE, UVERBS_METHOD_INVOKE_WRITE);
-	add_value(&command, UVERBS_ATTR_WRITE_CMD, verb, sizeof(u64));
-	if (in_size > sizeof(u64))
-		add_pointer(&command, UVERBS_ATTR_CORE_IN, in, in_size);
-	else
-		memcpy(&add_value(&command, UVERBS_ATTR_CORE_IN, 0, in_size)->data, in, in_size);
-	if (out)
-		add_pointer(&command, UVERBS_ATTR_CORE_OUT, out, out_size);
+	command_init_write(&command, verb, in, in_size, out, out_size);
 	return execute(side, &command);
 }
 
@@ -105,6 +118,53 @@ void reopen(struct side *side)
 {
 	side_open(side);
 	side->pd = pd_new(side);
+}
+
+static void close_bare(void *side)
+{
+	close(command_fd(side));
+}
+
+/* The same device, opened behind the provider's back. Only raw commands work on it. */
+struct side *bare_file(const struct side *side)
+{
+	struct side *bare = zalloc(sizeof(*bare));
+	char path[128];
+
+	*bare = *side;
+	bare->pd = zalloc(sizeof(*bare->pd));
+	bare->pd->context = zalloc(sizeof(*bare->pd->context));
+	snprintf(path, sizeof(path), "/dev/infiniband/%s", side->pd->context->device->dev_name);
+	bare->pd->context->cmd_fd = open(path, O_RDWR | O_CLOEXEC);
+	require(command_fd(bare) >= 0, "cannot open %s: %m", path);
+	defer(close_bare, bare);
+	return bare;
+}
+
+/* By the older verb: if the newer is refused, some RDMA cores leak a reference to the task. */
+int get_context(const struct side *side, const void *request, size_t size, void *reply,
+		size_t reply_size)
+{
+	struct ib_uverbs_get_context_resp out;
+	struct ib_uverbs_get_context in = {};
+	union command command;
+
+	command_init_write(&command, IB_USER_VERBS_CMD_GET_CONTEXT, &in, sizeof(in), &out,
+			   sizeof(out));
+	if (size)
+		add_input(&command, UVERBS_ATTR_UHW_IN, request, size);
+	add_pointer(&command, UVERBS_ATTR_UHW_OUT, reply, reply_size);
+	return execute(side, &command) ?: close(out.async_fd);
+}
+
+/* A context that has no object at all. */
+struct side *bare_context(const struct side *side)
+{
+	struct side *bare = bare_file(side);
+	struct bnxt_re_uctx_resp reply;
+
+	must(get_context(bare, NULL, 0, &reply, sizeof(reply)));
+	return bare;
 }
 
 /* Returns the kind of object that the command creates, counting a context as a device. */

@@ -14,6 +14,7 @@
 #include "user.h"
 
 #define MAX_ATTRS	24
+#define EX_VERB(name)	(IB_USER_VERBS_CMD_FLAG_EXTENDED | IB_USER_VERBS_EX_CMD_##name)
 
 /* Laid out as the ioctl wants it: the header, and then its attributes. */
 union command {
@@ -28,18 +29,47 @@ extern struct replies {
 	struct bnxt_re_cq_resp cq;
 } replies;
 
+/* Linux 7's way to pass a buffer, which older headers lack. */
+enum { ATTR_CQ_BUFFER = 12, ATTR_RQ_BUFFER = 16, ATTR_SQ_BUFFER = 17 };
+enum { BUFFER_DMABUF, BUFFER_VA };
+
+struct buffer_desc {
+	u32 type;
+	int fd;
+	u32 flags[2];
+	u64 addr;
+	u64 length;
+};
+
+static inline bool variable_wqes(void)
+{
+	return replies.context.mode == BNXT_QPLIB_WQE_MODE_VARIABLE;
+}
+
+static inline int command_fd(const struct side *side)
+{
+	return side->pd->context->cmd_fd;
+}
+
 void command_init(union command *command, int object, int method);
 struct ib_uverbs_attr *add_value(union command *command, int id, u64 value, size_t size);
 struct ib_uverbs_attr *add_handle(union command *command, int id, u32 handle);
 void add_pointer(union command *command, int id, const void *data, size_t size);
+void add_input(union command *command, int id, const void *data, size_t size);
 struct ib_uverbs_attr *find_attr(union command *command, int id);
 void *attr_data(union command *command, int id);
 int execute(const struct side *side, union command *command);
+void command_init_write(union command *command, u32 verb, const void *in, size_t in_size,
+			void *out, size_t out_size);
 int execute_write(const struct side *side, u32 verb, const void *in, size_t in_size, void *out,
 		  size_t out_size);
 
 /* From now on, the provider's commands to create such objects pass through edit, if not NULL. */
 void intercept(int object, void (*edit)(union command *command));
 void reopen(struct side *side);
+struct side *bare_file(const struct side *side);
+int get_context(const struct side *side, const void *request, size_t size, void *reply,
+		size_t reply_size);
+struct side *bare_context(const struct side *side);
 
 #endif

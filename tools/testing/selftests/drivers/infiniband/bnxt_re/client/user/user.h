@@ -5,9 +5,12 @@
 
 #include "../verbs.h"
 
-#define PAGE	4096
+#define PAGE		4096
+#define READ_WRITE	(PROT_READ | PROT_WRITE)
+#define PRIVATE		(MAP_PRIVATE | MAP_ANONYMOUS)
 
-extern const struct test_case user_cases[], ring_cases[], abi_cases[], counter_cases[];
+extern const struct test_case user_cases[], ring_cases[], abi_cases[], counter_cases[],
+			      input_cases[], isolation_cases[], count_cases[];
 
 extern struct ibv_device **devices;
 extern int front_end;

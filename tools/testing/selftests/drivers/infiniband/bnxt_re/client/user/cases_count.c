@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0
+/* As many objects as are advertised can be made. One more is refused, and leaves nothing. */
+
+#include "bare.h"
+
+/* More would take an emulated CPU too long. */
+#define MOST_QUEUES	8192
+
+static s64 gauge(const char *kind)
+{
+	return shell("cat /sys/class/infiniband/%s/ports/1/hw_counters/active_%s", far.job->device,
+		     kind);
+}
+
+/* They all share one ring, as none is ever used. */
+static void check_count(enum bare_kind kind, const char *name, int most)
+{
+	u32 handle, *handles;
+	int i, room;
+
+	if (most > MOST_QUEUES)
+		skip("%d are too many to make", most);
+	bare_init();
+	room = most - gauge(name);
+	handles = zalloc(room * sizeof(*handles));
+	for (i = 0; i < room; i++)
+		must(bare_create(kind, ASK(.depth = 1, .recv_depth = 1), &handles[i]));
+
+	take_census();
+	require_eq(bare_create(kind, ASK(), &handle), -ENOMEM);
+	require_census("one too many", true);
+	must(bare_destroy(&far, kind, handles[0]));
+	must(bare_create(kind, ASK(), &handles[0]));
+	for (i = 0; i < room; i++)
+		must(bare_destroy(&far, kind, handles[i]));
+}
+
+static void test_most_qps(void)
+{
+	check_count(BARE_QP, "qps", far.attr.max_qp);
+}
+
+static void test_most_cqs(void)
+{
+	check_count(BARE_CQ, "cqs", far.attr.max_cq);
+}
+
+static void test_most_srqs(void)
+{
+	check_count(BARE_SRQ, "srqs", far.attr.max_srq);
+}
+
+static void test_most_pds(void)
+{
+	struct bnxt_re_pd_resp reply;
+	int room = far.attr.max_pd - gauge("pds");
+	struct side *hoarder;
+	u32 handle;
+
+	take_census();
+	hoarder = bare_context(&far);
+	while (room--)
+		must(alloc_bare_pd(hoarder, &reply, &handle));
+	require_eq(alloc_bare_pd(hoarder, &reply, &handle), -ENOMEM);
+	release(hoarder);
+	require_census("every PD", false);
+}
+
+const struct test_case count_cases[] = {
+	BY_NAME(most_qps),
+	BY_NAME(most_cqs),
+	BY_NAME(most_srqs),
+	BY_NAME(most_pds),
+	{}
+};
