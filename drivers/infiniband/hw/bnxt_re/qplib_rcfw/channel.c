@@ -24,6 +24,8 @@
 #define ATOMIC_TIMEOUT_S	8
 /* How often a waiter looks for a reply whose interrupt was lost */
 #define LOST_IRQ_POLL		HZ
+/* What a QP number can hold */
+#define MAX_QUEUE_ID		0xffffff
 #define MAX_CMD_SIZE		sizeof(struct bnxt_re_cmd_modify_cc_tlv)
 
 /* Every unread command has a slot, so the ring can't overflow. */
@@ -344,6 +346,20 @@ static int report_status(struct bnxt_re_rcfw *rcfw, const struct bnxt_re_creqe *
 	return statuses[status].err;
 }
 
+/* A queue by an impossible name may exist, but can be neither used nor destroyed. */
+static int check_id(struct bnxt_re_rcfw *rcfw, const struct bnxt_re_call *call)
+{
+	u32 id = le32_to_cpu(call->reply.id);
+
+	if (id <= MAX_QUEUE_ID || (call->undo != BNXT_RE_OP_DESTROY_QP &&
+				   call->undo != BNXT_RE_OP_DESTROY_CQ &&
+				   call->undo != BNXT_RE_OP_DESTROY_SRQ))
+		return 0;
+	bnxt_re_err(rcfw->hw, "firmware answered %s with the impossible ID %#x\n",
+		    bnxt_re_opcode_name(call->reply.code), id);
+	return -ETIMEDOUT;
+}
+
 /**
  * bnxt_re_exec() - Have firmware carry out a command
  * @rcfw: the channel
@@ -370,7 +386,9 @@ int bnxt_re_exec(struct bnxt_re_rcfw *rcfw, struct bnxt_re_call *call)
 	}
 	if (err)
 		return err;
-	return call->reply.status == BNXT_RE_STATUS_OK ? 0 : report_status(rcfw, &call->reply);
+	if (call->reply.status != BNXT_RE_STATUS_OK)
+		return report_status(rcfw, &call->reply);
+	return check_id(rcfw, call);
 }
 
 /*
