@@ -34,6 +34,14 @@ bool route_add_source(struct roce *roce, struct route *route, u32 sgid)
 	return true;
 }
 
+static void decode(struct gid *entry, const u8 *gid, const u16 *smac)
+{
+	for (int i = 0; i < GID_BYTES; i++)
+		entry->value[i] = gid[GID_BYTES - 1 - i];
+	for (int i = 0; i < ETH_ALEN; i++)
+		entry->mac[i] = smac[i / 2] >> (i % 2 ? 0 : 8);
+}
+
 bool do_add_gid(struct command *cmd)
 {
 	const u16 tag = BNXT_RE_GID_TAGGED | FIELD_PREP(BNXT_RE_GID_TPID, BNXT_RE_TPID_8100);
@@ -41,11 +49,7 @@ bool do_add_gid(struct command *cmd)
 	struct gid entry = { .vlan = req->vlan }, *gid;
 	struct roce *roce = cmd->roce;
 
-	for (int i = 0; i < GID_BYTES; i++)
-		entry.value[i] = req->gid[GID_BYTES - 1 - i];
-	for (int i = 0; i < ETH_ALEN; i++)
-		entry.mac[i] = req->smac[i / 2] >> (i % 2 ? 0 : 8);
-
+	decode(&entry, req->gid, req->smac);
 	if (!check(roce->nic, !req->vlan || (req->vlan & ~BNXT_RE_GID_VLAN_ID) == tag, "gid-vlan",
 		   "VLAN word %#x", req->vlan))
 		return false;
@@ -60,6 +64,19 @@ bool do_add_gid(struct command *cmd)
 		return false;
 	entry.object = gid->object;
 	*gid = entry;
+	return true;
+}
+
+bool do_modify_gid(struct command *cmd)
+{
+	const struct bnxt_re_cmd_modify_gid *req = &cmd->modify_gid;
+	struct gid *gid = command_object(cmd, KIND_GID, req->id);
+
+	if (!gid || !check(cmd->roce->nic, !(gid->vlan & BNXT_RE_GID_VLAN_ID), "gid-vlan",
+			   "firmware is not known to modify a VLAN's entry"))
+		return false;
+	decode(gid, req->gid, req->smac);
+	gid->vlan = req->vlan;
 	return true;
 }
 

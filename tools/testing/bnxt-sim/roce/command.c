@@ -21,6 +21,7 @@ static bool (*const handlers[UINT8_MAX + 1])(struct command *cmd) = {
 	[BNXT_RE_OP_REGISTER_MR] = do_register_mr,
 	[BNXT_RE_OP_DEREGISTER_MR] = do_deregister_mr,
 	[BNXT_RE_OP_ADD_GID] = do_add_gid,
+	[BNXT_RE_OP_MODIFY_GID] = do_modify_gid,
 	[BNXT_RE_OP_DELETE_GID] = do_delete_gid,
 	[BNXT_RE_OP_CREATE_AH] = do_create_ah,
 	[BNXT_RE_OP_DESTROY_AH] = do_destroy_ah,

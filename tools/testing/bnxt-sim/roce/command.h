@@ -27,6 +27,7 @@ struct command {
 		struct bnxt_re_cmd_free_key free_key;
 		struct bnxt_re_cmd_reg_mr reg_mr;
 		struct bnxt_re_cmd_add_gid add_gid;
+		struct bnxt_re_cmd_modify_gid modify_gid;
 		struct bnxt_re_cmd_create_ah create_ah;
 		struct bnxt_re_cmd_modify_cc modify_cc;
 	};
@@ -94,6 +95,7 @@ bool do_deallocate_key(struct command *cmd);
 bool do_register_mr(struct command *cmd);
 bool do_deregister_mr(struct command *cmd);
 bool do_add_gid(struct command *cmd);
+bool do_modify_gid(struct command *cmd);
 bool do_delete_gid(struct command *cmd);
 bool do_create_ah(struct command *cmd);
 bool do_destroy_ah(struct command *cmd);

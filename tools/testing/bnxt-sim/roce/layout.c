@@ -152,6 +152,14 @@ static const struct field add_gid[] = {
 	{}
 };
 
+static const struct field modify_gid[] = {
+	FIELD(modify_gid, gid, BYTES),
+	FIELD(modify_gid, smac, BYTES),
+	FIELD(modify_gid, vlan, NUMBER),
+	FIELD(modify_gid, id, KIND_GID),
+	{}
+};
+
 static const struct field create_ah[] = {
 	FIELD(create_ah, handle, OPAQUE),
 	FIELD(create_ah, dgid, BYTES),
@@ -230,6 +238,7 @@ static const struct layout {
 	[BNXT_RE_OP_REGISTER_MR] = { 3, 4, reg_mr },
 	[BNXT_RE_OP_DEREGISTER_MR] = { 2, 2, ID(KEY) },
 	[BNXT_RE_OP_ADD_GID] = { 3, 3, add_gid },
+	[BNXT_RE_OP_MODIFY_GID] = { 3, 3, modify_gid },
 	[BNXT_RE_OP_DELETE_GID] = { 2, 2, ID(KIND_GID, GENMASK(15, 0)) },
 	[BNXT_RE_OP_CREATE_AH] = { 4, 4, create_ah },
 	[BNXT_RE_OP_DESTROY_AH] = { 2, 2, ID(KIND_AH) },

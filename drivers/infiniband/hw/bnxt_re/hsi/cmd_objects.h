@@ -275,6 +275,18 @@ struct bnxt_re_cmd_add_gid {
 
 static_assert(sizeof(struct bnxt_re_cmd_add_gid) == 48);
 
+struct bnxt_re_cmd_modify_gid {
+	struct bnxt_re_cmd_hdr hdr;
+	u8 gid[16];		/* this and the next two as in ADD_GID */
+	__le16 smac[3];
+	__le16 vlan;
+	__le16 rsvd0;
+	__le16 id;
+	__le32 rsvd1;
+};
+
+static_assert(sizeof(struct bnxt_re_cmd_modify_gid) == 48);
+
 struct bnxt_re_cmd_create_ah {
 	struct bnxt_re_cmd_hdr hdr;
 	__le64 handle;

@@ -24,6 +24,14 @@ enum bnxt_re_network bnxt_re_gid_network(const struct ib_gid_attr *attr)
 	}
 }
 
+static void encode(const struct bnxt_re_gid *entry, u8 *gid, __le16 *smac)
+{
+	for (int i = 0; i < sizeof(entry->gid); i++)
+		gid[i] = entry->gid.raw[sizeof(entry->gid) - 1 - i];
+	for (int i = 0; i < ETH_ALEN / 2; i++)
+		smac[i] = cpu_to_le16(get_unaligned_be16(&entry->smac[2 * i]));
+}
+
 static int add_to_firmware(struct bnxt_re_dev *rdev, struct bnxt_re_gid *entry, u16 stats_ctx)
 {
 	struct bnxt_re_cmd_add_gid cmd = {
@@ -33,10 +41,7 @@ static int add_to_firmware(struct bnxt_re_dev *rdev, struct bnxt_re_gid *entry, 
 	struct bnxt_re_call call = BNXT_RE_CALL(cmd, .undo = BNXT_RE_OP_DELETE_GID);
 	int err;
 
-	for (int i = 0; i < sizeof(cmd.gid); i++)
-		cmd.gid[i] = entry->gid.raw[sizeof(cmd.gid) - 1 - i];
-	for (int i = 0; i < ARRAY_SIZE(cmd.smac); i++)
-		cmd.smac[i] = cpu_to_le16(get_unaligned_be16(&entry->smac[2 * i]));
+	encode(entry, cmd.gid, cmd.smac);
 	if (entry->vlan != NO_VLAN)
 		cmd.vlan = cpu_to_le16(FIELD_PREP(BNXT_RE_GID_VLAN_ID, entry->vlan) |
 				       FIELD_PREP(BNXT_RE_GID_TPID, BNXT_RE_TPID_8100) |
@@ -58,6 +63,26 @@ static void remove_from_firmware(struct bnxt_re_dev *rdev, struct bnxt_re_gid *e
 	entry->present = err && !bnxt_re_cmd_unsure(err);
 }
 
+/*
+ * When the port's MAC address changes, the core deletes its GIDs and adds them again, but an entry
+ * that a QP holds stays. Firmware is known to take this command only for an untagged one.
+ */
+static void follow_mac(struct bnxt_re_dev *rdev, struct bnxt_re_gid *entry,
+		       const struct bnxt_re_gid *wanted)
+{
+	struct bnxt_re_cmd_modify_gid cmd = {
+		.hdr.opcode = BNXT_RE_OP_MODIFY_GID,
+		.id = cpu_to_le16(entry->id),
+	};
+
+	if (entry->vlan != NO_VLAN || !memcmp(entry->smac, wanted->smac, ETH_ALEN))
+		return;
+	encode(wanted, cmd.gid, cmd.smac);
+	/* With the old source address, the entry is still better than none. */
+	if (!bnxt_re_exec(&rdev->rcfw, &BNXT_RE_CALL(cmd)))
+		memcpy(entry->smac, wanted->smac, ETH_ALEN);
+}
+
 static bool is_same(const struct bnxt_re_gid *a, const struct bnxt_re_gid *b)
 {
 	return !memcmp(&a->gid, &b->gid, sizeof(a->gid)) && a->vlan == b->vlan;
@@ -74,6 +99,7 @@ static struct bnxt_re_gid *get(struct bnxt_re_dev *rdev, const struct bnxt_re_gi
 		struct bnxt_re_gid *entry = &rdev->gids[i];
 
 		if (entry->present && is_same(entry, wanted)) {
+			follow_mac(rdev, entry, wanted);
 			entry->users++;
 			return entry;
 		}

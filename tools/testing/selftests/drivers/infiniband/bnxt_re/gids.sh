@@ -166,14 +166,18 @@ expect_source_mac() {
 }
 
 test_mac_change() {
-	local new=02:00:00:00:12:34
+	local new=02:00:00:00:12:34 old
 
 	[ "$(chip)" != p4 ] || stock_cannot "on this chip, QP1 goes deaf at a new MAC address"
-	defer set_mac "$(own_mac)"
+	old=$(own_mac)
+	defer set_mac "$old"
 	set_mac $new
 	traffic "$(link_local_gid $new)" "$(link_local_gid "$(peer_mac)")" 1 $ROCE_V1
 	expect_source_mac $new
 	ipv4_traffic "$ADDR" "$PEER_ADDR"
+	expect_source_mac $new
+	# The IPv6 address stays. On P4 its GID is the one that QP1 holds.
+	traffic "$(link_local_gid "$old")" "$(link_local_gid "$(peer_mac)")" 2 $IPV6
 	expect_source_mac $new
 	rping_to "$ADDR"
 }
