@@ -53,7 +53,9 @@ def _adapters(args: Namespace) -> list[str]:
     for index in (0, 1):
         device = {"driver": "vfio-user-pci", "bus": f"port{index}",
                   "socket": {"type": "unix", "path": f"{RUN}/nic{index}"}}
-        line += ["-device", f"pcie-root-port,id=port{index},chassis={index + 1}",
+        # After a bus reset Linux waits for a faster link to report in, which QEMU's never does.
+        line += ["-device",
+                 f"pcie-root-port,id=port{index},chassis={index + 1},x-speed=2_5,x-width=1",
                  "-device", json.dumps(device)]
     line += ["-device", "virtio-serial-pci,max_ports=2",
              "-chardev", f"socket,id=control,path={RUN}/control",
@@ -78,10 +80,11 @@ def command(args: Namespace, interactive: bool) -> list[str]:
         # QEMU wants it before the devices that it translates for.
         line += ["-device", "intel-iommu,caching-mode=on"]
         kernel_args += ["intel_iommu=on", "iommu.strict=1"]
-    line += ["-chardev", f"socket,id=fs,path={RUN}/fs",
-             "-device", "vhost-user-fs-pci,chardev=fs,tag=root"]
     if args.adapters:
         line += _adapters(args)
     # The entry point of an uncompressed kernel runs instrumented code before KASAN is ready.
     image = kernel_dir(args.kernel) / ("bzImage" if args.kernel == "debug" else "vmlinux")
+    # Last, so that a suspend, which virtiofs refuses, turns back before it reaches nicctl's port.
+    line += ["-chardev", f"socket,id=fs,path={RUN}/fs",
+             "-device", "vhost-user-fs-pci,chardev=fs,tag=root"]
     return [*line, "-kernel", str(image), "-append", " ".join(kernel_args)]

@@ -54,6 +54,7 @@ for name in peer_reset link_flaps interface_flap channels mtu mac address unbind
 done
 
 test_mild_pci_error() {
+	need_aer_inject
 	returns_as_it_was pci_error nonfatal
 }
 

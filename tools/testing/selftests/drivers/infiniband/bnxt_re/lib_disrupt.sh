@@ -10,10 +10,20 @@
 # shellcheck source=lib_storage.sh
 source "$TEST_DIR/lib_storage.sh"
 
-# shellcheck disable=SC2034
 DISRUPTIONS=(reset planned_reset peer_reset both_reset two_resets reset_in_restart reset_in_reopen
-	failed_recovery silence watchdog link_flaps interface_flap channels mtu mac address unbind
-	reload suspend pci_error kill fifo garbage)
+	silence watchdog link_flaps interface_flap channels mtu mac address unbind reload
+	suspend kill fifo garbage)
+
+# aer_inject takes a spinlock inside a raw one whenever VPD is read, and lockdep objects.
+can_inject() {
+	[ ! -e /proc/lockdep ]
+}
+
+need_aer_inject() {
+	can_inject || skip "the kernel's aer_inject fails lockdep"
+}
+
+! can_inject || DISRUPTIONS+=(pci_error)
 
 AUX_DRIVER=/sys/bus/auxiliary/drivers/bnxt_re.rdma
 PCI_DRIVER=/sys/bus/pci/drivers/bnxt_en
@@ -82,7 +92,8 @@ start_load() {
 	local options=transport=rdma,traddr=$PEER_ADDR,trsvcid=4420,host_traddr=$ADDR
 
 	options+=,hostid=$HOST_ID,hostnqn=$HOST_NQN,nr_io_queues=1,queue_size=16
-	options+=,reconnect_delay=1,keep_alive_tmo=$PATIENCE
+	# The traffic reconnects. nvme-rdma would use freed memory if a device left while it did so.
+	options+=,ctrl_loss_tmo=0,keep_alive_tmo=$PATIENCE
 	LOAD_DIR=$SCRATCH
 	find_function
 	if [[ $* == *disk* ]]; then
@@ -91,7 +102,8 @@ start_load() {
 		put_until_end /sys/module/nvme_core/parameters/io_timeout 10
 		put_until_end /sys/module/nvme_core/parameters/admin_timeout 10
 		defer disconnect_nvme
-		run_load disk "$NQN" "$options" "$SETTINGS" "$SCRATCH/disk.img"
+		run_load disk "$NQN" "$options" "$SETTINGS" "$(settings_of "$PEER_NETDEV")" \
+			"$SCRATCH/disk.img"
 	fi
 	[[ $* != *verbs* ]] || run_load verbs "$DEV" "$ADDR" "$PEER_DEV" "$PEER_ADDR"
 	expect_traffic
@@ -118,14 +130,17 @@ run_tests_with() {
 
 # Knowing when the device is back
 
-# Sets PCI and AUX, the names of the near adapter's PCI function and auxiliary device, and
-# SETTINGS, a directory that the driver makes last and removes first.
-find_function() {
-	local path
+# settings_of INTERFACE: prints a directory that the driver makes last, and removes first.
+settings_of() (
+	cd -P "/sys/class/net/$1/device" && echo "/sys/kernel/debug/bnxt_re/${PWD##*/}/cc_config"
+)
 
-	path=$(cd -P "/sys/class/net/$NETDEV/device" && echo "$PWD")
-	PCI=${path##*/}
-	SETTINGS=/sys/kernel/debug/bnxt_re/$PCI/cc_config
+# Sets SETTINGS, and PCI and AUX to the names of the near adapter's function and auxiliary device.
+find_function() {
+	local path=/sys/class/net/$NETDEV/device
+
+	SETTINGS=$(settings_of "$NETDEV")
+	PCI=${SETTINGS%/*} PCI=${PCI##*/}
 	for path in "$path"/bnxt_en.rdma.*; do
 		AUX=${path##*/}
 	done
@@ -232,6 +247,8 @@ disrupt_reset_in_reopen() {
 	wait_until device_is_back
 }
 
+# Not among $DISRUPTIONS: when firmware never answers, Linux 7.3.4's bnxt_en closes the interface
+# without holding RTNL, and the kernel warns.
 disrupt_failed_recovery() {
 	remember "$DEV"
 	nicctl "$NETDEV" reset fail
@@ -255,11 +272,12 @@ disrupt_silence() {
 	disrupt_reset
 }
 
-# bnxt_en learns at each reset whether it is to watch firmware's heartbeat.
+# bnxt_en learns at each reset whether to watch firmware's heartbeat. It acts only once the request
+# that it is waiting for has timed out.
 disrupt_watchdog() {
-	replacing nicctl "$NETDEV" set watchdog 1 , "$NETDEV" reset
+	replacing nicctl "$NETDEV" set watchdog 1 , "$NETDEV" set hwrm_timeout 100 , "$NETDEV" reset
 	expect_traffic
-	replacing nicctl "$NETDEV" set watchdog 0 , "$NETDEV" hang
+	replacing nicctl "$NETDEV" set watchdog 0 , "$NETDEV" set hwrm_timeout 5000 , "$NETDEV" hang
 }
 
 # The interface
@@ -335,9 +353,17 @@ disrupt_address() {
 
 # The drivers and the bus
 
+# The peer follows, because the order of the two decides their names when bnxt_re is next loaded.
 rebind() {
-	[ ! -e "$PCI_DRIVER/$PCI" ] || echo "$PCI" >$PCI_DRIVER/unbind
-	echo "$PCI" >$PCI_DRIVER/bind
+	local peer function apart=
+
+	peer=$(cd -P "/sys/class/infiniband/$PEER_DEV/device" && echo "${PWD##*/}")
+	[ -e "/sys/class/net/$PEER_NETDEV" ] || apart=1
+	for function in "$PCI" "$peer"; do
+		echo "$function" >$PCI_DRIVER/unbind
+		echo "$function" >$PCI_DRIVER/bind
+	done
+	[ -z "$apart" ] || return_peer
 	find_function
 	raise_links
 }
@@ -351,7 +377,7 @@ disrupt_reload() {
 }
 
 # The kernel suspends the devices and resumes them at once. In the rig it turns back sooner, when
-# it comes to virtiofs, but the adapters are before that unless they are suspended in parallel.
+# it comes to virtiofs, which is after the adapters unless devices are suspended in parallel.
 suspend_devices() {
 	local resets
 

@@ -144,30 +144,40 @@ test_huge_limits() {
 	both_clients mix
 }
 
-# spare_vectors COUNT: bnxt_en starts afresh, with so many MSI-X vectors beyond its own.
-spare_vectors() {
+# grant_vectors COUNT: bnxt_en starts afresh, with so many for itself and RoCE together.
+grant_vectors() {
 	dmesg --clear
-	nicctl "$NETDEV" set vectors $((CHANNELS + $1))
+	nicctl "$NETDEV" set vectors "$1"
 	rebind
-	ping -q -c 1 -w "$PATIENCE" "$PEER_ADDR"
+	wait_until port_is "$PEER_DEV" ACTIVE
 }
 
 all_vectors() {
-	spare_vectors $((32 - CHANNELS))
+	grant_vectors 32
 	wait_until device_is_back
 }
 
-test_few_vectors() {
-	local queues=("/sys/class/net/$NETDEV"/queues/rx-*) count
+# too_few COUNT
+too_few() {
+	wait_until start_failed "capabilities: -ENOSPC"
+	[[ $(dmesg) == *"can spare $1 MSI-X"* ]] || fail "RoCE did not get $1 vectors"
+	device_is_gone
+	ping -q -c 1 -w "$PATIENCE" "$PEER_ADDR"
+}
 
-	CHANNELS=${#queues[@]}
+# From three on, bnxt_en leaves two to RoCE. One is left only if Ethernet gives a channel up.
+test_few_vectors() {
 	defer all_vectors
-	for count in 0 1; do
-		spare_vectors $count
-		wait_until start_failed "capabilities: -ENOSPC"
-		device_is_gone
-	done
-	spare_vectors 2
+	grant_vectors 2
+	too_few 0
+
+	echo "$AUX" >"$AUX_DRIVER/unbind"
+	ethtool -L "$NETDEV" combined 1
+	dmesg --clear
+	echo "$AUX" >"$AUX_DRIVER/bind"
+	too_few 1
+
+	grant_vectors 3
 	wait_until device_is_back
 	[[ $(ibv_devinfo -v -d "$DEV") =~ num_comp_vectors:[[:space:]]*1$'\n' ]] ||
 		fail "there should be one completion vector"

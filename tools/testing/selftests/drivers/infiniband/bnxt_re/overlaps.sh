@@ -75,7 +75,7 @@ recovery_ended() {
 overlap() {
 	local second
 
-	[[ $* != *aer* ]] || count_recoveries
+	[[ $* != *aer* ]] || { need_aer_inject && count_recoveries; }
 	remember "$DEV"
 	begin "$1"
 	"do_$2" &

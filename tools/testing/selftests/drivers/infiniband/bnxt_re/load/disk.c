@@ -22,7 +22,7 @@
 /* One block travels in the command; the target reads more than that itself. */
 #define LONGEST_RUN	8
 
-enum { ARG_NQN, ARG_OPTIONS, ARG_READY_FILE, ARG_TARGET_FILE, ARGS };
+enum { ARG_NQN, ARG_OPTIONS, ARG_HOST_READY, ARG_TARGET_READY, ARG_TARGET_FILE, ARGS };
 
 /* Of each block: the last write that was acknowledged, and the last that was tried */
 static struct version {
@@ -112,13 +112,13 @@ static int open_disk(const char *nqn)
 
 /*
  * This fails if there is a controller already. nvme-rdma doesn't notice a device's removal while it
- * connects, and both then wait for ever, so it is tried only while the device is all there.
+ * connects, and both then wait for ever, so it is tried only while both devices are there.
  */
 static void try_to_connect(char **argv)
 {
 	int fd;
 
-	if (access(argv[ARG_READY_FILE], F_OK))
+	if (access(argv[ARG_HOST_READY], F_OK) || access(argv[ARG_TARGET_READY], F_OK))
 		return;
 	fd = open("/dev/nvme-fabrics", O_RDWR);
 	if (fd < 0)

@@ -17,7 +17,8 @@
 
 static const char usage[] =
 	"usage: checked_load STATUS verbs DEV ADDRESS PEER_DEV PEER_ADDRESS\n"
-	"       checked_load STATUS disk NQN CONNECT_OPTIONS READY_FILE TARGET_FILE\n"
+	"       checked_load STATUS disk NQN CONNECT_OPTIONS HOST_READY TARGET_READY TARGET_FILE\n"
+	"The disk is connected only while the paths HOST_READY and TARGET_READY exist.\n"
 	"Runs until SIGTERM or a failure. The file STATUS holds 'running', 'intact' or 'failed',\n"
 	"the number of rounds, the number of sessions, and the present session's process ID.\n";
 
