@@ -141,20 +141,16 @@ struct side *bare_file(const struct side *side)
 	return bare;
 }
 
-/* By the older verb: if the newer is refused, some RDMA cores leak a reference to the task. */
 int get_context(const struct side *side, const void *request, size_t size, void *reply,
 		size_t reply_size)
 {
-	struct ib_uverbs_get_context_resp out;
-	struct ib_uverbs_get_context in = {};
 	union command command;
 
-	command_init_write(&command, IB_USER_VERBS_CMD_GET_CONTEXT, &in, sizeof(in), &out,
-			   sizeof(out));
+	command_init(&command, UVERBS_OBJECT_DEVICE, UVERBS_METHOD_GET_CONTEXT);
 	if (size)
 		add_input(&command, UVERBS_ATTR_UHW_IN, request, size);
 	add_pointer(&command, UVERBS_ATTR_UHW_OUT, reply, reply_size);
-	return execute(side, &command) ?: close(out.async_fd);
+	return execute(side, &command);
 }
 
 /* A context that has no object at all. */
