@@ -9,26 +9,26 @@ source "$(dirname "$0")/lib_sweep.sh"
 # through the DMA API as far as the IOMMU's list of pages.
 declare -A DEPTH=([failslab]=7 [fail_page_alloc]=7)
 
-# span PATTERN: prints the bounds of the functions whose lines in kallsyms match.
+# span MODULE: prints the bounds of its code.
 span() {
 	local starts
 
-	mapfile -t starts < <(grep -iP "^\w+ t $1" /proc/kallsyms | sort)
+	mapfile -t starts < <(grep -i " t .*\[$1\]$" /proc/kallsyms | sort)
 	printf '0x%s %#x\n' "${starts[0]%% *}" $((0x${starts[-1]%% *} + 512))
 }
 
-# aim ALLOCATOR: sets KNOBS. Only the driver's allocations fail, and not those of debugfs, which
-# are many and whose failures no caller looks at.
+# aim ALLOCATOR WORKLOAD: sets KNOBS, and lets only the driver's allocations fail.
 aim() {
-	local ours debugfs
+	local ours core=(0 0)
 
 	KNOBS=/sys/kernel/debug/$1
 	[ -e "$KNOBS/require-start" ] || skip "needs fault injection with a stack filter"
-	read -ra ours < <(span '.*\t\[bnxt_re\]$')
-	read -ra debugfs < <(span 'debugfs_create_(dir|file_\w+)$')
+	read -ra ours < <(span bnxt_re)
+	# To register a device the core makes hundreds, which to the driver are all the same.
+	[ "$2" != start ] || read -ra core < <(span ib_core)
 	knob times 0 verbose 0 ignore-gfp-wait 0 probability 100 stacktrace-depth "${DEPTH[$1]}" \
 		require-start "${ours[0]}" require-end "${ours[1]}" \
-		reject-start "${debugfs[0]}" reject-end "${debugfs[1]}"
+		reject-start "${core[0]}" reject-end "${core[1]}"
 	[ "$1" = failslab ] || knob min-order 0 ignore-gfp-highmem 0
 	defer eval "echo 0 >$KNOBS/probability"
 }
@@ -75,7 +75,7 @@ check_recovery() {
 sweep() {
 	local nth
 
-	aim "$1"
+	aim "$1" "$2"
 	for ((nth = 1 + SEED % STRIDE; ; nth += STRIDE)); do
 		echo "$2: $1 number $nth"
 		prepare "$2"
