@@ -61,8 +61,10 @@ test_across_reset() {
 	need_model
 	stock_cannot "it is not known to survive this"
 	before=$(census)
-	background "$SELFTEST_BUILD/random_verbs" --tolerant >"$SCRATCH/report"
+	# Workers that find no device keep starting anew, and must not starve the recovery.
+	WORKERS=2 nice -n 19 "$SELFTEST_BUILD/random_verbs" --tolerant >"$SCRATCH/report" &
 	pid=$!
+	defer end_process $pid
 	await_traffic
 	reset_firmware
 	await_traffic
