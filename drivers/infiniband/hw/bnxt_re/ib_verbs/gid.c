@@ -11,6 +11,7 @@
 #define NO_VLAN		0xffff
 /* A link-local prefix that no interface uses */
 #define MIRROR_PREFIX	0xfe8000000000abcdULL
+#define DEFAULT_PREFIX	0xfe80000000000000ULL
 
 enum bnxt_re_network bnxt_re_gid_network(const struct ib_gid_attr *attr)
 {
@@ -135,17 +136,31 @@ static struct bnxt_re_gid *first_present(struct bnxt_re_dev *rdev)
 	return NULL;
 }
 
+static struct bnxt_re_gid *get_link_local(struct bnxt_re_dev *rdev, u64 prefix, u16 stats_ctx)
+{
+	struct bnxt_re_gid wanted = {
+		.gid.global.subnet_prefix = cpu_to_be64(prefix),
+		.vlan = NO_VLAN,
+	};
+
+	addrconf_ifid_eui48(&wanted.gid.raw[8], rdev->netdev);
+	memcpy(wanted.smac, rdev->netdev->dev_addr, ETH_ALEN);
+	return get(rdev, &wanted, stats_ctx);
+}
+
 /* Holds the port's first GID, which P4's firmware won't delete while QP1 exists. */
 struct bnxt_re_gid *bnxt_re_gid_get_first(struct bnxt_re_dev *rdev)
 {
-	struct bnxt_re_gid *entry;
+	scoped_guard(mutex, &rdev->gid_lock) {
+		struct bnxt_re_gid *entry = first_present(rdev);
 
-	guard(mutex)(&rdev->gid_lock);
-	entry = first_present(rdev);
-	if (!entry)
-		return ERR_PTR(-EADDRNOTAVAIL);
-	entry->users++;
-	return entry;
+		if (entry) {
+			entry->users++;
+			return entry;
+		}
+	}
+	/* The core has none while the interface changes its address or namespace. */
+	return get_link_local(rdev, DEFAULT_PREFIX, 0);
 }
 
 /* For firmware, which wants a source GID even of a QP that has no path */
@@ -161,15 +176,9 @@ u16 bnxt_re_default_gid_id(struct bnxt_re_dev *rdev)
 /* Mirrored traffic has a GID of its own, so that the port's counters don't see it. */
 struct bnxt_re_gid *bnxt_re_gid_get_mirror(struct bnxt_re_dev *rdev)
 {
-	struct bnxt_re_gid wanted = {
-		.gid.global.subnet_prefix = cpu_to_be64(MIRROR_PREFIX),
-		.vlan = NO_VLAN,
-	};
-
-	addrconf_ifid_eui48(&wanted.gid.raw[8], rdev->netdev);
-	memcpy(wanted.smac, rdev->netdev->dev_addr, ETH_ALEN);
-	return get(rdev, &wanted, FIELD_PREP(BNXT_RE_GID_STATS_ID, rdev->mirror_stats.id) |
-				  BNXT_RE_GID_STATS_VALID);
+	return get_link_local(rdev, MIRROR_PREFIX,
+			      FIELD_PREP(BNXT_RE_GID_STATS_ID, rdev->mirror_stats.id) |
+			      BNXT_RE_GID_STATS_VALID);
 }
 
 int bnxt_re_add_gid(const struct ib_gid_attr *attr, void **context)

@@ -144,6 +144,19 @@ test_huge_limits() {
 	both_clients mix
 }
 
+# P4's QP1 needs a GID when the core has none yet. The refusals leave it without one.
+test_start_without_gids() {
+	[ "$(chip)" = p4 ] || skip "only P4's QP1 has a GID"
+	defer reload_driver
+	ip link set "$NETDEV" down
+	defer raise_links
+	unload_driver
+	nicctl "$NETDEV" cmd ADD_GID fail , "$NETDEV" cmd ADD_GID fail
+	modprobe bnxt_re
+	wait_until test -e "$SETTINGS"
+	figure_is faults_pending 0
+}
+
 # grant_vectors COUNT: bnxt_en starts afresh, with so many for itself and RoCE together.
 grant_vectors() {
 	dmesg --clear
@@ -190,4 +203,5 @@ set_up() {
 }
 
 run_tests_with set_up replies_out_of_order noisy_destroys bad_cqes bad_notifications bad_events \
-	id_in_use id_out_of_range bad_answers no_limits huge_limits few_vectors
+	id_in_use id_out_of_range bad_answers no_limits huge_limits start_without_gids \
+	few_vectors

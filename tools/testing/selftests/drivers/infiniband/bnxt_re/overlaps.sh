@@ -103,7 +103,7 @@ test_suspend_reset() {
 
 # bnxt_en's own requests would take minutes to time out otherwise.
 go_silent() {
-	replacing nicctl "$NETDEV" set command_time 2 , "$NETDEV" set hwrm_timeout 50 , \
+	replacing nicctl "$NETDEV" set command_time 1 , "$NETDEV" set hwrm_timeout 50 , \
 		"$NETDEV" reset
 	expect_traffic
 	nicctl "$NETDEV" hang
@@ -117,7 +117,8 @@ test_silence_rmmod() {
 		"$NETDEV" reset
 	go_silent
 	do_rmmod &
-	wait_until has_ended $!
+	# bnxt_en counts a timeout in short sleeps, which an emulated CPU stretches many times.
+	PATIENCE=$((5 * PATIENCE)) wait_until has_ended $!
 	[ ! -e /sys/module/bnxt_re ]
 }
 
@@ -150,10 +151,10 @@ set_up() {
 
 # Those that reboot run only by name. So do those with devlink, whose core warns of any reload of
 # bnxt_en, with or without RDMA.
-TESTS=(silence_rmmod suspend_reset)
+TESTS=(suspend_reset)
 pairs probe rmmod reset devlink channels aer suspend
 pairs rmmod reset devlink channels aer suspend
 pairs reset rmmod devlink channels aer suspend
 pairs devlink rmmod reset channels aer suspend
 pairs aer rmmod reset channels suspend
-run_tests_with set_up "${TESTS[@]}"
+run_tests_with set_up "${TESTS[@]}" silence_rmmod
