@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 #
 # Checked traffic that outlasts anything, and the things that it has to outlast. Source lib.sh first.
 #
@@ -40,7 +40,6 @@ sleep() {
 
 # read_load NAME: sets STATE, ROUNDS, SESSIONS and LOAD_PID.
 read_load() {
-	# shellcheck disable=SC2034
 	read -r STATE ROUNDS SESSIONS LOAD_PID <"$LOAD_DIR/$1" || return
 	[ "$STATE" != failed ] || fail "the $1 traffic failed: $(<"$LOAD_DIR/$1.log")"
 }
@@ -125,7 +124,6 @@ run_tests_with() {
 	"$1"
 	set +e
 	(DEFERRED=() && run_tests "${@:2}")
-	exit
 }
 
 # Knowing when the device is back
@@ -379,19 +377,19 @@ disrupt_reload() {
 # The kernel suspends the devices and resumes them at once. In the rig it turns back sooner, when
 # it comes to virtiofs, which is after the adapters unless devices are suspended in parallel.
 suspend_devices() {
-	local resets
-
-	resets=$(model_stat "$NETDEV" hwrm_FUNC_RESET)
 	echo 0 >/sys/power/pm_async
 	echo devices >/sys/power/pm_test
 	echo freeze 2>/dev/null >/sys/power/state || :
 	echo none >/sys/power/pm_test
-	expect_gt "the number of function resets" "$(model_stat "$NETDEV" hwrm_FUNC_RESET)" "$resets"
 }
 
 disrupt_suspend() {
+	local resets
+
+	resets=$(model_stat "$NETDEV" hwrm_FUNC_RESET)
 	remember "$DEV" "$PEER_DEV"
 	suspend_devices
+	expect_gt "the number of function resets" "$(model_stat "$NETDEV" hwrm_FUNC_RESET)" "$resets"
 	wait_until device_is_back
 }
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 #
 # Setting up NVMe over RDMA and NFS over RDMA across the cable, until the test ends.
 

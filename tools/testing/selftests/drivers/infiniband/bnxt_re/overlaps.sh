@@ -52,7 +52,7 @@ begin() {
 
 	[[ $1 != @(probe|reset) ]] || opcode=INITIALIZE_FW
 	[ "$1" != probe ] || echo "$AUX" >"$AUX_DRIVER/unbind"
-	nicctl "$NETDEV" cmd $opcode delay "${2:-$HOLD_MS}"
+	nicctl "$NETDEV" cmd "$opcode" delay "${2:-$HOLD_MS}"
 	"do_$1" &
 	FIRST=$!
 	wait_until figure_is faults_pending 0
@@ -62,41 +62,46 @@ has_ended() {
 	! kill -0 "$1" 2>/dev/null
 }
 
-count_recoveries() {
-	RECOVERIES=$(dmesg | grep -c 'AER: device recovery ') || :
+logged() {
+	[[ $(dmesg) =~ $1 ]]
 }
 
-recovery_ended() {
-	count_recoveries
-	((RECOVERIES > $1))
+# Where bnxt_en has given the adapter up, only binding it anew helps.
+comes_back() {
+	if logged 'AER: device recovery failed|PM: failed to resume'; then
+		remark "bnxt_en gave up"
+		rebind
+	fi
+	wait_until device_is_back
+	expect_traffic
 }
 
 # overlap FIRST SECOND: either may be refused, but both must end.
 overlap() {
 	local second
 
-	[[ $* != *aer* ]] || { need_aer_inject && count_recoveries; }
+	[[ $* != *aer* ]] || need_aer_inject
+	dmesg --clear
 	remember "$DEV"
 	begin "$1"
 	"do_$2" &
 	second=$!
 	wait_until has_ended "$FIRST"
 	wait_until has_ended "$second"
-	[[ $* != *aer* ]] || wait_until recovery_ended "$RECOVERIES"
+	[[ $* != *aer* ]] || wait_until logged 'AER: device recovery '
 
 	[ -e /sys/module/bnxt_re ] || modprobe bnxt_re
-	wait_until device_is_back
-	expect_traffic
+	comes_back
 }
 
 # Firmware dies while the device is being stopped for a suspend. Processes are frozen then.
 test_suspend_reset() {
+	dmesg --clear
 	remember "$DEV" "$PEER_DEV"
 	nicctl "$NETDEV" cmd DEINITIALIZE_FW reset
 	suspend_devices
 	figure_is faults_pending 0
-	wait_until device_is_back
-	expect_traffic
+	comes_back
 }
 
 # Silent firmware
