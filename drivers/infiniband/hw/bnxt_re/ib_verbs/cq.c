@@ -94,12 +94,9 @@ static void withdraw(struct bnxt_re_cq *cq)
 
 static void release(struct bnxt_re_cq *cq, struct ib_udata *udata, bool in_use)
 {
-	struct bnxt_re_mem *old, *next;
-
 	bnxt_re_context_taint(udata, in_use);
 	bnxt_re_mem_put(cq->hw, cq->source.mem, in_use);
-	list_for_each_entry_safe(old, next, &cq->old_rings, node)
-		bnxt_re_mem_put(cq->hw, old, in_use);
+	bnxt_re_mem_put(cq->hw, cq->old_ring, in_use);
 }
 
 /* Gives up a CQ that was never published, and that firmware may have @in_use. */
@@ -157,7 +154,6 @@ int bnxt_re_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 
 	bnxt_re_cq_init(cq, &rdev->hw);
 	mutex_init(&cq->resize_lock);
-	INIT_LIST_HEAD(&cq->old_rings);
 	INIT_WORK(&cq->error_work, bnxt_re_cq_error_work);
 	dpi = attrs ? prepare_user(cq, attr->cqe, attrs) : prepare_kernel(cq, attr->cqe);
 	err = min(dpi, 0) ?:
@@ -218,9 +214,10 @@ static int resize(struct bnxt_re_cq *cq, u64 va, u32 depth)
 	/*
 	 * The chip uses the old ring until it has written a cut-off CQE there. Only
 	 * the process sees that, and it could lie, so the ring stays pinned until
-	 * the CQ is destroyed. It counts against the process's locked memory.
+	 * firmware has taken yet another, or has destroyed the CQ.
 	 */
-	list_add(&cq->source.mem->node, &cq->old_rings);
+	bnxt_re_mem_put(cq->hw, cq->old_ring, false);
+	cq->old_ring = cq->source.mem;
 	cq->source.mem = mem;
 	WRITE_ONCE(cq->depth, depth);
 	cq->ibcq.cqe = depth - 1;

@@ -64,8 +64,8 @@ struct bnxt_re_cq {
 	struct bnxt_re_qp *senders[BNXT_RE_RECENT_QPS];
 	struct bnxt_re_qp *receivers[BNXT_RE_RECENT_QPS];
 
-	struct mutex resize_lock;	/* guards @old_rings and the swap of rings */
-	struct list_head old_rings;
+	struct mutex resize_lock;	/* guards @old_ring and the swap of rings */
+	struct bnxt_re_mem *old_ring;
 	struct work_struct error_work;
 	u8 error_reason;
 };

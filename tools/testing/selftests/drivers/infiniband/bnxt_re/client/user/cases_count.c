@@ -37,7 +37,8 @@ static void check_count(enum bare_kind kind, const char *name, int most)
 
 static void test_most_qps(void)
 {
-	check_count(BARE_QP, "qps", far.attr.max_qp);
+	/* The relay of P4's QP1 is one of them, though no gauge shows it. */
+	check_count(BARE_QP, "qps", far.attr.max_qp - (far.chip == CHIP_P4));
 }
 
 static void test_most_cqs(void)

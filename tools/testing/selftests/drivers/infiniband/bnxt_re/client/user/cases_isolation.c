@@ -303,7 +303,7 @@ static void limit_pinning(size_t bytes)
 	must(syscall(SYS_capset, &header, caps));
 }
 
-/* A process can claim to have seen the cut-off entry, but only a destroy proves a ring unused. */
+/* A process can claim to have seen the cut-off entry, so the last ring stays pinned. No more do. */
 static void test_resize_keeps_rings(void)
 {
 	const int depth = 2 * PAGE / 32 - 1, ring_kib = 2 * PAGE / KIB;
@@ -325,12 +325,12 @@ static void test_resize_keeps_rings(void)
 	cq = cq_new(&far, depth / 2, 0);
 	must(ibv_resize_cq(cq->cq, depth / 2 - 1));
 	must(ibv_resize_cq(cq->cq, depth / 2 - 2));
-	require_eq(pinned_kib() - before, 3 * ring_kib);
+	require_eq(pinned_kib() - before, 2 * ring_kib);
 	release(cq);
 	require_eq(pinned_kib(), before);
 }
 
-/* Rings count against the limit on locked memory, which also bounds what resizing can keep. */
+/* Rings count against the limit on locked memory. */
 static void test_locked_memory(void)
 {
 	bare_init();
