@@ -2,6 +2,7 @@
 /* The same operations among 1,000 and among 10,000 each of QPs, CQs and MRs */
 #include <linux/delay.h>
 #include <linux/tick.h>
+#include <linux/vmalloc.h>
 
 #include "bench.h"
 
@@ -71,13 +72,13 @@ void crowd_close(struct crowd *crowd)
 		mr_close(crowd->members[i].mr);
 	}
 	link_close(crowd->home);
-	kvfree(crowd);
+	vfree(crowd);
 }
 
 static int gather(struct bench *bench, u32 count, const char *suffix)
 {
 	if (!bench->crowd) {
-		bench->crowd = kvzalloc(sizeof(*bench->crowd), GFP_KERNEL);
+		bench->crowd = vzalloc(sizeof(*bench->crowd));
 		if (!bench->crowd)
 			return -ENOMEM;
 		bench->crowd->bench = bench;
