@@ -289,12 +289,10 @@ int bnxt_re_qp_create(struct bnxt_re_qp *qp, struct ib_qp_init_attr *init, struc
 	}
 
 	resp.qpid = qp->ibqp.qp_num;
-	err = qp->ibqp.qp_num > FIELD_MAX(BNXT_RE_DB_ID) ? -EBUSY :
-	      xa_insert_irq(&rdev->qps, qp->ibqp.qp_num, qp, GFP_KERNEL);
+	err = xa_insert_irq(&rdev->qps, qp->ibqp.qp_num, qp, GFP_KERNEL);
 	if (err == -EBUSY) {
-		/* Its doorbells, or a destroy, could hit another QP. */
-		bnxt_re_err(&rdev->hw, "firmware's QP number %#x is taken or too large\n",
-			    qp->ibqp.qp_num);
+		/* A destroy would hit the other QP. */
+		bnxt_re_err(&rdev->hw, "firmware gave out QP %u twice\n", qp->ibqp.qp_num);
 		release(rdev, qp, true);
 		return -EIO;
 	}
