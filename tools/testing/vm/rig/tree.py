@@ -108,7 +108,7 @@ class Tree:
             if subprocess.run(line, stdin=subprocess.DEVNULL, stdout=sys.stderr).returncode:
                 raise RigError("could not build the debug kernel; the reason is above")
             partial.rename(out)
-            # KEEP shutil.rmtree(work)
+            shutil.rmtree(work)
 
     def kernel_files(self, kernel: str) -> Path:
         """Return the host's directory behind kernel_dir(). The debug kernel is built if need be."""

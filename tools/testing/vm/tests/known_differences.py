@@ -65,7 +65,12 @@ def region_pages(d: Difference) -> bool:
     if field(d, "command REGISTER_MR", "shape"):
         stock, ours = d.values()
         return stock >> 2 != ours >> 2
-    return d.event.what == "pages region" and d.stock.number("shift") != d.ours.number("shift")
+    if d.event.what != "pages region":
+        return False
+    shift = d.stock.number("shift")
+    # Where large pages fit, the region's alignment decides whether it spans one more.
+    return shift != d.ours.number("shift") or (
+        shift > 12 and d.field == "count" and abs(d.values()[0] - d.values()[1]) == 1)
 
 
 def first_lap(d: Difference) -> bool:

@@ -87,13 +87,21 @@ work_mirror() {
 	run_case mirror_flow
 }
 
-# A new address each time: firmware may still have the last, if its reply was lost.
+# Firmware then has a GID whose ID nobody knows, and refuses it again until it is reset.
+loses_gid() {
+	[[ ${PLANNED:-} == "ADD_GID lose" ]]
+}
+
 work_gid() {
 	local address=198.51.100.$((1 + ADDRESSES++ % 250)) status=0
 
 	ip address add "$address/32" dev "$NETDEV" || fail "cannot add an address"
 	# The core tries RoCE v1 first, so this one is a second chance.
-	wait_until gid_index "$DEV" "$(ipv4_gid "$address")" >/dev/null
+	if loses_gid; then
+		wait_until logged "unable to add gid"
+	else
+		wait_until gid_index "$DEV" "$(ipv4_gid "$address")" >/dev/null
+	fi
 	gid_index "$DEV" "$(ipv4_gid "$address")" 1 >/dev/null || status=1
 	ip address delete "$address/32" dev "$NETDEV" || fail "cannot delete an address"
 	wait_until lacks_gid "$(ipv4_gid "$address")"
@@ -132,8 +140,8 @@ work_stop() {
 # Probe
 work_start() {
 	echo "$AUX_DEVICE" 2>/dev/null >$AUXILIARY/bind || return
-	wait_until eval 'is_present || has_given_up'
-	is_present && wait_until find_devices
+	wait_until eval 'is_present || logged "RoCE: not available: "'
+	is_present && { loses_gid || wait_until find_devices; }
 }
 
 # prepare WORKLOAD
@@ -142,8 +150,8 @@ prepare() {
 	[ "$1" != stop ] || is_present || { work_stop && work_start; } || fail "the device is absent"
 }
 
-has_given_up() {
-	[[ $(dmesg --read-clear) == *"RoCE: not available: "* ]]
+logged() {
+	[[ $(dmesg --read-clear) == *"$1"* ]]
 }
 
 # Before and after a sweep

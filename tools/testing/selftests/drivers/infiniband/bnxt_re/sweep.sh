@@ -86,7 +86,7 @@ meet_fault() {
 	# shellcheck disable=SC2086 # a fault may be two words
 	model "$CHANNEL" "$OPCODE" $FAULT after "$NTH"
 	OUTCOME=passes
-	"work_$1" || OUTCOME=fails
+	PLANNED="$OPCODE $FAULT" "work_$1" || OUTCOME=fails
 }
 
 # Whether firmware is left with an object that the driver doesn't have
@@ -125,6 +125,7 @@ check_call() {
 		[[ $OPCODE = REGISTER_MR && -n ${IN_KERNEL:-} ]] ||
 			expect_gt "the number of parked buffers" "$PARKED" "$parked" ;;
 	esac
+	[[ $OPCODE:$FAULT != ADD_GID:lose ]] || reset_adapter
 	[ $OUTCOME = passes ] || "work_$1" || fail "the next call fails too: ${VERDICT:-}"
 }
 
@@ -135,6 +136,7 @@ check_start_or_stop() {
 	model clear
 	[[ $FAULT != delay* ]] || sleep 2
 	[[ $OUTCOME == passes || $FAULT != duplicate ]] || fail "a duplicate stopped the device"
+	[[ $OPCODE:$FAULT != ADD_GID:lose ]] || reset_adapter
 	! is_present || work_verbs || fail "the device is there, but: $VERDICT"
 	is_clean && return
 	[[ $FAULT != duplicate && $OPCODE:$FAULT != !(ADD_GID):fail ]] ||
