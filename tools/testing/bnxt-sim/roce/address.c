@@ -54,7 +54,7 @@ bool do_add_gid(struct command *cmd)
 		   "VLAN word %#x", req->vlan))
 		return false;
 	if (g_hash_table_find(roce->objects[KIND_GID], same_entry, &entry)) {
-		check(roce->nic, objects_excused(roce), "gid-duplicate",
+		check(roce->nic, objects_excused(roce) || cmd->fault == PLAN_DELAY, "gid-duplicate",
 		      "one entry serves both RoCE versions of a GID and VLAN");
 		return command_refuse(cmd, BNXT_RE_STATUS_FAILED);
 	}

@@ -192,7 +192,7 @@ static bool allowed_now(struct command *cmd)
 }
 
 /* After these faults, the driver and firmware may disagree about what exists. */
-static bool confuses_driver(const struct command *cmd)
+bool command_confuses_driver(const struct command *cmd)
 {
 	if (cmd->pretended)
 		return true;
@@ -247,5 +247,5 @@ void command_execute(struct command *cmd)
 		trace(roce->nic, "refused %s status=%u", opcode_name(cmd->hdr.opcode) ?: "?",
 		      cmd->reply.status);
 	}
-	roce->excused |= confuses_driver(cmd);
+	roce->excused |= command_confuses_driver(cmd);
 }

@@ -188,7 +188,8 @@ is_clean() {
 reset_adapter() {
 	local old
 
-	[ -e "$AUXILIARY/$AUX_DEVICE" ] || work_start || :
+	# Only a reset that the driver sees frees what is parked, and it may not start without one.
+	[ -e "$AUXILIARY/$AUX_DEVICE" ] || { model reset && work_start; } || fail "it didn't start"
 	old=$(device_id) || :
 	model reset
 	wait_until device_is_new "$old"
