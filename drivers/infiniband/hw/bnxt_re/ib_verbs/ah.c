@@ -51,7 +51,7 @@ int bnxt_re_create_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init, struct
 	if (err)
 		return err;
 	gid = sgid ? rdma_read_gid_hw_context(sgid) : NULL;
-	if (!gid || !bnxt_re_path_fits(init->ah_attr))
+	if (!gid)
 		return -EINVAL;
 
 	ah->attr = *init->ah_attr;

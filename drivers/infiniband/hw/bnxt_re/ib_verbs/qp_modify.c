@@ -104,8 +104,7 @@ static int check(struct bnxt_re_dev *rdev, const struct bnxt_re_qp *qp, const st
 	    attr->dest_qp_num > BNXT_RE_QPN_MASK)
 		return -EINVAL;
 	if (attr->timeout > MAX_TIMER || attr->min_rnr_timer > MAX_TIMER ||
-	    attr->retry_cnt > MAX_RETRIES || attr->rnr_retry > MAX_RETRIES ||
-	    !bnxt_re_path_fits(&attr->ah_attr))
+	    attr->retry_cnt > MAX_RETRIES || attr->rnr_retry > MAX_RETRIES)
 		return -EINVAL;
 	if ((change->mask & IB_QP_PATH_MTU) &&
 	    (attr->path_mtu < IB_MTU_256 ||

@@ -9,7 +9,6 @@
 
 #define BNXT_RE_FAST_REG_PAGES	BNXT_RE_PTES_PER_PAGE
 #define BNXT_RE_MAX_MR_SIZE	BIT_ULL(39)
-#define BNXT_RE_MAX_SL		15
 
 enum bnxt_re_mmap_kind {
 	BNXT_RE_MMAP_SHARED,		/* a page of memory */
@@ -72,13 +71,6 @@ static inline void bnxt_re_doorbell_taint(struct bnxt_re_mmap *doorbell, bool le
 {
 	if (doorbell && leftover)
 		WRITE_ONCE(doorbell->tainted, true);
-}
-
-/* The core passes these on wider than any header has them. */
-static inline bool bnxt_re_path_fits(const struct rdma_ah_attr *path)
-{
-	return rdma_ah_get_sl(path) <= BNXT_RE_MAX_SL &&
-	       rdma_ah_read_grh(path)->flow_label <= IB_GRH_FLOWLABEL_MASK;
 }
 
 /* device.c */

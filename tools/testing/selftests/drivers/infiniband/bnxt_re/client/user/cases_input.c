@@ -474,11 +474,11 @@ static void test_ah_fields(void)
 	path.grh.flow_label = MAX_FLOW_LABEL;
 	path.grh.traffic_class = UINT8_MAX;
 	must(try_ah(&path));
+	/* Programs, UCX among them, count on these being cut to size. */
+	path.sl = UINT8_MAX;
+	path.grh.flow_label = UINT32_MAX;
+	must(try_ah(&path));
 	take_census();
-	refuse_ah(sl, 16);
-	refuse_ah(sl, UINT8_MAX);
-	refuse_ah(grh.flow_label, MAX_FLOW_LABEL + 1);
-	refuse_ah(grh.flow_label, UINT32_MAX);
 	refuse_ah(grh.sgid_index, UINT8_MAX);
 	refuse_ah(port_num, 0);
 	refuse_ah(port_num, PORT + 1);
@@ -548,8 +548,6 @@ static void check_steps(struct step *step)
 	refuse_above(step, dest_qp_num);
 	refuse_above(step, max_dest_rd_atomic);
 	refuse_above(step, min_rnr_timer);
-	refuse_above(step, ah_attr.sl);
-	refuse_above(step, ah_attr.grh.flow_label);
 	refuse_value(step, ah_attr.grh.sgid_index, UINT8_MAX);
 	take_step(step, IBV_QPS_RTS, IBV_QP_SQ_PSN | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT |
 		  IBV_QP_RNR_RETRY | IBV_QP_MAX_QP_RD_ATOMIC);
