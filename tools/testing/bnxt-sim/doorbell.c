@@ -10,6 +10,8 @@
 #include "ring.h"
 #include "roce_hooks.h"
 
+#define NAPI_BUDGET		64
+
 #define DB_INDEX(db)		((db) & 0xffffff)
 #define DB_EPOCH(db)		((int)((db) >> 24 & 1))
 #define DB_TOGGLE(db)		((db) >> 25 & 3)
@@ -55,6 +57,17 @@ static void produce(struct nic *nic, struct ring *ring, uint32_t index, int epoc
 }
 
 /*
+ * At a close, bnxt_en disarms each ring without waiting for a poll that is just
+ * ending on another CPU, and so may give the index from before that poll.
+ */
+static bool is_overtaken(const struct ring *ring, uint32_t index)
+{
+	uint32_t behind = (ring->cons % ring->depth + ring->depth - index) % ring->depth;
+
+	return index < ring->depth && behind && behind <= MIN(ring->cons, NAPI_BUDGET);
+}
+
+/*
  * bnxt_en frees its rings before it stops NAPI, so a last poll may acknowledge a ring that is
  * gone. The two functions below allow that of bnxt_en's completion rings and NQs alone.
  */
@@ -77,7 +90,8 @@ static void ring_32(struct nic *nic, uint32_t offset, uint32_t db)
 		produce(nic, ring, DB_INDEX(db), NO_EPOCH);
 	} else {
 		*was_ethernet = ring->declared_type == RING_COMPLETION;
-		if (db & DB32_INDEX_VALID)
+		if (db & DB32_INDEX_VALID &&
+		    !(*was_ethernet && db & DB32_DISARM && is_overtaken(ring, DB_INDEX(db))))
 			ring_set_consumer(nic, ring, DB_INDEX(db), NO_EPOCH);
 		ring_set_armed(nic, ring, !(db & DB32_DISARM));
 	}
@@ -121,7 +135,9 @@ static void ring_64(struct nic *nic, uint64_t db)
 
 	if (ring->type == RING_NQ) {
 		check(nic, !DB_TOGGLE(db), "ring-doorbell-toggle", "%#" PRIx64 " is for an NQ", db);
-		ring_set_consumer(nic, ring, DB_INDEX(db), epoch);
+		if (!(DB_IS_ETHERNET(db) && DB_TYPE(db) != DB_NQ_ARM &&
+		      is_overtaken(ring, DB_INDEX(db))))
+			ring_set_consumer(nic, ring, DB_INDEX(db), epoch);
 		ring_set_armed(nic, ring, DB_TYPE(db) == DB_NQ_ARM);
 	} else if (ring->type == RING_COMPLETION) {
 		ring_set_consumer(nic, ring, DB_INDEX(db), epoch);
