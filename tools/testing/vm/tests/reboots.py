@@ -12,7 +12,7 @@ from collections.abc import Callable
 
 from common import boot, check, run, run_main, workspace
 from rig import build, verdict
-from rig.tree import Tree
+from rig.tree import SELFTESTS, Tree
 
 REBOOTS = ["silence", "probe", "rmmod", "reset", "aer", "devlink"]
 RELOADS = ["probe_devlink", "rmmod_devlink", "reset_devlink", "devlink_rmmod", "devlink_reset",
@@ -51,7 +51,7 @@ def time_of(text: str, console: str) -> float:
 
 def reboot_test(first: str) -> Callable[[], None]:
     def test() -> None:
-        _, console = guest(first, f"{FINISH}; {build.SELFTESTS}/overlaps.sh {first}_reboot")
+        _, console = guest(first, f"{FINISH}; {SELFTESTS}/overlaps.sh {first}_reboot")
         seconds = time_of("reboot: Restarting", console) - time_of("selftest: rebooting", console)
         print(f"# the shutdown took {seconds:.0f} s")
         check(seconds < LONGEST_SHUTDOWN, "that is too long")
@@ -66,7 +66,7 @@ def devlink_warns_without_rdma() -> None:
 
 
 def reloads() -> None:
-    output, _ = guest("reloads", f"{build.SELFTESTS}/overlaps.sh {' '.join(RELOADS)}")
+    output, _ = guest("reloads", f"{SELFTESTS}/overlaps.sh {' '.join(RELOADS)}")
     check(f"pass:{len(RELOADS)} fail:0" in output, output)
 
 
