@@ -5,7 +5,7 @@ obj-$(or $(BNXT_RE_OUT_OF_TREE),$(CONFIG_INFINIBAND_BNXT_RE)) += bnxt_re.o
 NOSTDINC_FLAGS += $(BNXT_RE_FIRST_INCLUDES)
 ccflags-y += -I$(src)
 
-bnxt_re-y := main.o parking.o stages.o
+bnxt_re-y := main.o order.o parking.o stages.o
 
 bnxt_re-y += $(addprefix ib_verbs/, ah.o context.o cq.o device.o events.o flow.o \
 	gid.o gsi.o ioctl.o mr.o pd.o qp.o qp_modify.o srq.o)

@@ -14,6 +14,7 @@
 #include "diag/trace.h"
 #include "hw_counters/counters.h"
 #include "ib_verbs/verbs.h"
+#include "order.h"
 #include "parking.h"
 #include "stages.h"
 
@@ -27,8 +28,6 @@
 /* In bnxt_en's state word, for which it has no public header */
 #define EN_STATE_FW_FATAL	6
 
-/* Adapters start side by side, yet are numbered in the order of their probes. */
-static DEFINE_IDA(indices);
 static struct bnxt_ulp_ops ulp_ops;
 static bool loaded;
 
@@ -156,6 +155,7 @@ static void reconcile(struct work_struct *work)
 		else if (start && !aux->rdev)
 			start_device(aux);
 	} while (stop || start);
+	bnxt_re_order_pass(aux->index);
 	wake_up_all(&aux->changed);
 }
 
@@ -264,7 +264,7 @@ static void free_aux(struct bnxt_re_aux *aux)
 	bnxt_re_debugfs_remove_aux(aux);
 	bnxt_re_history_free(aux);
 	bnxt_re_totals_free(aux);
-	ida_free(&indices, aux->index);
+	bnxt_re_order_leave(aux->index);
 	kfree(aux);
 }
 
@@ -298,7 +298,7 @@ static struct bnxt_re_aux *alloc_aux(struct bnxt_en_dev *en)
 
 	aux->wq = alloc_ordered_workqueue("bnxt_re", 0);
 	aux->adapter.event_wq = alloc_workqueue("bnxt_re_event", WQ_UNBOUND | WQ_MEM_RECLAIM, 0);
-	aux->index = ida_alloc(&indices, GFP_KERNEL);
+	aux->index = bnxt_re_order_join();
 	if (!aux->wq || !aux->adapter.event_wq || aux->index < 0 || bnxt_re_totals_init(aux) ||
 	    bnxt_re_history_init(aux)) {
 		free_aux(aux);

@@ -4,6 +4,7 @@
 #include "diag/describe.h"
 #include "hw_counters/counters.h"
 #include "ib_verbs/verbs.h"
+#include "order.h"
 #include "stages.h"
 
 #define MIN_VECTORS	2
@@ -166,6 +167,12 @@ static void free_mirror_stats(struct bnxt_re_dev *rdev)
 	bnxt_re_stats_ctx_free(&rdev->hw, &rdev->mirror_stats);
 }
 
+static int register_in_turn(struct bnxt_re_dev *rdev)
+{
+	bnxt_re_order_wait(rdev->aux->index);
+	return bnxt_re_ib_register(rdev);
+}
+
 /* RoCE works without it, so a refusal is only logged. */
 static int cc_on(struct bnxt_re_dev *rdev)
 {
@@ -202,7 +209,7 @@ static const struct {
 	{ "sysfs", bnxt_re_sysfs_add },
 	{ "resource details", bnxt_re_restrack_add },
 	{ "debugfs", bnxt_re_debugfs_add_dev, bnxt_re_debugfs_remove_dev },
-	{ "IB device", bnxt_re_ib_register, bnxt_re_ib_unregister },
+	{ "IB device", register_in_turn, bnxt_re_ib_unregister },
 	{ "congestion control", cc_on, cc_off },
 	{ "settings", bnxt_re_settings_add, bnxt_re_settings_remove },
 };

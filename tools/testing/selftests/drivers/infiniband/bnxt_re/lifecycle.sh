@@ -16,6 +16,15 @@ expect_no_objects() {
 	done
 }
 
+# Many programs open whichever device is listed first.
+expect_in_order() {
+	local devices
+
+	devices=$(rdma dev show)
+	[[ $devices == *" bnxt_re0:"*" bnxt_re1:"* || $DEV != bnxt_re0 ]] ||
+		fail "the devices are out of order: $devices"
+}
+
 test_reload() {
 	local round
 
@@ -25,6 +34,7 @@ test_reload() {
 		unload_driver
 		expect_no_objects
 		load_driver
+		[ "$DRIVER" = stock ] || expect_in_order
 	done
 }
 

@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Adapters start side by side, yet are numbered and registered in the order of
+ * their probes: many programs simply open the first device that is listed.
+ */
+#include <linux/wait.h>
+#include <linux/xarray.h>
+
+#include "order.h"
+
+/* An adapter that is this far behind loses its turn. */
+#define PATIENCE	(2 * HZ)
+/* Until its first start has ended */
+#define STARTING	XA_MARK_1
+
+static DEFINE_XARRAY_ALLOC(adapters);
+static DECLARE_WAIT_QUEUE_HEAD(turn);
+
+/* Returns the adapter's number, or an error. */
+int bnxt_re_order_join(void)
+{
+	u32 index;
+	int err = xa_alloc(&adapters, &index, xa_mk_value(0), xa_limit_31b, GFP_KERNEL);
+
+	if (err)
+		return err;
+	xa_set_mark(&adapters, index, STARTING);
+	return index;
+}
+
+static bool is_next(int index)
+{
+	unsigned long first = 0;
+
+	return !index || !xa_find(&adapters, &first, index - 1, STARTING);
+}
+
+void bnxt_re_order_wait(int index)
+{
+	if (xa_get_mark(&adapters, index, STARTING))
+		wait_event_timeout(turn, is_next(index), PATIENCE);
+}
+
+void bnxt_re_order_pass(int index)
+{
+	xa_clear_mark(&adapters, index, STARTING);
+	wake_up_all(&turn);
+}
+
+/* Takes whatever bnxt_re_order_join() returned. */
+void bnxt_re_order_leave(int index)
+{
+	if (index >= 0)
+		xa_erase(&adapters, index);
+}
