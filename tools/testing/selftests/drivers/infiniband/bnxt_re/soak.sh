@@ -14,6 +14,7 @@ WRONG_REPLIES=(fail ignore lose duplicate "delay 3500")
 WIRE_FAULTS=(loss reorder duplicate corrupt)
 
 set_up() {
+	find_function
 	defer replacing nicctl "$NETDEV" set command_time 10 , "$NETDEV" reset
 	replacing nicctl "$NETDEV" set command_time 2 , "$NETDEV" reset
 	start_load verbs disk
