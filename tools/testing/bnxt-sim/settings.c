@@ -25,6 +25,7 @@ static const struct {
 	[SET_MORE_SRQS] = { "more_srqs", 1, .p7 = 1 },
 	[SET_RATE_LIMIT] = { "rate_limit", 1, .p5 = 1, .p7 = 1 },
 	[SET_SRQ_SGES] = { "srq_sges", 13, .p4 = 6, .p5 = 6, .p7 = 13 },
+	[SET_GIDS] = { "gids", 128, .p4 = 32, .p5 = 128, .p7 = 128 },
 	[SET_COMMAND_TIME] = { "command_time", UINT16_MAX, .p4 = 10, .p5 = 10, .p7 = 10 },
 	[SET_HWRM_TIMEOUT] = { "hwrm_timeout", UINT16_MAX, .p4 = 5000, .p5 = 5000, .p7 = 5000 },
 	[SET_WATCHDOG] = { "watchdog", 1 },

@@ -15,9 +15,11 @@ const char *kind_name(enum kind kind)
 /* P4's limits are low because its driver allocates host memory for all of them. */
 u32 object_limit(struct roce *roce, enum kind kind)
 {
-	static const u32 p4[KINDS] = { 2048, 32768, 1024, 4096, 65536, 32 };
-	static const u32 later[KINDS] = { 65536, 262144, 8192, 131072, 131072, 128 };
+	static const u32 p4[KINDS] = { 2048, 32768, 1024, 4096, 65536 };
+	static const u32 later[KINDS] = { 65536, 262144, 8192, 131072, 131072 };
 
+	if (kind == KIND_GID)
+		return roce->nic->setting[SET_GIDS];
 	return gen(roce) == CHIP_P4 ? p4[kind] : later[kind];
 }
 

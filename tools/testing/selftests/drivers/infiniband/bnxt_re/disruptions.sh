@@ -11,9 +11,7 @@ source "$TEST_DIR/lib_disrupt.sh"
 SPARE_ADDR=203.0.113.7
 
 set_up() {
-	# Drivers read it when they next start.
-	defer replacing nicctl "$NETDEV" set command_time 10 , "$NETDEV" reset
-	nicctl "$NETDEV" set command_time 2
+	hurry_until_end 2
 	start_load verbs disk
 }
 

@@ -35,14 +35,6 @@ expect_unharmed() {
 	client send
 }
 
-recover() {
-	local old
-
-	old=$(device_id)
-	nicctl "$DEV" reset
-	wait_until device_is_new "$old"
-}
-
 test_refused() {
 	local opcode failures
 
@@ -95,7 +87,7 @@ test_late() {
 	# Nobody waits for the destroy either.
 	wait_until tally_is cmd_late_replies $((late + 2))
 	expect_unharmed
-	recover
+	reset_firmware
 }
 
 test_lost() {
@@ -107,7 +99,7 @@ test_lost() {
 	client_fails send
 	wait_until tally_is cmd_timeouts $((timeouts + 1))
 	expect_unharmed
-	recover
+	reset_firmware
 }
 
 test_late_modify() {
@@ -136,7 +128,7 @@ test_parked() {
 	nicctl "$DEV" cmd DESTROY_QP fail
 	client send
 	expect_gt "the number of objects" "$(model_stat "$DEV" objects)" "$OBJECTS"
-	recover
+	reset_firmware
 	expect_unharmed
 	! parked_at_unload || fail "memory was still parked after the reset"
 
@@ -192,7 +184,7 @@ test_silent() {
 		'^RC QP [0-9]+ of kernel \[bnxt_re_test\]: RTS, send CQ [0-9]+ pending 0' \
 		'^QP1 QP 1 of kernel .* receive CQ [0-9]+ pending [1-9]' '^CQ [0-9]+: .* consumer [1-9]'
 	client_fails send
-	recover
+	reset_firmware
 	expect_unharmed
 }
 

@@ -53,6 +53,12 @@ expect_gt() {
 	[ "$2" -gt "$3" ] || fail "$1 is $2, expected more than $3"
 }
 
+# Polling must not take the emulated CPUs from what it waits for, so this one starts no program.
+exec {NEVER}<> <(:)
+sleep() {
+	read -rt "$1" -u "$NEVER" || :
+}
+
 # wait_until COMMAND...: repeat COMMAND until it succeeds.
 wait_until() {
 	local deadline=$((SECONDS + PATIENCE))
@@ -81,7 +87,7 @@ background() {
 
 end_process() {
 	kill "$1" 2>/dev/null || return 0
-	wait "$1" || :
+	wait "$1" 2>/dev/null || :
 }
 
 # Requirements
@@ -212,21 +218,13 @@ reload_driver() {
 	load_driver
 }
 
-# is_new_device INODE: sysfs gives a device that has been registered anew another inode.
-is_new_device() {
-	local inode
-
-	inode=$(stat -Lc %i "/sys/class/infiniband/$DEV" 2>/dev/null) && [ "$inode" != "$1" ]
-}
-
 # The near adapter's firmware dies and recovers.
 reset_firmware() {
-	local inode
+	local old
 
-	inode=$(stat -Lc %i "/sys/class/infiniband/$DEV")
+	old=$(device_id)
 	nicctl "$DEV" reset
-	wait_until is_new_device "$inode"
-	wait_until find_devices
+	wait_until device_is_new "$old"
 }
 
 # The verbs clients

@@ -7,6 +7,8 @@
 #   disrupt_NAME                one of $DISRUPTIONS; returns when both devices are back
 #   expect_traffic              the traffic has met no wrong data, and is moving
 
+# shellcheck source=lib_faults.sh
+source "$TEST_DIR/lib_faults.sh"
 # shellcheck source=lib_storage.sh
 source "$TEST_DIR/lib_storage.sh"
 
@@ -25,16 +27,9 @@ need_aer_inject() {
 
 ! can_inject || DISRUPTIONS+=(pci_error)
 
-AUX_DRIVER=/sys/bus/auxiliary/drivers/bnxt_re.rdma
 PCI_DRIVER=/sys/bus/pci/drivers/bnxt_en
 LOADS=()
 declare -A OLD
-
-# Polling must not take the emulated CPUs from what it waits for, so this one starts no program.
-exec {NEVER}<> <(:)
-sleep() {
-	read -rt "$1" -u "$NEVER" || :
-}
 
 # The traffic
 
@@ -128,22 +123,6 @@ run_tests_with() {
 
 # Knowing when the device is back
 
-# settings_of INTERFACE: prints a directory that the driver makes last, and removes first.
-settings_of() (
-	cd -P "/sys/class/net/$1/device" && echo "/sys/kernel/debug/bnxt_re/${PWD##*/}/cc_config"
-)
-
-# Sets SETTINGS, and PCI and AUX to the names of the near adapter's function and auxiliary device.
-find_function() {
-	local path=/sys/class/net/$NETDEV/device
-
-	SETTINGS=$(settings_of "$NETDEV")
-	PCI=${SETTINGS%/*} PCI=${PCI##*/}
-	for path in "$path"/bnxt_en.rdma.*; do
-		AUX=${path##*/}
-	done
-}
-
 # remember DEVICE...: an open file keeps its inode from being used again.
 remember() {
 	local device fd
@@ -186,15 +165,19 @@ interface_is_down() {
 	((!($(<"/sys/class/net/$NETDEV/flags") & 1)))
 }
 
-# figure_is NAME VALUE
-figure_is() {
-	[ "$(nicctl "$NETDEV" stats "$1")" = "$1 $2" ]
-}
-
 # Firmware
 
 disrupt_reset() {
 	replacing nicctl "$NETDEV" reset
+}
+
+# hurry_until_end SECONDS: commands time out after so long.
+hurry_until_end() {
+	find_function
+	hasten "$1"
+	defer disrupt_reset
+	defer unhasten
+	disrupt_reset
 }
 
 # As for an update: firmware answers until its drivers have let go.

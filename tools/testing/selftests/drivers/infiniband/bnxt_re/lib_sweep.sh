@@ -7,41 +7,16 @@
 
 # shellcheck source=lib.sh
 source "${BASH_SOURCE[0]%/*}/lib.sh"
+# shellcheck source=lib_faults.sh
+source "$TEST_DIR/lib_faults.sh"
 shopt -s extglob
 
 # A sweep tries one case in STRIDE. SEED picks which.
 STRIDE=${STRIDE:-1}
 SEED=${SEED:-0}
-AUXILIARY=/sys/bus/auxiliary/drivers/bnxt_re.rdma
 
 is_in_sample() {
 	(((SEEN++ + SEED) % STRIDE == 0))
-}
-
-# model WORD...: nicctl for $NETDEV. Any figures that it prints go to FIGURE.
-declare -A FIGURE
-model() {
-	local fd tag kind name value
-
-	wait_until open_model
-	echo "$BASHPID $NETDEV $*" >&"$fd"
-	while read -r -t "$PATIENCE" -u "$fd" tag kind name value; do
-		[ "$tag" = "$BASHPID" ] || continue
-		[ "$kind" != exit ] || break
-		FIGURE[$name]=$value
-	done
-	exec {fd}>&-
-	[ "$kind $name" = "exit 0" ] || fail "the model refused: $*"
-}
-
-open_model() {
-	exec {fd}<>/dev/nicctl
-}
-
-# figure_is NAME VALUE
-figure_is() {
-	model stats "$1"
-	[ "${FIGURE[$1]}" = "$2" ]
 }
 
 is_present() {
@@ -125,7 +100,7 @@ work_counters() {
 work_congestion() {
 	local value
 
-	read -r value <"$DEBUGFS/cc_config/tos_dscp" && echo "$value" >"$DEBUGFS/cc_config/tos_dscp"
+	read -r value <"$SETTINGS/tos_dscp" && echo "$value" >"$SETTINGS/tos_dscp"
 } 2>/dev/null
 
 work_contexts() {
@@ -134,12 +109,12 @@ work_contexts() {
 
 # Remove
 work_stop() {
-	[ ! -e "$AUXILIARY/$AUX_DEVICE" ] || echo "$AUX_DEVICE" >$AUXILIARY/unbind
+	[ ! -e "$AUX_DRIVER/$AUX" ] || echo "$AUX" >"$AUX_DRIVER/unbind"
 }
 
 # Probe
 work_start() {
-	echo "$AUX_DEVICE" 2>/dev/null >$AUXILIARY/bind || return
+	echo "$AUX" 2>/dev/null >"$AUX_DRIVER/bind" || return
 	wait_until eval 'is_present || logged "RoCE: not available: "'
 	is_present && { loses_gid || wait_until find_devices; }
 }
@@ -155,12 +130,6 @@ logged() {
 }
 
 # Before and after a sweep
-
-# Sets PARKED. Only a bound driver tells.
-count_parked() {
-	PARKED=0
-	[ ! -e "$DEBUGFS" ] || read -r PARKED <"$DEBUGFS/parked"
-}
 
 nothing_is_parked() {
 	count_parked
@@ -189,16 +158,17 @@ reset_adapter() {
 	local old
 
 	# Only a reset that the driver sees frees what is parked, and it may not start without one.
-	[ -e "$AUXILIARY/$AUX_DEVICE" ] || { model reset && work_start; } || fail "it didn't start"
+	[ -e "$AUX_DRIVER/$AUX" ] || { model reset && work_start; } || fail "it didn't start"
 	old=$(device_id) || :
 	model reset
 	wait_until device_is_new "$old"
 	wait_until is_clean
 }
 
-set_command_time() {
+# restart_after COMMAND...
+restart_after() {
 	model clear
-	model set command_time "$1"
+	"$@"
 	work_stop
 	count_held
 	HELD_ABSENT=$HELD
@@ -206,15 +176,11 @@ set_command_time() {
 }
 
 begin_sweep() {
-	local function=/sys/class/infiniband/$DEV/device
-
 	need_model
 	stock_cannot "it can crash, or stop for good, after one wrong reply"
-	AUX_DEVICE=$(cd "$function" && echo bnxt_en.rdma.*)
-	function=$(readlink "$function")
-	DEBUGFS=/sys/kernel/debug/bnxt_re/${function##*/}
-	defer set_command_time 10
-	set_command_time 1
+	find_function
+	restart_after hasten 1
+	defer restart_after unhasten
 	count_held
 	HELD_IDLE=$HELD SEEN=0 CASES=0
 }

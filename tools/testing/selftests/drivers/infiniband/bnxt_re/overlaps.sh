@@ -151,6 +151,7 @@ pairs() {
 }
 
 set_up() {
+	hurry_until_end 10
 	start_load verbs
 }
 

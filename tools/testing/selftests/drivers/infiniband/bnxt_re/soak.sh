@@ -14,9 +14,7 @@ WRONG_REPLIES=(fail ignore lose duplicate "delay 3500")
 WIRE_FAULTS=(loss reorder duplicate corrupt)
 
 set_up() {
-	find_function
-	defer replacing nicctl "$NETDEV" set command_time 10 , "$NETDEV" reset
-	replacing nicctl "$NETDEV" set command_time 2 , "$NETDEV" reset
+	hurry_until_end 2
 	start_load verbs disk
 }
 
@@ -40,16 +38,13 @@ bad_wire() {
 	nicctl "$NETDEV" wire "$fault" 0
 }
 
-parked() {
-	echo "$(<"${SETTINGS%/*}/parked")"
-}
-
 disruption() {
 	local name=${DISRUPTIONS[RANDOM % ${#DISRUPTIONS[@]}]}
 
 	echo "$SECONDS s: $name"
 	# These would leak what is parked, on purpose, and hide any leak that isn't.
-	[[ $name != unbind && $name != reload || $(parked) == 0 ]] || disrupt_reset
+	count_parked
+	[[ $name != unbind && $name != reload || $PARKED == 0 ]] || disrupt_reset
 	"disrupt_$name"
 }
 
@@ -72,7 +67,8 @@ test_soak() {
 	kill "$verbs"
 	wait "$verbs"
 	disrupt_reset
-	expect_eq "the number of parked buffers" "$(parked)" 0
+	count_parked
+	expect_eq "the number of parked buffers" "$PARKED" 0
 	remark "$(for kind in "${!count[@]}"; do echo -n "$kind ${count[$kind]} "; done)"
 	remark "$(xargs <"$SCRATCH/verbs")"
 }
