@@ -6,7 +6,7 @@
 bnxt_re_top := $(abspath $(src))
 
 # Our user ABI header has to win over the kernel's, which may be older.
-export BNXT_RE_FIRST_INCLUDES := -I$(bnxt_re_top)/include/uapi $(addprefix -I,$(BNXT_EN_INCLUDE))
+export NOSTDINC_FLAGS += -I$(bnxt_re_top)/include/uapi $(addprefix -I,$(BNXT_EN_INCLUDE))
 
 # Stable kernels take backports, so look for each feature, not at the version.
 bnxt_re_has = $(if $(shell grep -Rls '$(2)' $(3)),-DHAVE_$(1))
@@ -27,8 +27,5 @@ subdir-ccflags-y += \
 # No header shows that the stock driver renamed its counters in Linux 6.18.
 bnxt_re_release := $(shell printf %d%02d $(VERSION) $(PATCHLEVEL))
 subdir-ccflags-y += $(if $(call test-ge,$(bnxt_re_release),618),-DHAVE_LATER_COUNTER_NAMES)
-
-# The kernel's own setting may be "n", or describe the stock driver.
-export BNXT_RE_OUT_OF_TREE := m
 
 obj-m += drivers/infiniband/hw/bnxt_re/

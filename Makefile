@@ -6,7 +6,7 @@ RELEASE	:= $(shell sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' \
 O	?= build/$(RELEASE)
 OUT	:= $(abspath $(O))
 MODULE	:= drivers/infiniband/hw/bnxt_re/bnxt_re.ko
-SOURCES	= Kbuild $(shell find drivers include -name Makefile -o -name Kbuild -o \
+SOURCES	= Kbuild $(shell find drivers include -name Makefile -o -name '*.mk' -o \
 		-name '*.[ch]' ! -name '*.mod.c')
 VM	:= tools/testing/vm
 

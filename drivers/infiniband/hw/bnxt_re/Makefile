@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 
-obj-$(or $(BNXT_RE_OUT_OF_TREE),$(CONFIG_INFINIBAND_BNXT_RE)) += bnxt_re.o
+include $(src)/compat.mk
+obj-$(CONFIG_INFINIBAND_BNXT_RE) += bnxt_re.o
+obj-$(CONFIG_INFINIBAND_BNXT_RE_KUNIT_TEST) += tests/
 
-NOSTDINC_FLAGS += $(BNXT_RE_FIRST_INCLUDES)
 ccflags-y += -I$(src)
 
-bnxt_re-y := main.o order.o parking.o stages.o
+bnxt_re-y += main.o order.o parking.o stages.o trace.o
 
 bnxt_re-y += $(addprefix ib_verbs/, ah.o context.o cq.o device.o events.o flow.o \
 	gid.o gsi.o ioctl.o mr.o pd.o qp.o qp_modify.o srq.o)
@@ -13,7 +14,7 @@ bnxt_re-y += $(addprefix ib_verbs/, ah.o context.o cq.o device.o events.o flow.o
 bnxt_re-y += $(addprefix hw_counters/, counters.o pma.o sampler.o table.o)
 
 bnxt_re-y += $(addprefix diag/, coredump.o debugfs.o errors.o restrack.o settings.o \
-	sysfs.o trace.o)
+	sysfs.o)
 
 bnxt_re-y += $(addprefix qplib_fp/, cq.o nq.o p4_fence.o p4_gsi.o qp.o rq.o sq.o wq.o)
 
@@ -21,6 +22,3 @@ bnxt_re-y += $(addprefix qplib_rcfw/, cc.o channel.o evq.o func.o hwrm.o)
 
 bnxt_re-y += $(addprefix qplib_res/, caps.o ctx_mem.o doorbell.o layout.o mem.o \
 	pacing.o quota.o)
-
-# Out of tree, the tests come with any kernel that can run them.
-obj-$(if $(BNXT_RE_OUT_OF_TREE),$(CONFIG_KUNIT:y=m),$(CONFIG_INFINIBAND_BNXT_RE_KUNIT_TEST)) += tests/

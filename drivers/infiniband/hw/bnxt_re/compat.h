@@ -2,10 +2,14 @@
 /*
  * All that differs between kernels. The driver is written for the newest, and
  * this file fills in for older ones. The top-level Kbuild sets HAVE_*.
+ *
+ * The patch series has none of it. There, what this file defines for the newest
+ * kernel is put in its place, and a line that names "compat" is left out.
  */
 #ifndef BNXT_RE_COMPAT_H
 #define BNXT_RE_COMPAT_H
 
+#include <linux/auxiliary_bus.h>
 #include <linux/bnxt/hsi.h>
 #include <linux/bnxt/ulp.h>
 #include <rdma/ib_umem.h>
@@ -122,30 +126,36 @@ static inline bool bnxt_re_has_qp_buffer(const struct uverbs_attr_bundle *attrs)
 #endif
 
 #ifdef HAVE_CORE_PORT_EVENTS
-#define BNXT_RE_CORE_SENDS_PORT_EVENTS		true
+#define bnxt_re_compat_exit()			do {} while (0)
 #else
-#define BNXT_RE_CORE_SENDS_PORT_EVENTS		false
+int bnxt_re_compat_register(struct auxiliary_driver *driver);
+void bnxt_re_compat_exit(void);
+#undef auxiliary_driver_register
+#define auxiliary_driver_register		bnxt_re_compat_register
 #endif
 
+/* A bnxt_en that doesn't pass firmware's events on has to be asked. */
 #ifdef HAVE_ULP_EVENTS
-#define BNXT_RE_EN_SENDS_EVENTS			true
 #define BNXT_RE_ULP_EVENTS(fn)			.ulp_async_notifier = fn,
+#define bnxt_re_compat_poll_dcb(wq, work)	do {} while (0)
 #else
-#define BNXT_RE_EN_SENDS_EVENTS			false
 #define BNXT_RE_ULP_EVENTS(fn)
+#define bnxt_re_compat_poll_dcb(wq, work)	queue_delayed_work(wq, work, 30 * HZ)
+#define bnxt_register_async_events(...)		do {} while (0)
 #endif
 
-/* Defines ulp_irq_stop as @name, from a function that takes the reset hint. */
 #ifdef HAVE_ULP_RESET_HINT
-#define BNXT_RE_DEFINE_IRQ_STOP(name, fn) \
-	static void name(void *handle, bool reset) { fn(handle, reset); }
+#define BNXT_RE_IRQ_STOP(fn)			fn
 #else
-#define BNXT_RE_DEFINE_IRQ_STOP(name, fn) \
-	static void name(void *handle) { fn(handle, false); }
+#define BNXT_RE_IRQ_STOP(fn)			compat_irq_stop
 #endif
+
+#define BNXT_RE_COMPAT_CALLBACKS(event, irq_stop)	\
+	static typeof(event) event __maybe_unused;	\
+	static void __maybe_unused compat_irq_stop(void *handle) { irq_stop(handle, false); }
 
 /* Whether this kernel's stock driver has renamed its counters */
-#define BNXT_RE_LATER_COUNTER_NAMES		__is_defined(HAVE_LATER_COUNTER_NAMES)
+#define BNXT_RE_COMPAT_LATER_NAMES		__is_defined(HAVE_LATER_COUNTER_NAMES)
 
 #ifndef BNXT_EN_FLAG_ROCE_VF_RES_MGMT
 #define BNXT_EN_FLAG_ROCE_VF_RES_MGMT		0

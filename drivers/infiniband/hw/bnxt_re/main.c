@@ -11,19 +11,17 @@
 
 #include "diag/debugfs.h"
 #include "diag/errors.h"
-#include "diag/trace.h"
 #include "hw_counters/counters.h"
 #include "ib_verbs/verbs.h"
 #include "order.h"
 #include "parking.h"
 #include "stages.h"
+#include "trace.h"
 
 /* How long anyone waits for the work item before carrying on without it */
 #define SETTLE_TIMEOUT		(10 * HZ)
 /* How many seconds a start waits for a reset that it has run into */
 #define RESET_PATIENCE		30
-/* For a bnxt_en that doesn't pass firmware's events on */
-#define DCB_POLL_PERIOD		(30 * HZ)
 #define DCB_EVENT		ASYNC_EVENT_CMPL_EVENT_ID_DCB_CONFIG_CHANGE
 /* In bnxt_en's state word, for which it has no public header */
 #define EN_STATE_FW_FATAL	6
@@ -38,11 +36,10 @@ static void dcb_work(struct work_struct *work)
 	if (!aux->rdev || !bnxt_re_owns_cc(&aux->rdev->hw.caps))
 		return;
 	bnxt_re_gsi_follow_dscp(aux->rdev);
-	if (!BNXT_RE_EN_SENDS_EVENTS)
-		queue_delayed_work(aux->wq, &aux->dcb_work, DCB_POLL_PERIOD);
+	bnxt_re_compat_poll_dcb(aux->wq, &aux->dcb_work);
 }
 
-static void __maybe_unused en_event(void *handle, struct hwrm_async_event_cmpl *event)
+static void en_event(void *handle, struct hwrm_async_event_cmpl *event)
 {
 	struct bnxt_re_aux *aux = handle;
 
@@ -54,12 +51,9 @@ static void watch_dcb(struct bnxt_re_aux *aux)
 {
 	if (!bnxt_re_owns_cc(&aux->rdev->hw.caps) || READ_ONCE(aux->rdev->hw.detached))
 		return;
-	if (BNXT_RE_EN_SENDS_EVENTS) {
-		aux->en_events = BIT(DCB_EVENT);
-		bnxt_register_async_events(aux->adapter.en, &aux->en_events, DCB_EVENT);
-	} else {
-		queue_delayed_work(aux->wq, &aux->dcb_work, DCB_POLL_PERIOD);
-	}
+	aux->en_events = BIT(DCB_EVENT);
+	bnxt_register_async_events(aux->adapter.en, &aux->en_events, DCB_EVENT);
+	bnxt_re_compat_poll_dcb(aux->wq, &aux->dcb_work);
 }
 
 static void stop_device(struct bnxt_re_aux *aux)
@@ -201,7 +195,7 @@ static void quiesce(struct bnxt_re_aux *aux, const char *failure)
 	detach(aux, failure ?: "the device didn't stop in time");
 }
 
-static void stop_irqs(void *handle, bool reset)
+static void en_irq_stop(void *handle, bool reset)
 {
 	struct bnxt_re_aux *aux = handle;
 
@@ -210,8 +204,6 @@ static void stop_irqs(void *handle, bool reset)
 		detach(aux, "firmware has been reset");
 	bnxt_re_vectors_stop(&aux->adapter);
 }
-
-BNXT_RE_DEFINE_IRQ_STOP(en_irq_stop, stop_irqs)
 
 static void en_irq_restart(void *handle, struct bnxt_msix_entry *entries)
 {
@@ -223,9 +215,10 @@ static void en_irq_restart(void *handle, struct bnxt_msix_entry *entries)
 		pci_err(aux->adapter.pdev, "RoCE: bnxt_en has no interrupts to give back\n");
 }
 
+BNXT_RE_COMPAT_CALLBACKS(en_event, en_irq_stop)
 static struct bnxt_ulp_ops ulp_ops = {
 	BNXT_RE_ULP_EVENTS(en_event)
-	.ulp_irq_stop = en_irq_stop,
+	.ulp_irq_stop = BNXT_RE_IRQ_STOP(en_irq_stop),
 	.ulp_irq_restart = en_irq_restart,
 };
 
@@ -390,15 +383,12 @@ static int __init await_start(struct device *dev, void *time_left)
 static int __init bnxt_re_init(void)
 {
 	long time_left = SETTLE_TIMEOUT;
-	int err = bnxt_re_link_events_start();
+	int err;
 
-	if (err)
-		return err;
 	bnxt_re_debugfs_init();
 	err = auxiliary_driver_register(&bnxt_re_driver);
 	if (err) {
 		bnxt_re_debugfs_exit();
-		bnxt_re_link_events_stop();
 		return err;
 	}
 	WRITE_ONCE(loaded, true);
@@ -412,7 +402,7 @@ static void __exit bnxt_re_exit(void)
 	auxiliary_driver_unregister(&bnxt_re_driver);
 	bnxt_re_parking_exit();
 	bnxt_re_debugfs_exit();
-	bnxt_re_link_events_stop();
+	bnxt_re_compat_exit();
 }
 module_exit(bnxt_re_exit);
 

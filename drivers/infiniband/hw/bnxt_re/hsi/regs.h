@@ -61,7 +61,6 @@ enum bnxt_re_db_type {
 };
 
 /* P4 rings its NQs and CREQ like Ethernet completion rings, with 32 bits. */
-#define BNXT_RE_DB32_INDEX		GENMASK(23, 0)
 #define BNXT_RE_DB32_INDEX_VALID	BIT(26)
 #define BNXT_RE_DB32_DISARM		BIT(27)
 #define BNXT_RE_DB32_COMPLETION		BIT(29)
@@ -70,16 +69,6 @@ enum bnxt_re_db_type {
 #define BNXT_RE_PTE_VALID		BIT_ULL(0)
 #define BNXT_RE_PTE_LAST		BIT_ULL(1)
 #define BNXT_RE_PTE_NEXT_TO_LAST	BIT_ULL(2)
-
-/* Page sizes as queues and context tables state them */
-enum bnxt_re_page_code {
-	BNXT_RE_PAGE_4K,
-	BNXT_RE_PAGE_8K,
-	BNXT_RE_PAGE_64K,
-	BNXT_RE_PAGE_2M,
-	BNXT_RE_PAGE_8M,
-	BNXT_RE_PAGE_1G,
-};
 
 /* Access rights of regions and windows, and of QPs on P4 */
 #define BNXT_RE_ACCESS_LOCAL_WRITE	BIT(0)

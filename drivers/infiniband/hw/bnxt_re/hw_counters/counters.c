@@ -173,8 +173,9 @@ static struct rdma_hw_stats *alloc_port_stats(struct ib_device *ibdev, u32 port)
 	for (u32 i = 0; stats && i < dir->count; i++) {
 		const char *const *name =
 			bnxt_re_counter_tables[BNXT_RE_PORT_DIR].rows[dir->row[i]].name;
-		bool later = BNXT_RE_LATER_COUNTER_NAMES && name[BNXT_RE_LATER_NAME];
+		bool later = name[BNXT_RE_LATER_NAME];
 
+		later &= BNXT_RE_COMPAT_LATER_NAMES;
 		if (dir->descs[i].name != name[later ? BNXT_RE_LATER_NAME : BNXT_RE_NAME])
 			__set_bit(i, stats->is_disabled);
 	}

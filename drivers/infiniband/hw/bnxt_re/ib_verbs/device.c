@@ -259,7 +259,7 @@ int bnxt_re_ib_register(struct bnxt_re_dev *rdev)
 	ib_set_device_ops(ibdev, &ops);
 
 	dma_set_max_seg_size(rdev->hw.dev, UINT_MAX);
-	rdev->port_state = bnxt_re_port_state(rdev);
+	rdev->compat_port_state = bnxt_re_port_state(rdev);
 	err = ib_device_set_netdev(ibdev, rdev->netdev, BNXT_RE_PORT) ?: register_named(rdev);
 	if (err)
 		return err;

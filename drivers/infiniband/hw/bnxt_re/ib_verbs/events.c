@@ -5,7 +5,7 @@
  */
 #include "diag/coredump.h"
 #include "diag/errors.h"
-#include "diag/trace.h"
+#include "trace.h"
 #include "verbs.h"
 
 /* Firmware's reasons, by the event that they amount to. Any other is fatal. */
@@ -205,40 +205,4 @@ void bnxt_re_events_init(struct bnxt_re_dev *rdev)
 	xa_init_flags(&rdev->cqs, XA_FLAGS_LOCK_IRQ);
 	spin_lock_init(&rdev->event_lock);
 	INIT_WORK(&rdev->fatal_work, fatal_work);
-}
-
-static int link_event(struct notifier_block *block, unsigned long event, void *info)
-{
-	struct ib_device *ibdev;
-	struct bnxt_re_dev *rdev;
-	enum ib_port_state state;
-
-	if (event != NETDEV_UP && event != NETDEV_DOWN && event != NETDEV_CHANGE)
-		return NOTIFY_DONE;
-	ibdev = ib_device_get_by_netdev(netdev_notifier_info_to_dev(info), RDMA_DRIVER_BNXT_RE);
-	if (!ibdev)
-		return NOTIFY_DONE;
-
-	rdev = to_bnxt_re_dev(ibdev);
-	state = bnxt_re_port_state(rdev);
-	if (state != rdev->port_state) {
-		rdev->port_state = state;
-		bnxt_re_port_event(rdev, state == IB_PORT_ACTIVE ? IB_EVENT_PORT_ACTIVE :
-								   IB_EVENT_PORT_ERR);
-	}
-	ib_device_put(ibdev);
-	return NOTIFY_DONE;
-}
-
-static struct notifier_block link_notifier = { .notifier_call = link_event };
-
-int bnxt_re_link_events_start(void)
-{
-	return BNXT_RE_CORE_SENDS_PORT_EVENTS ? 0 : register_netdevice_notifier(&link_notifier);
-}
-
-void bnxt_re_link_events_stop(void)
-{
-	if (!BNXT_RE_CORE_SENDS_PORT_EVENTS)
-		unregister_netdevice_notifier(&link_notifier);
 }

@@ -5,7 +5,7 @@
 #include <rdma/ib_cache.h>
 #include <rdma/ib_mad.h>
 
-#include "diag/trace.h"
+#include "trace.h"
 #include "verbs.h"
 
 #define MAX_TIMER	31

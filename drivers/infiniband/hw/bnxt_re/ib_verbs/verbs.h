@@ -84,8 +84,6 @@ void bnxt_re_fw_event(struct bnxt_re_rcfw *rcfw, const struct bnxt_re_creqe *eve
 void bnxt_re_qp_work(struct work_struct *work);
 void bnxt_re_cq_error_work(struct work_struct *work);
 void bnxt_re_port_event(struct bnxt_re_dev *rdev, enum ib_event_type type);
-int bnxt_re_link_events_start(void);
-void bnxt_re_link_events_stop(void);
 
 /* gid.c */
 int bnxt_re_gids_alloc(struct bnxt_re_dev *rdev);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Notification queues: from an interrupt to a consumer's handler */
-#include "diag/trace.h"
 #include "queues.h"
+#include "trace.h"
 
 #define BUDGET		64
 #define MIN_DEPTH	SZ_4K

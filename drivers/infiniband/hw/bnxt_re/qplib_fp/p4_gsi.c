@@ -16,6 +16,7 @@
 #include <rdma/ib_pack.h>
 
 #include "p4.h"
+#include "wc.h"
 
 /* The chip stalls after 0x400000 datagrams without a modify. */
 #define STALL_MARGIN		0x380000

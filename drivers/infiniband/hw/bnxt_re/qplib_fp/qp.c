@@ -3,8 +3,8 @@
  * How a QP's state reaches the fast path: opening its queues, failing and
  * flushing them, and rewinding them. No two CQ locks are ever held together.
  */
-#include "diag/trace.h"
 #include "p4.h"
+#include "trace.h"
 
 static bool has_two_cqs(const struct bnxt_re_qp *qp)
 {

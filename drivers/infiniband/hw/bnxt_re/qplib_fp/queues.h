@@ -195,15 +195,6 @@ static inline void bnxt_re_cq_arm(struct bnxt_re_cq *cq, enum bnxt_re_db_type ty
 			     FIELD_PREP(BNXT_RE_DB_TOGGLE, READ_ONCE(cq->source.toggle)));
 }
 
-#define BNXT_RE_DATAGRAM_WC_FLAGS	(IB_WC_GRH | IB_WC_WITH_SMAC | IB_WC_WITH_NETWORK_HDR_TYPE)
-
-static inline enum rdma_network_type bnxt_re_network_type(enum bnxt_re_network network)
-{
-	if (network == BNXT_RE_NET_IPV4)
-		return RDMA_NETWORK_IPV4;
-	return network == BNXT_RE_NET_IPV6 ? RDMA_NETWORK_IPV6 : RDMA_NETWORK_ROCE_V1;
-}
-
 /* An entry of the PSN or MSN table, which follows the SQ's last slot */
 static inline void *bnxt_re_table_entry(const struct bnxt_re_qp *qp, u32 index, u32 size)
 {
@@ -235,7 +226,6 @@ int bnxt_re_cq_poll(struct bnxt_re_cq *cq, int budget, struct ib_wc *wc);
 int bnxt_re_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags);
 struct bnxt_re_cqe *bnxt_re_cq_peek(struct bnxt_re_cq *cq, u32 ahead);
 void bnxt_re_cq_scrub(struct bnxt_re_cq *cq, struct bnxt_re_qp *qp);
-void bnxt_re_wc_set_vlan(struct bnxt_re_hw *hw, struct ib_wc *wc, u16 tci);
 
 /* qp.c */
 int bnxt_re_qp_attach(struct bnxt_re_qp *qp, u32 generation);

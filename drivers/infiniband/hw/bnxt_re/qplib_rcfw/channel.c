@@ -12,7 +12,7 @@
 #include <linux/seq_buf.h>
 
 #include "channel.h"
-#include "diag/trace.h"
+#include "trace.h"
 
 /* The rest of a cookie counts the slot's uses. */
 #define SLOTS			256

@@ -4,9 +4,14 @@
 #define BNXT_RE_ADAPTER_H
 
 #include <linux/bitfield.h>
+#include <linux/bnxt/hsi.h>
+#include <linux/bnxt/ulp.h>
 #include <linux/cleanup.h>
 #include <linux/idr.h>
 #include <linux/pci.h>
+#include <rdma/ib_umem.h>
+#include <rdma/ib_verbs.h>
+#include <rdma/uverbs_ioctl.h>
 
 #include "caps.h"
 #include "compat.h"

@@ -4,7 +4,6 @@
 
 obj-m += bnxt_re_kunit.o bnxt_re_64k_kunit.o
 
-NOSTDINC_FLAGS += $(BNXT_RE_FIRST_INCLUDES)
 ccflags-y += -I$(src)/..
 
 bnxt_re_kunit-y := caps_test.o counter_test.o layout_test.o mem_test.o sq_test.o
