@@ -80,5 +80,6 @@ def selftests(tree: Tree, kernel: str) -> Product:
     """Describe the selftests' programs and modules."""
     release = tree.release(kernel)
     return Product(tree, f"the selftests for Linux {release}", kernel,
-                   BUILD / f"selftests-{release}", ("-C", str(SRC / SELFTESTS)),
+                   BUILD / f"selftests-{release}",
+                   ("-C", str(SRC / SELFTESTS), "USERCFLAGS=-Werror"),
                    (f"{SELFTESTS}/**/*", *DRIVER))

@@ -1,56 +1,56 @@
 # SPDX-License-Identifier: GPL-2.0
-# Builds the selftests' programs into $(O), and their modules for the kernel in $(KDIR).
+# The modules are for the kernel in $(KDIR), and are left out if there is none.
 
-TEST_PROGS := smoke.sh user_verbs.sh kernel_verbs.sh programs.sh gids.sh lifecycle.sh
-TEST_PROGS += counters.sh diag.sh
-TEST_PROGS += unit.sh faults.sh
-TEST_PROGS += sweep.sh allocations.sh soak.sh
+# What only an adapter can settle comes first.
+TEST_PROGS := hardware.sh smoke.sh user_verbs.sh kernel_verbs.sh programs.sh
+TEST_PROGS += gids.sh counters.sh diag.sh middleware.sh
 TEST_PROGS += user_input.sh isolation.sh limits.sh random_verbs.sh
-TEST_PROGS += loss.sh firmware_setup.sh
-TEST_PROGS += model.sh soft_roce.sh storage.sh middleware.sh
-TEST_PROGS += disruptions.sh overlaps.sh nonsense.sh
+TEST_PROGS += soft_roce.sh storage.sh lifecycle.sh unit.sh
+# These need the adapter model.
+TEST_PROGS += model.sh loss.sh firmware_setup.sh faults.sh sweep.sh allocations.sh
+TEST_PROGS += disruptions.sh overlaps.sh nonsense.sh soak.sh
 
-O ?= $(CURDIR)
+TEST_FILES := $(wildcard lib*.sh)
+TEST_GEN_FILES := verbs_client random_verbs checked_load
+EXTRA_CLEAN = $(OUTPUT)/user $(OUTPUT)/module
+
 KDIR ?= /lib/modules/$(shell uname -r)/build
-KSELFTEST_DIR ?= $(CURDIR)/../../..
-OUT := $(abspath $(O))
-# To kbuild, O would mean the kernel's own output directory.
-MAKEOVERRIDES := $(filter-out O=%,$(MAKEOVERRIDES))
-unexport O
+ifneq ($(wildcard $(KDIR)/Module.symvers),)
+TEST_GEN_FILES += bnxt_re_test.ko bnxt_re_static_msix.ko
+endif
 
-CFLAGS ?= -O2 -g
-CLIENT_CFLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Werror -I$(KSELFTEST_DIR) \
-		 -I$(CURDIR)/../../../../../../include/uapi
+KSELFTEST_DIR ?= ../../..
+include compat.mk
+include $(KSELFTEST_DIR)/lib.mk
 
-SHARED_SOURCES := $(wildcard client/*.[ch])
-USER_OBJECTS := $(patsubst client/%.c,$(OUT)/user/%.o,$(wildcard client/*.c client/user/*.c))
-RANDOM_OBJECTS := $(patsubst client/%.c,$(OUT)/user/%.o,$(wildcard client/random/*.c))
+CFLAGS += -O2 -g -std=gnu11 -Wall $(KHDR_INCLUDES)
+LDLIBS += -libverbs -pthread
+export SELFTEST_BUILD := $(OUTPUT)
 
-all: $(OUT)/verbs_client $(OUT)/random_verbs $(OUT)/checked_load $(OUT)/bnxt_re_test.ko
+objects = $(patsubst %.c,$(OUTPUT)/user/%.o,$(wildcard $(1)))
 
-$(OUT)/user/%.o: client/%.c
+$(OUTPUT)/user/%.o: %.c
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(CLIENT_CFLAGS) -MMD -MP -c -o $@ $<
+	$(call msg,CC,,$@)
+	$(Q)$(CC) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-$(OUT)/verbs_client: $(USER_OBJECTS)
-	$(CC) $(LDFLAGS) -o $@ $^ -libverbs -pthread
+$(OUTPUT)/verbs_client: $(call objects,client/*.c client/user/*.c)
+$(OUTPUT)/random_verbs: $(call objects,client/random/*.c)
+$(OUTPUT)/checked_load: $(call objects,load/*.c)
+$(filter-out %.ko,$(TEST_GEN_FILES)):
+	$(call msg,LINK,,$@)
+	$(Q)$(CC) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
-$(OUT)/random_verbs: $(RANDOM_OBJECTS)
-	$(CC) $(LDFLAGS) -o $@ $^ -libverbs
+# Before Linux 6.13, kbuild can only build a module where its sources are. Nor may it see the
+# variables of the build that this one is a part of.
+$(OUTPUT)/bnxt_re_test.ko: client/Kbuild $(wildcard client/*.[ch] client/kernel/*.[ch])
+	@mkdir -p $(OUTPUT)/module
+	$(Q)cp -rsf $(CURDIR)/client/. $(OUTPUT)/module
+	$(Q)env -u O -u KBUILD_OUTPUT -u sub_make_done $(MAKE) -C $(KDIR) M=$(OUTPUT)/module modules
+	$(Q)cp $(OUTPUT)/module/*.ko $(OUTPUT)
 
-$(OUT)/checked_load: $(wildcard load/*.[ch])
-	$(CC) $(CFLAGS) $(CLIENT_CFLAGS) $(LDFLAGS) -o $@ $(filter %.c,$^) -libverbs -pthread
+$(OUTPUT)/bnxt_re_static_msix.ko: $(OUTPUT)/bnxt_re_test.ko ;
 
-# Before Linux 6.13, kbuild can only build a module where its sources are.
-$(OUT)/bnxt_re_test.ko: client/Kbuild $(SHARED_SOURCES) $(wildcard client/kernel/*.[ch])
-	@mkdir -p $(OUT)/module
-	cp -rsf $(CURDIR)/client/. $(OUT)/module
-	$(MAKE) -C $(KDIR) M=$(OUT)/module modules
-	cp $(OUT)/module/*.ko $(OUT)
+MAKEOVERRIDES := $(filter-out O=%,$(MAKEOVERRIDES))
 
-clean:
-	rm -rf $(addprefix $(OUT)/,user module verbs_client random_verbs checked_load *.ko)
-
--include $(USER_OBJECTS:.o=.d) $(RANDOM_OBJECTS:.o=.d)
-
-.PHONY: all clean
+-include $(wildcard $(OUTPUT)/user/*/*.d $(OUTPUT)/user/*/*/*.d)

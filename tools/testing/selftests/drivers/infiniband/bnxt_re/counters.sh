@@ -9,7 +9,7 @@ SYS=/sys/class/infiniband
 STAT=$TOP/tools/bnxt_re-stat/bnxt_re-stat
 # shellcheck disable=SC2034 # FAR is used by its name.
 declare -A NOW NEAR FAR
-CHIP=$(chip)
+CHIP=$(chip 2>/dev/null)
 
 # The model's name for each hardware field, and the counter that must show it
 CONTEXT_FIELDS=(
@@ -481,6 +481,7 @@ test_port_counters() {
 }
 
 test_gauges() {
+	need_peer
 	stock_cannot "its watermarks race, and 7.3 has no gauges"
 	reload_driver
 	client gauges cq_resize

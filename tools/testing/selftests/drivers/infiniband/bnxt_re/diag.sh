@@ -7,11 +7,6 @@ source "$(dirname "$0")/lib.sh"
 
 TRACING=/sys/kernel/tracing
 
-# pci_of DEVICE
-pci_of() (
-	cd -P "/sys/class/infiniband/$1/device" && echo "${PWD##*/}"
-)
-
 # Sets PCI, HERE and THERE, the debugfs directories of the two adapters.
 find_debugfs() {
 	stock_cannot "it explains little"
@@ -23,10 +18,6 @@ find_debugfs() {
 # expect_match WHAT TEXT REGEX
 expect_match() {
 	[[ $2 =~ $3 ]] || fail "$1 doesn't match '$3':"$'\n'"$2"
-}
-
-device_counter() {
-	echo "$(<"/sys/class/infiniband/$1/hw_counters/$2")"
 }
 
 # Errors
@@ -49,6 +40,7 @@ USER_OWNER='verbs_client\[[0-9]+\]'
 test_qp_error_line() {
 	local before out="to $PEER_ADDR QP [0-9]+ failed" back="to $ADDR QP [0-9]+ failed"
 
+	need_peer
 	find_debugfs
 	before=$(device_counter "$PEER_DEV" qp_errors)
 	client qp_error_event
@@ -68,6 +60,7 @@ test_qp_error_line() {
 test_cq_error_line() {
 	local before
 
+	need_peer
 	find_debugfs
 	before=$(device_counter "$PEER_DEV" cq_errors)
 	client cq_overflow

@@ -5,12 +5,8 @@
 # shellcheck source=lib.sh
 source "$(dirname "$0")/lib.sh"
 
-tally() {
-	echo "$(<"/sys/class/infiniband/$DEV/hw_counters/$1")"
-}
-
 tally_is() {
-	[ "$(tally "$1")" = "$2" ]
+	[ "$(device_counter "$DEV" "$1")" = "$2" ]
 }
 
 objects_are() {
@@ -40,7 +36,7 @@ test_refused() {
 
 	prepare
 	for opcode in CREATE_CQ CREATE_QP REGISTER_MR MODIFY_QP; do
-		failures=$(tally cmd_failures)
+		failures=$(device_counter "$DEV" cmd_failures)
 		nicctl "$DEV" cmd $opcode fail
 		client_fails send
 		wait_until tally_is cmd_failures $((failures + 1))
@@ -53,7 +49,7 @@ test_destroy_retried() {
 	local opcode failures
 
 	prepare
-	failures=$(tally cmd_failures)
+	failures=$(device_counter "$DEV" cmd_failures)
 	for opcode in DESTROY_QP DESTROY_CQ DEALLOCATE_KEY; do
 		nicctl "$DEV" cmd $opcode fail
 	done
@@ -66,7 +62,7 @@ test_duplicate() {
 	local opcode strays
 
 	prepare
-	strays=$(tally cmd_stray_replies)
+	strays=$(device_counter "$DEV" cmd_stray_replies)
 	for opcode in CREATE_QP MODIFY_QP REGISTER_MR CREATE_AH DESTROY_QP; do
 		nicctl "$DEV" cmd $opcode duplicate
 	done
@@ -80,7 +76,7 @@ test_late() {
 	local late timeouts
 
 	prepare
-	late=$(tally cmd_late_replies) timeouts=$(tally cmd_timeouts)
+	late=$(device_counter "$DEV" cmd_late_replies) timeouts=$(device_counter "$DEV" cmd_timeouts)
 	nicctl "$DEV" cmd CREATE_CQ delay 20000
 	client_fails send
 	wait_until tally_is cmd_timeouts $((timeouts + 1))
@@ -94,7 +90,7 @@ test_lost() {
 	local timeouts
 
 	prepare
-	timeouts=$(tally cmd_timeouts)
+	timeouts=$(device_counter "$DEV" cmd_timeouts)
 	nicctl "$DEV" cmd MODIFY_QP drop
 	client_fails send
 	wait_until tally_is cmd_timeouts $((timeouts + 1))

@@ -58,6 +58,8 @@ test_ipv4() {
 }
 
 test_ipv6() {
+	need_disruption
+	need_peer
 	ip address add $IPV6_PREFIX:0001/64 dev "$NETDEV" nodad
 	defer ip address del $IPV6_PREFIX:0001/64 dev "$NETDEV"
 	peer_ip address add $IPV6_PREFIX:0002/64 dev "$PEER_NETDEV" nodad
@@ -84,6 +86,8 @@ set_cm_mode() {
 test_roce_v1_cm() {
 	local device
 
+	need_disruption
+	need_peer
 	modprobe -q configfs || :
 	mkdir -p "$SCRATCH/config"
 	mount -t configfs none "$SCRATCH/config"
@@ -107,6 +111,8 @@ add_vlan() {
 }
 
 test_vlan() {
+	need_disruption
+	need_peer
 	add_vlan ip "$NETDEV" 198.51.100.1
 	add_vlan peer_ip "$PEER_NETDEV" 198.51.100.2
 	ipv4_traffic 198.51.100.1 198.51.100.2
@@ -136,6 +142,8 @@ objects_are() {
 test_add_and_delete() {
 	local objects
 
+	need_disruption
+	need_peer
 	! have_model || objects=$(model_stat "$DEV" objects)
 	defer remove_addresses
 	peer_ip route add 203.0.113.0/24 dev "$PEER_NETDEV"
@@ -168,6 +176,8 @@ expect_source_mac() {
 test_mac_change() {
 	local new=02:00:00:00:12:34 old
 
+	need_disruption
+	need_peer
 	[ "$(chip)" != p4 ] || stock_cannot "on this chip, QP1 goes deaf at a new MAC address"
 	old=$(own_mac)
 	defer set_mac "$old"

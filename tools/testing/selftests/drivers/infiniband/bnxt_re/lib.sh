@@ -11,10 +11,7 @@ TEST_DIR=${BASH_SOURCE[0]%/*}
 TOP=$TEST_DIR/../../../../../..
 MANUAL=$TOP/Documentation/infiniband/bnxt_re
 
-# Two adapters on one cable. The peer's interface is in a network namespace of its own.
-export DEV=${DEV:-bnxt_re0} PEER_DEV=${PEER_DEV:-bnxt_re1}
-export NETDEV=${NETDEV:-eth0} PEER_NETDEV=${PEER_NETDEV:-eth1} PEER_NS=${PEER_NS:-peer}
-export ADDR=${ADDR:-192.0.2.1} PEER_ADDR=${PEER_ADDR:-192.0.2.2}
+export DEV=${DEV:-bnxt_re0}
 export DRIVER=${DRIVER:-${RIG_DRIVER:-ours}}
 export SELFTEST_BUILD=${SELFTEST_BUILD:-$TEST_DIR}
 # The bound on every wait, in seconds. Only a failing test ever waits this long.
@@ -100,6 +97,15 @@ need_model() {
 	have_model || skip "needs the adapter model"
 }
 
+# For what takes a link down, changes addresses or routes, or unloads the driver
+need_disruption() {
+	have_model || [ "${DISRUPT:-0}" = 1 ] || skip "disrupts the link; set DISRUPT=1 to run it"
+}
+
+need_peer() {
+	[ "$PEER_DEV" != "$DEV" ] || skip "needs a second port on the cable"
+}
+
 need_program() {
 	command -v "$1" >/dev/null || skip "needs $1"
 }
@@ -115,8 +121,71 @@ stock_cannot() {
 
 # The adapters
 
+# ipv4_of DEVICE: prints the interface and the address of its first IPv4 GID.
+ipv4_of() {
+	local port=/sys/class/infiniband/$1/ports/1 i gid
+
+	for i in {0..31}; do
+		read -r gid 2>/dev/null <"$port/gids/$i" || continue
+		[[ $gid =~ :ffff:(..)(..):(..)(..)$ && $gid == 0000:* ]] || continue
+		printf '%s %d.%d.%d.%d\n' "$(<"$port/gid_attrs/ndevs/$i")" \
+			"0x${BASH_REMATCH[1]}" "0x${BASH_REMATCH[2]}" \
+			"0x${BASH_REMATCH[3]}" "0x${BASH_REMATCH[4]}"
+		return
+	done
+	return 1
+}
+
+# namespace_of DEVICE: prints the named network namespace that has its interface.
+namespace_of() {
+	local path
+
+	for path in /run/netns/*; do
+		[ -e "$path" ] && ip netns exec "${path##*/}" \
+			sh -c "ls /sys/class/infiniband/$1/device/net" 2>/dev/null | grep -q . &&
+			echo "${path##*/}" && return
+	done
+}
+
+# Two ports on one cable, the peer's interface in a network namespace of its own. Without such a
+# peer, the adapter talks to itself. The environment overrides what is found.
+describe_adapters() {
+	local near=(eth0 192.0.2.1) far=(eth1 192.0.2.2) namespace=peer peer=${PEER_DEV:-bnxt_re1}
+
+	if ! have_model; then
+		namespace=${PEER_NS:-$(namespace_of "$peer")}
+		[ -n "$namespace" ] || peer=${PEER_DEV:-$DEV}
+		read -ra near < <(ipv4_of "$DEV")
+		read -ra far < <(ipv4_of "$peer")
+	fi
+	export NETDEV=${NETDEV:-${near[0]}} ADDR=${ADDR:-${near[1]}} PEER_DEV=$peer
+	export PEER_NETDEV=${PEER_NETDEV:-${far[0]}} PEER_ADDR=${PEER_ADDR:-${far[1]}}
+	export PEER_NS=${PEER_NS:-$namespace}
+	# What runs a program on the peer's side
+	IN_PEER=(ip netns exec "$PEER_NS")
+	[ -n "$PEER_NS" ] || IN_PEER=(env)
+}
+
+describe_adapters
+
+# skip_all REASON
+skip_all() {
+	ktap_print_header
+	ktap_skip_all "$*"
+	exit "$KSFT_SKIP"
+}
+
+need_adapters() {
+	! have_model || return 0
+	[ -e "/sys/class/infiniband/$DEV" ] || skip_all "there is no device $DEV; set DEV"
+	((EUID == 0)) || skip_all "needs root"
+	[[ $ADDR && $PEER_ADDR ]] || skip_all "each port needs an IPv4 address"
+	[[ $PEER_NS || $PEER_DEV == "$DEV" ]] ||
+		skip_all "$PEER_NETDEV must be in a network namespace of its own"
+}
+
 in_peer() {
-	ip netns exec "$PEER_NS" "$@"
+	"${IN_PEER[@]}" "$@"
 }
 
 # chip: prints p4, p5 or p7.
@@ -136,6 +205,16 @@ is_vf() {
 counter() {
 	echo "$(<"/sys/class/infiniband/$1/ports/1/hw_counters/$2")"
 }
+
+# device_counter DEVICE NAME: prints one of the device.
+device_counter() {
+	echo "$(<"/sys/class/infiniband/$1/hw_counters/$2")"
+}
+
+# pci_of DEVICE
+pci_of() (
+	cd -P "/sys/class/infiniband/$1/device" && echo "${PWD##*/}"
+)
 
 # model_stat DEVICE NAME: prints one of the model's own figures.
 model_stat() {
@@ -210,6 +289,7 @@ load_driver() {
 }
 
 unload_driver() {
+	need_disruption
 	rmmod bnxt_re
 }
 
@@ -230,8 +310,9 @@ reset_firmware() {
 # The verbs clients
 
 load_kernel_client() {
-	[ ! -e /sys/module/bnxt_re_test ] || return 0
-	insmod "$SELFTEST_BUILD/bnxt_re_test.ko"
+	[ -e /sys/module/bnxt_re_test ] || insmod "$SELFTEST_BUILD/bnxt_re_test.ko" || have_model ||
+		skip "needs bnxt_re_test.ko, built for this kernel and signed if it must be"
+	[ -e /sys/module/bnxt_re_test ]
 }
 
 # client CASE...: run cases of the user-space client. If it skips them all, so does the test.
@@ -285,7 +366,7 @@ ready_to_serve() {
 
 # visit PROGRAM...: run that server's client on the peer's side. Both must succeed.
 visit() {
-	bounded ip netns exec "$PEER_NS" "$@"
+	bounded "${IN_PEER[@]}" "$@"
 	wait "$SERVER"
 }
 
@@ -353,6 +434,7 @@ run_tests() {
 		declare -F "test_$name" >/dev/null || fail "no test named '$name'; try --list"
 	done
 
+	need_adapters
 	SCRATCH=$(mktemp -d)
 	trap 'rm -rf "$SCRATCH"' EXIT
 	exec {REMARKS}>&1
@@ -366,6 +448,7 @@ run_tests() {
 
 # run_client --user|--kernel: the client's cases are the script's tests.
 run_client() {
+	need_adapters
 	assert_driver
 	wait_until find_devices
 	[ "$1" != --kernel ] || load_kernel_client || exit

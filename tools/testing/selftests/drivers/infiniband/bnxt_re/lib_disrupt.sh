@@ -106,11 +106,8 @@ start_load() {
 # run_tests_with SET_UP NAME...: as run_tests, with one set-up for them all, which may defer.
 run_tests_with() {
 	[ "${SELECTED[0]:-}" != --list ] || run_tests "${@:2}"
-	if [ "$DRIVER" = stock ] || ! have_model; then
-		ktap_print_header
-		ktap_skip_all "needs the adapter model, and a driver that survives it"
-		exit "$KSFT_SKIP"
-	fi
+	have_model || skip_all "needs the adapter model"
+	[ "$DRIVER" != stock ] || skip_all "stock driver: it does not survive this"
 	SCRATCH=$(mktemp -d)
 	trap run_deferred EXIT
 	defer rm -r "$SCRATCH"

@@ -28,6 +28,7 @@ expect_in_order() {
 test_reload() {
 	local round
 
+	need_disruption
 	defer load_driver
 	for ((round = 0; round < ROUNDS; round++)); do
 		both_clients mix
@@ -39,6 +40,7 @@ test_reload() {
 }
 
 test_unload_in_use() {
+	need_disruption
 	defer load_driver
 	DISTURB="rmmod bnxt_re" client device_fatal
 	expect_no_objects
@@ -84,6 +86,7 @@ channels() {
 test_channels() {
 	local before other
 
+	need_disruption
 	need_program ethtool
 	before=$(channels)
 	other=$((before == 1 ? 2 : 1))
@@ -92,6 +95,7 @@ test_channels() {
 }
 
 test_irq_restart() {
+	need_disruption
 	insmod "$SELFTEST_BUILD/bnxt_re_static_msix.ko" || skip "needs kprobes"
 	defer rmmod bnxt_re_static_msix
 	test_channels
@@ -120,6 +124,7 @@ test_firmware_reset() {
 test_devlink_reload() {
 	local function
 
+	need_disruption
 	! is_vf || skip "bnxt_en reloads only a PF"
 	need_program devlink
 	function=$(readlink "/sys/class/infiniband/$DEV/device")

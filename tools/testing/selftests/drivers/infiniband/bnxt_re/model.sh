@@ -197,5 +197,6 @@ test_bad_requests() {
 	refused "unknown HWRM request" "$DEV" hwrm NONESUCH fail
 }
 
+have_model || skip_all "needs the adapter model"
 run_tests tcp_ipv4 tcp_ipv6_vlan jumbo_frames rings_wrap statistics_arrive \
 	loss corrupt duplicate reorder ecn link counter_preset reset hang bad_requests

@@ -7,10 +7,6 @@ source "$(dirname "$0")/lib.sh"
 # shellcheck source=lib_disrupt.sh
 source "$TEST_DIR/lib_disrupt.sh"
 
-tally() {
-	echo "$(<"/sys/class/infiniband/$DEV/hw_counters/$1")"
-}
-
 # set_both NAME VALUE: a setting of both adapters, which is 0 again when the test ends
 set_both() {
 	defer nicctl "$DEV" set "$1" 0 , "$PEER_DEV" set "$1" 0
@@ -42,10 +38,10 @@ side_by_side() {
 test_replies_out_of_order() {
 	local strays
 
-	strays=$(tally cmd_stray_replies)
+	strays=$(device_counter "$DEV" cmd_stray_replies)
 	set_both reply_jitter 40
 	raises overtaking_replies 5 side_by_side query_qp send ud
-	expect_eq cmd_stray_replies "$(tally cmd_stray_replies)" "$strays"
+	expect_eq cmd_stray_replies "$(device_counter "$DEV" cmd_stray_replies)" "$strays"
 }
 
 # IDs are promptly used again, so each case inherits the last one's.
@@ -65,9 +61,9 @@ garbage() {
 test_bad_cqes() {
 	local before
 
-	before=$(tally bad_cqes)
+	before=$(device_counter "$DEV" bad_cqes)
 	garbage cqe
-	expect_gt bad_cqes "$(tally bad_cqes)" "$before"
+	expect_gt bad_cqes "$(device_counter "$DEV" bad_cqes)" "$before"
 	rping_to "$ADDR"
 }
 
@@ -78,9 +74,9 @@ test_bad_notifications() {
 test_bad_events() {
 	local before
 
-	before=$(tally cmd_stray_replies)
+	before=$(device_counter "$DEV" cmd_stray_replies)
 	garbage event
-	expect_gt cmd_stray_replies "$(tally cmd_stray_replies)" "$before"
+	expect_gt cmd_stray_replies "$(device_counter "$DEV" cmd_stray_replies)" "$before"
 }
 
 # refused_id OPCODE FAULT CASE: the call fails, and takes nothing of anyone else's with it.

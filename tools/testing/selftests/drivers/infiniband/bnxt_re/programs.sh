@@ -49,6 +49,13 @@ test_ud_pingpong() { pingpong ibv_ud_pingpong -s 1000; }
 test_srq_pingpong() { pingpong ibv_srq_pingpong -e -q 2; }
 test_rping() { rping_to "$ADDR"; }
 
+# Any RoCE machine will do that runs "rping -s -P -S 3000".
+test_remote_rping() {
+	[ -n "${REMOTE_ADDR:-}" ] || skip "needs REMOTE_ADDR, a machine that serves rping"
+	need_program rping
+	bounded rping -c -I "$ADDR" -a "$REMOTE_ADDR" -V -C 100 -S 3000
+}
+
 # perftest PROGRAM [OPTION...]: its figures mean nothing here, only that it gets to print them.
 perftest() {
 	local options=(-F -n 20 -p "$PORT")
@@ -93,5 +100,5 @@ test_atomic_lat() {
 }
 
 run_tests devinfo node_description rc_pingpong rc_pingpong_events ud_pingpong srq_pingpong rping \
-	write_bw read_bw send_bw write_bw_cm read_bw_cm send_bw_cm \
+	remote_rping write_bw read_bw send_bw write_bw_cm read_bw_cm send_bw_cm \
 	write_lat read_lat send_lat ud_send_lat atomic_bw atomic_lat

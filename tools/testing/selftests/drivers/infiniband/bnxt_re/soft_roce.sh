@@ -9,6 +9,7 @@ RXE_DEV=${RXE_DEV:-rxe0} RXE_ADDR=${RXE_ADDR:-192.0.2.3}
 
 # Sets RXE_GID_INDEX.
 need_soft_roce() {
+	need_peer
 	[ -e "/sys/class/infiniband/$RXE_DEV" ] || skip "needs a Soft-RoCE device on the cable"
 	wait_until port_is "$RXE_DEV" ACTIVE
 	RXE_GID_INDEX=$(gid_index "$RXE_DEV" "$(ipv4_gid "$RXE_ADDR")")
@@ -28,7 +29,7 @@ rping_to_adapter() {
 	local options=(-a "$PEER_ADDR" -p 7174 -V -C 3 -S 3000)
 
 	need_program rping
-	background ip netns exec "$PEER_NS" rping -s "${options[@]}"
+	background "${IN_PEER[@]}" rping -s "${options[@]}"
 	wait_until listening_cm 7174
 	bounded rping -c -I "$RXE_ADDR" "${options[@]}"
 	wait $!

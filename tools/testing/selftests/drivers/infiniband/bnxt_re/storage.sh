@@ -44,6 +44,8 @@ find_disk() {
 }
 
 test_nvme() {
+	need_disruption
+	need_peer
 	need_program nvme
 	need_program fio
 	start_nvme_target $((2 * SIZE))
@@ -80,12 +82,16 @@ copy_and_check() {
 }
 
 test_nfs() {
+	need_disruption
+	need_peer
 	start_nfs_server
 	crossed copy_and_check
 }
 
 # The mount outlives the driver, and carries on when it is back.
 test_nfs_unload() {
+	need_disruption
+	need_peer
 	stock_cannot "unloading can hang while NFS is mounted"
 	start_nfs_server
 	mount_nfs

@@ -36,14 +36,11 @@ report() {
 	done <"$DEBUGFS/kunit/$1/results"
 }
 
-ktap_print_header
 mountpoint -q $DEBUGFS || mount -t debugfs debugfs $DEBUGFS
 modprobe -q kunit
-if [ ! -d $DEBUGFS/kunit ]; then
-	ktap_skip_all "needs a kernel with CONFIG_KUNIT and CONFIG_KUNIT_DEBUGFS"
-	exit "$KSFT_SKIP"
-fi
+[ -d $DEBUGFS/kunit ] || skip_all "needs a kernel with CONFIG_KUNIT and CONFIG_KUNIT_DEBUGFS"
 
+ktap_print_header
 trap 'rmmod "${MODULES[@]}"' EXIT
 for module in "${MODULES[@]}"; do
 	load "$module" || fail "cannot load $module"

@@ -119,6 +119,11 @@ static void test_ud_ip_header(void)
 	check_ip_header(true);
 }
 
+static void test_marked_path(void)
+{
+	transfer_mix(pair(.traffic_class = TRAFFIC_CLASS, .sl = 3), 11, 1000);
+}
+
 static void test_largest_qp(void)
 {
 	int depth = near.attr.max_qp_wr;
@@ -194,6 +199,7 @@ const struct test_case attribute_cases[] = {
 	CASE(bad_modify),
 	CASE(ip_header),
 	CASE(ud_ip_header),
+	BY_NAME(marked_path),
 	CASE(largest_qp),
 	CASE(largest_cq),
 	CASE(largest_srq),

@@ -175,6 +175,7 @@ void path_init(struct rdma_ah_attr *path, const struct end *end)
 {
 	memset(path, 0, sizeof(*path));
 	path->port_num = PORT;
+	path->sl = end->setup.sl;
 	path->grh.sgid_index = end->side->job->gid_index;
 	path->grh.hop_limit = end->setup.hop_limit;
 	path->grh.traffic_class = end->setup.traffic_class;

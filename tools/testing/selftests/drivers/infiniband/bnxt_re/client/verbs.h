@@ -80,6 +80,7 @@ struct setup {
 	u8 timeout;
 	u8 hop_limit;
 	u8 traffic_class;
+	u8 sl;
 	u8 rd_atomic;
 	int denied;		/* access flags that the QPs lack */
 	/* For the sender and for the receiver: */

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "random.h"
+#include "../env.h"
 
 #define MAX_WORKERS	64
 #define NAP_US		20000
@@ -37,27 +38,6 @@ struct record *record;
 static unsigned int seed, workers, killed, killed_in_verb;
 static u64 last_step;
 static sig_atomic_t stopping;
-
-static const char *env(const char *name, const char *otherwise)
-{
-	const char *value = getenv(name);
-
-	return value && *value ? value : otherwise;
-}
-
-static unsigned int env_number(const char *name, const char *otherwise, unsigned int most)
-{
-	const char *text = env(name, otherwise);
-	unsigned long value;
-	char *end;
-
-	if (!text)
-		errx(KSFT_FAIL, "%s is not set", name);
-	value = strtoul(text, &end, 10);
-	if (*end || value > most)
-		errx(KSFT_FAIL, "%s is '%s', which is not a number up to %u", name, text, most);
-	return value;
-}
 
 static void read_environment(void)
 {

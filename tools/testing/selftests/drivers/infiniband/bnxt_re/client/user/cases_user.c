@@ -192,7 +192,22 @@ static void test_unsupported_verbs(void)
 	require_eq(ibv_modify_srq(srq_new(&near, 16, 1), &larger, IBV_SRQ_MAX_WR), EOPNOTSUPP);
 }
 
+/* The provider learns of its doorbell page only with its first PD. */
+static void test_cq_before_pd(void)
+{
+	struct cq *cq;
+
+	stock_cannot("it gives such a CQ the kernel's doorbell page");
+	side_open(&far);
+	cq = cq_new(&far, 32, 0);
+	far.pd = pd_new(&far);
+	must(ib_req_notify_cq(cq->cq, IB_CQ_NEXT_COMP));
+	transfer_mix(pair(.cq[1] = cq), 110, 100);
+	wait_for(cq_notifications(cq) == 1, "the CQ was never notified");
+}
+
 const struct test_case user_cases[] = {
+	BY_NAME(cq_before_pd),
 	CASE(mr_one_level),
 	CASE(mr_two_levels),
 	CASE(mr_iova),

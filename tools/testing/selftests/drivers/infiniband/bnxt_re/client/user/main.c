@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "user.h"
+#include "../env.h"
 
 #define KERNEL_CLIENT	"/dev/bnxt_re_test"
 #define MAX_CASES	256
@@ -32,27 +33,6 @@ static struct message cases[MAX_CASES];
 static int num_cases;
 static bool in_kernel;
 
-static const char *env(const char *name, const char *otherwise)
-{
-	const char *value = getenv(name);
-
-	return value && *value ? value : otherwise;
-}
-
-static unsigned int env_number(const char *name, const char *otherwise)
-{
-	const char *text = env(name, otherwise);
-	unsigned long value;
-	char *end;
-
-	if (!text)
-		errx(KSFT_FAIL, "%s is not set", name);
-	value = strtoul(text, &end, 10);
-	if (*end || value > 100000)
-		errx(KSFT_FAIL, "%s is '%s', which is not a small number", name, text);
-	return value;
-}
-
 static void describe_side(struct job_side *side, const char *device, unsigned int gid_index)
 {
 	char path[160], text[48];
@@ -72,10 +52,10 @@ static void describe_job(void)
 {
 	struct utsname system_name;
 
-	describe_side(&job.side[0], env("DEV", "bnxt_re0"), env_number("GID_INDEX", NULL));
+	describe_side(&job.side[0], env("DEV", "bnxt_re0"), env_number("GID_INDEX", NULL, UINT8_MAX));
 	describe_side(&job.side[1], env("PEER_DEV", "bnxt_re1"),
-		      env_number("PEER_GID_INDEX", getenv("GID_INDEX")));
-	job.patience_ms = 1000 * env_number("PATIENCE", "60");
+		      env_number("PEER_GID_INDEX", getenv("GID_INDEX"), UINT8_MAX));
+	job.patience_ms = 1000 * env_number("PATIENCE", "60", 100000);
 	job.stock = access("/sys/module/bnxt_re/version", F_OK) && !env("TRY_STOCK", NULL);
 	/* To compare the drivers, ours must be spared the same things. */
 	job.stock |= !!env("AS_STOCK", NULL);

@@ -1,0 +1,7 @@
+# SPDX-License-Identifier: GPL-2.0
+# Out of tree: build into $(O), with the kselftest files of any kernel in $(KSELFTEST_DIR).
+
+OUTPUT := $(abspath $(or $(O),.))
+KHDR_INCLUDES := -I$(KSELFTEST_DIR) -I$(abspath ../../../../../../include/uapi)
+# The runner looks for "settings" only below its own directory.
+export kselftest_override_timeout ?= $(patsubst timeout=%,%,$(file <settings))
