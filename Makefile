@@ -9,6 +9,14 @@ MODULE	:= drivers/infiniband/hw/bnxt_re/bnxt_re.ko
 SOURCES	= Kbuild $(shell find drivers include -name Makefile -o -name '*.mk' -o \
 		-name '*.[ch]' ! -name '*.mod.c')
 VM	:= tools/testing/vm
+SELFTESTS := tools/testing/selftests/drivers/infiniband/bnxt_re
+SELFTEST_BUILD ?= build/selftests-local-$(RELEASE)
+FIND_KSELFTEST = KSELFTEST_DIR=$(or $(KSELFTEST_DIR),$$(scripts/kselftest-files $(KDIR) \
+		 $(SELFTEST_BUILD)/kernel)) && export KSELFTEST_DIR
+# The package's maintainer, and the author of the patches
+AUTHOR	?= $(or $(shell git var GIT_AUTHOR_IDENT 2>/dev/null | sed 's/>.*/>/'),$(NOBODY))
+NOBODY	:= bnxt_re developers <bnxt_re@localhost>
+NEWEST_SOURCE := /usr/src/linux-source-$$(cut -d. -f1,2 /opt/kernel/latest/release).tar.xz
 
 # depmod prefers updates/ to the kernel's own modules.
 INSTALL_MOD_PATH ?= $(DESTDIR)
@@ -23,11 +31,12 @@ unexport O
 MAKEOVERRIDES := $(filter-out O=%,$(MAKEOVERRIDES))
 
 .PHONY: modules kernel-found install uninstall clean prerequisites demo test test-all lint help
-.PHONY: test-faults soak bench
+.PHONY: test-faults soak bench deb patches cross test-release selftests hw-check
 
 # Before 6.13, kbuild writes next to a module's sources. Give it a tree of links to them, so that
 # one checkout can build for several kernels.
 modules: kernel-found
+	@scripts/check-kernel $(KDIR)
 	@mkdir -p $(OUT)
 	@scripts/bnxt-en-headers $(KDIR) $(OUT)/bnxt_en
 	@find $(OUT) -xtype l -delete
@@ -36,7 +45,7 @@ modules: kernel-found
 	@$(MAKE) --no-print-directory -C $(KDIR) M=$(OUT) \
 		$$(test -d $(OUT)/bnxt_en && echo BNXT_EN_INCLUDE=$(OUT)/bnxt_en) modules
 	@ln -sf $(MODULE) $(OUT)/bnxt_re.ko
-	@ln -sfr $(OUT)/$(MODULE) bnxt_re.ko
+	@test -n "$(CROSS_COMPILE)" || ln -sfr $(OUT)/$(MODULE) bnxt_re.ko
 	@echo "The module is $(O)/bnxt_re.ko"
 
 kernel-found:
@@ -54,6 +63,27 @@ install: modules
 uninstall: kernel-found
 	rm -f $(INSTALLED) $(STAT) $(MEANINGS)
 	$(DEPMOD)
+
+deb:
+	@scripts/make-deb build "$(AUTHOR)"
+
+ifdef KSRC
+patches:
+	@scripts/make-patches $(KSRC) build/patches "$(AUTHOR)"
+else
+patches: prerequisites
+	@$(VM)/in-root -- sh -c 'scripts/make-patches $(NEWEST_SOURCE) build/patches "$$0"' "$(AUTHOR)"
+endif
+
+selftests:
+	@test -e /usr/include/infiniband/verbs.h || { \
+		echo "The selftests need libibverbs. Run: sudo apt-get install libibverbs-dev"; \
+		false; } >&2
+	@$(FIND_KSELFTEST) && $(MAKE) -s -C $(SELFTESTS) O=$(abspath $(SELFTEST_BUILD)) KDIR=$(KDIR)
+
+hw-check: selftests
+	@$(FIND_KSELFTEST) && SELFTEST_BUILD=$(abspath $(SELFTEST_BUILD)) KDIR=$(KDIR) MAKEFLAGS= \
+		tools/testing/hw-check
 
 clean:
 	rm -rf build bnxt_re.ko
@@ -78,6 +108,12 @@ test-faults: prerequisites
 soak: prerequisites
 	@$(VM)/matrix --soak
 
+test-release: prerequisites
+	@$(VM)/matrix --release $(if $(ONLY),--only '$(ONLY)')
+
+cross: prerequisites
+	@$(VM)/tests/cross.py
+
 bench: prerequisites
 	@tools/testing/bench/run $(if $(ONLY),--only '$(ONLY)')
 
@@ -90,7 +126,15 @@ help:
 	@echo '  make install    install it so that modprobe prefers it (DESTDIR=DIR to stage)'
 	@echo '                  and bnxt_re-stat, under PREFIX=/usr/local'
 	@echo '  make uninstall  go back to the stock driver'
+	@echo '  make hw-check   test a real adapter, as root, and write a report to attach to a bug'
+	@echo '                  DEV=DEVICE, PEER=DEVICE or ADDRESS, DISRUPT=1, ONLY=REGEX'
+	@echo '  make selftests  only build its tests'
 	@echo '  make clean      remove everything built in this checkout'
+	@echo
+	@echo 'For other machines:'
+	@echo '  make deb        build the DKMS package, in build'
+	@echo '  make patches    write a series for the newest kernel, or KSRC=DIR, in build/patches'
+	@echo '  make cross      compile for arm64 with 4 and 64 KiB pages, and big-endian ppc64'
 	@echo
 	@echo 'On emulated adapters, with nothing to set up first:'
 	@echo '  make demo       boot a guest, send RDMA traffic and show the counters'
@@ -99,6 +143,7 @@ help:
 	@echo '                  ONLY=REGEX picks tests by BOOT/TEST; see $(VM)/matrix --list'
 	@echo '  make test-faults  inject every fault on a kernel with sanitizers; print coverage'
 	@echo '  make soak       half an hour of random faults under checked traffic'
+	@echo '  make test-release  test the package, the patches, the cross-builds and hw-check'
 	@echo '  make bench      count instructions, commands and memory beside the stock driver'
 	@echo '  make lint       check the style and types of everything, and build the manual'
 	@echo '                  ONLY="CHECK... FILE..." narrows it; see scripts/lint'

@@ -11,7 +11,7 @@ from .host import CHECKOUT, KERNELS, VM, RigError
 from .tree import SELFTESTS
 
 TABLE = VM / "matrix.ini"
-KEYS = ("sample", "all", "faults", "soak")
+KEYS = ("sample", "all", "faults", "soak", "release")
 HOST = "host"
 HOST_TESTS = VM / "tests"
 

@@ -27,6 +27,17 @@ def no_headers_are_named() -> None:
     expect(in_root("make", "make KDIR=/no/such"), MAKE_FAILED, "Install linux-headers-")
 
 
+def unsupported_kernels_are_refused() -> None:
+    for name, edit, reason in (
+            ("utsrelease.h", 's/".*"/"6.1.0-9-amd64"/', "Linux 6.1.0-9-amd64: it is too old"),
+            ("autoconf.h", "/CONFIG_INFINIBAND_MODULE/d", "built without CONFIG_INFINIBAND"),
+            ("autoconf.h", "s/BNXT_RE_MODULE/BNXT_RE/", "has the stock driver built in")):
+        expect(in_root("make", f"""
+            cp -a "$KDIR" /tmp/headers
+            sed -i '{edit}' /tmp/headers/include/generated/{name}
+            make KDIR=/tmp/headers O=/tmp/out"""), MAKE_FAILED, reason)
+
+
 def other_source_version_is_refused() -> None:
     script = """
     mkdir /tmp/dpkg
@@ -64,6 +75,7 @@ def modprobe_prefers_ours_once_installed() -> None:
 
 
 if __name__ == "__main__":
-    run_main(lambda: run([no_headers_are_named, other_source_version_is_refused,
+    run_main(lambda: run([no_headers_are_named, unsupported_kernels_are_refused,
+                          other_source_version_is_refused,
                           unpackaged_headers_are_refused, full_source_tree_is_used,
                           modprobe_prefers_ours_once_installed]))

@@ -1,0 +1,123 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0
+"""Usage: series.py [quick]
+
+What 'make patches' writes applies to the newest kernel, and passes the checks that a maintainer
+would run. "quick" builds no kernel.
+"""
+
+import sys
+
+from common import check, expect, in_root, run, run_main
+from kernel_source import EXTRAS, configure, unpacked
+
+DRIVER = "drivers/infiniband/hw/bnxt_re"
+SELFTESTS = "drivers/infiniband/bnxt_re"
+OUT = "/mnt/out/x86"
+
+
+def in_kernel(script: str) -> str:
+    """Run a script in the kernel's source, and return all that it said."""
+    return expect(in_root("series", f"""
+        exec 2>&1
+        unset KDIR KSELFTEST_DIR
+        export MAKEFLAGS=-sj$(nproc)
+        cd /mnt/linux
+        {script}"""))
+
+
+def silently(script: str) -> None:
+    said = in_kernel(script)
+    check(not said, said)
+
+
+# To add all of the kernel's files would take git a minute.
+def applies() -> None:
+    in_kernel(f"""
+        /src/scripts/make-patches . /mnt/out/patches 'test <test@localhost>'
+        git init -q
+        git config user.name test
+        git config user.email test@localhost
+        git add -f MAINTAINERS Documentation/infiniband drivers/infiniband include/uapi/rdma \
+            tools/testing/selftests/Makefile
+        git commit -qm Linux
+        git am --whitespace=error /mnt/out/patches/*.patch
+        [ ! -e {DRIVER}/roce_hsi.h ]""")
+
+
+def has_no_compatibility_code() -> None:
+    silently(f"grep -rE 'HAVE_[A-Z]|compat[._]|COMPAT|LINUX_VERSION' {DRIVER} | "
+             "grep -v BNXT_RE_UCNTX_CMASK_HAVE || :")
+
+
+def is_not_signed_off() -> None:
+    silently("grep Signed-off-by /mnt/out/patches/* || :")
+
+
+# It asks of every patch that adds a file whether MAINTAINERS is up to date.
+def checkpatch() -> None:
+    silently("""printf '%s\\n' /mnt/out/patches/*.patch | xargs -n 1 -P $(nproc) \
+        scripts/checkpatch.pl --strict --terse --no-summary --show-types --no-signoff \
+        --ignore FILE_PATH_CHANGES""")
+
+
+def compiles() -> None:
+    silently(f"""cp -r {DRIVER} /tmp/driver
+        make -C /opt/kernel/latest/build M=/tmp/driver W=1 CONFIG_INFINIBAND_BNXT_RE=m""")
+
+
+def build(options: list[str], targets: str) -> None:
+    silently(f"{configure(OUT, options)} make -C {OUT} {targets}")
+
+
+def built_in() -> None:
+    build([*EXTRAS, "INFINIBAND_BNXT_RE=y"], "vmlinux")
+    in_kernel(f"nm {OUT}/vmlinux | grep -q bnxt_re_uapi")
+
+
+def module() -> None:
+    build([*EXTRAS, "INFINIBAND_BNXT_RE=m", "KUNIT=m", "INFINIBAND_BNXT_RE_KUNIT_TEST=m"],
+          "vmlinux modules")
+    in_kernel(f"ls {OUT}/{DRIVER}/{{bnxt_re,tests/bnxt_re_kunit}}.ko")
+
+
+def without_user_access() -> None:
+    build([*EXTRAS[1:], "INFINIBAND_BNXT_RE=m"], "vmlinux modules")
+
+
+def sparse() -> None:
+    said = in_kernel(f"make -C {OUT} C=2 V=1 {DRIVER}/ --no-silent")
+    check("sparse -D" in said, "sparse did not run")
+    complaints = [line for line in said.splitlines()
+                  if (" warning: " in line or " error: " in line) and DRIVER in line]
+    check(not complaints, "\n".join(complaints))
+
+
+def documentation() -> None:
+    said = in_kernel(f"""make O={OUT} SPHINXDIRS=infiniband htmldocs
+        ls {OUT}/Documentation/output/infiniband/bnxt_re/counters.html""")
+    check(not any("bnxt_re" in line and ("WARNING" in line or "ERROR" in line)
+                  for line in said.splitlines()), said)
+
+
+def selftests() -> None:
+    in_kernel(f"""make O={OUT} headers
+        make -C tools/testing/selftests O={OUT} KDIR={OUT} TARGETS={SELFTESTS} FORCE_TARGETS=1 \
+            INSTALL_PATH=/mnt/out/selftests install
+        ls /mnt/out/selftests/{SELFTESTS}/{{verbs_client,bnxt_re_test.ko,lib.sh}}""")
+    # There is no adapter here, so each must skip.
+    said = in_kernel("/mnt/out/selftests/run_kselftest.sh")
+    verdicts = [line for line in said.splitlines() if line.startswith(("ok", "not ok"))]
+    check(verdicts and all(line.endswith("# SKIP") for line in verdicts), said)
+
+
+def main() -> int:
+    tests = [applies, has_no_compatibility_code, is_not_signed_off, checkpatch, compiles]
+    if sys.argv[1:] != ["quick"]:
+        tests += [built_in, module, sparse, documentation, selftests, without_user_access]
+    with unpacked("series"):
+        return run(tests)
+
+
+if __name__ == "__main__":
+    run_main(main)
