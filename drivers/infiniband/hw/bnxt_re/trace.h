@@ -13,10 +13,6 @@
 #include "hsi/cmd.h"
 #include "hsi/event.h"
 
-#define BNXT_RE_TRACE_OPCODE(name, value) { value, #name },
-#define bnxt_re_show_opcode(opcode) \
-	__print_symbolic(opcode, BNXT_RE_OPCODES(BNXT_RE_TRACE_OPCODE) { 0, "NONE" })
-
 /* As numbers, since the tools that parse a format don't know the kernel's enums */
 #define bnxt_re_show_state(state)							\
 	__print_symbolic(state, { 0, "RESET" }, { 1, "INIT" }, { 2, "RTR" }, { 3, "RTS" },	\
@@ -30,14 +26,16 @@ TRACE_EVENT(bnxt_re_cmd,
 			     __field(u8, opcode)
 			     __field(u8, status)
 			     __field(int, err)
-			     __field(u64, latency_ns)),
+			     __field(u64, latency_ns)
+			     __string(name, bnxt_re_opcode_name(opcode))),
 	    TP_fast_assign(__assign_str(dev);
 			   __entry->opcode = opcode;
 			   __entry->status = status;
 			   __entry->err = err;
-			   __entry->latency_ns = latency_ns;),
+			   __entry->latency_ns = latency_ns;
+			   __assign_str(name);),
 	    TP_printk("dev=%s opcode=%s status=%u err=%d latency_ns=%llu", __get_str(dev),
-		      bnxt_re_show_opcode(__entry->opcode), __entry->status, __entry->err,
+		      __get_str(name), __entry->status, __entry->err,
 		      __entry->latency_ns)
 );
 

@@ -38,21 +38,6 @@ static bool (*const handlers[UINT8_MAX + 1])(struct command *cmd) = {
 	[BNXT_RE_OP_ROCE_MIRROR_CFG] = do_mirror,
 };
 
-#define OPCODE_NAME(name, value) { value, #name },
-
-const char *opcode_name(u8 opcode)
-{
-	static const struct {
-		u8 opcode;
-		const char *name;
-	} names[] = { BNXT_RE_OPCODES(OPCODE_NAME) };
-
-	for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-		if (names[i].opcode == opcode)
-			return names[i].name;
-	return NULL;
-}
-
 bool command_refuse(struct command *cmd, enum bnxt_re_cmd_status status)
 {
 	cmd->reply.status = status;
@@ -71,7 +56,7 @@ void *command_object(struct command *cmd, enum kind kind, u32 id)
 
 	if (!object && !excused(cmd))
 		violation(cmd->roce->nic, "unknown-object", "%s names %s %#x, which doesn't exist",
-			  opcode_name(cmd->hdr.opcode), kind_name(kind), id);
+			  bnxt_re_opcode_name(cmd->hdr.opcode), kind_name(kind), id);
 	return object;
 }
 
@@ -154,7 +139,7 @@ bool command_answer(struct command *cmd, const void *answer, size_t needed, size
 	struct nic *nic = cmd->roce->nic;
 
 	if (!check(nic, room >= needed, "side-buffer", "%s has room for %zu bytes, not %zu",
-		   opcode_name(cmd->hdr.opcode), room, needed))
+		   bnxt_re_opcode_name(cmd->hdr.opcode), room, needed))
 		return false;
 	memcpy(padded, answer, MIN(room, size));
 	if (cmd->hdr.opcode != BNXT_RE_OP_QUERY_FUNC)
@@ -186,7 +171,7 @@ static bool allowed_now(struct command *cmd)
 	    (opcode == BNXT_RE_OP_INITIALIZE_FW ? !roce->initialized : roce->initialized))
 		return true;
 	if (!excused(cmd))
-		violation(roce->nic, "command-order", "%s %s INITIALIZE_FW", opcode_name(opcode),
+		violation(roce->nic, "command-order", "%s %s INITIALIZE_FW", bnxt_re_opcode_name(opcode),
 			  roce->initialized ? "after" : "before");
 	return false;
 }
@@ -244,7 +229,7 @@ void command_execute(struct command *cmd)
 	if (!run(cmd)) {
 		cmd->reply.status = cmd->reply.status ?: BNXT_RE_STATUS_BAD_PARAMETER;
 		tally(roce, fw_failures)++;
-		trace(roce->nic, "refused %s status=%u", opcode_name(cmd->hdr.opcode) ?: "?",
+		trace(roce->nic, "refused %s status=%u", bnxt_re_opcode_name(cmd->hdr.opcode) ?: "?",
 		      cmd->reply.status);
 	}
 	roce->excused |= command_confuses_driver(cmd);

@@ -59,7 +59,6 @@ bool mailbox_fault_control(struct nic *nic, int argc, char **argv, GString *out)
 bool mailbox_event_control(struct nic *nic, int argc, char **argv, GString *out);
 
 /* command.c */
-const char *opcode_name(u8 opcode);
 bool command_confuses_driver(const struct command *cmd);
 void command_execute(struct command *cmd);
 bool command_refuse(struct command *cmd, enum bnxt_re_cmd_status status);

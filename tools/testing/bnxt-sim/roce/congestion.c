@@ -31,7 +31,7 @@ static const struct {
 	BASE_FIELD(PHASE_PACKETS, phase_packets),
 };
 
-#define EXT_FIELD(name, bit, offset, size, max) { #name, bit, offset, size, max },
+#define CC_EXT(name, bit, offset, size, max) { #name, bit, offset, size, max }
 
 static const struct {
 	const char *name;
@@ -39,7 +39,9 @@ static const struct {
 	u8 offset;
 	u8 size;
 	u32 max;
-} ext_fields[] = { BNXT_RE_CC_EXT_FIELDS(EXT_FIELD) };
+} ext_fields[] = {
+#include "hsi/cc_fields.h"
+};
 
 /* Where the driver has no say, firmware or the PF is taken to have switched it on. */
 void congestion_reset(struct roce *roce)

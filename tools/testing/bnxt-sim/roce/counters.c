@@ -239,9 +239,9 @@ void roce_stats(struct nic *nic, GString *out)
 	control_stat(out, "msn_table", roce->cap[SET_MSN_TABLE]);
 
 	for (int opcode = 0; opcode <= UINT8_MAX; opcode++) {
-		if (!opcode_name(opcode))
+		if (!bnxt_re_opcode_name(opcode))
 			continue;
-		g_snprintf(name, sizeof(name), "cmd_%s", opcode_name(opcode));
+		g_snprintf(name, sizeof(name), "cmd_%s", bnxt_re_opcode_name(opcode));
 		control_stat(out, name, roce->counters.commands[opcode]);
 	}
 }

@@ -261,7 +261,7 @@ static const struct layout {
 bool layout_check(struct command *cmd)
 {
 	const struct layout *layout = &layouts[cmd->hdr.opcode];
-	const char *name = opcode_name(cmd->hdr.opcode);
+	const char *name = bnxt_re_opcode_name(cmd->hdr.opcode);
 	u32 units = cmd->length / BNXT_RE_CMD_UNIT;
 	struct nic *nic = cmd->roce->nic;
 	union {
@@ -352,7 +352,7 @@ void layout_trace(struct command *cmd)
 		g_string_append_printf(line, " ext_mask=%#llx ext=", cmd->tlv.ext_mask);
 		trace_bytes(line, cmd->tlv.ext, sizeof(cmd->tlv.ext));
 	}
-	trace(cmd->roce->nic, "command %s%s bytes=%u%s", opcode_name(cmd->hdr.opcode), line->str,
+	trace(cmd->roce->nic, "command %s%s bytes=%u%s", bnxt_re_opcode_name(cmd->hdr.opcode), line->str,
 	      cmd->length, cmd->hdr.cookie & BNXT_RE_COOKIE_SPINNING ? " spinning=1" : "");
 	g_string_free(line, TRUE);
 }

@@ -291,7 +291,7 @@ bool mailbox_fault_control(struct nic *nic, int argc, char **argv, GString *out)
 	if (!strcmp(argv[0], "any"))
 		return plan_add(nic, CHANNEL_ROCE, PLAN_ANY, argc - 1, argv + 1);
 	for (int opcode = 1; opcode <= UINT8_MAX; opcode++)
-		if (!g_strcmp0(opcode_name(opcode), argv[0]))
+		if (!g_strcmp0(bnxt_re_opcode_name(opcode), argv[0]))
 			return plan_add(nic, CHANNEL_ROCE, opcode, argc - 1, argv + 1);
 
 	g_string_printf(out, "no firmware command '%s'", argv[0]);

@@ -25,7 +25,7 @@ static bool check_type(struct command *cmd)
 		return command_refuse(cmd, BNXT_RE_STATUS_NO_RESOURCES);
 
 	return check(roce->nic, known, "qp-type", "%s of type %u on this chip",
-		     opcode_name(req->hdr.opcode), req->type) &&
+		     bnxt_re_opcode_name(req->hdr.opcode), req->type) &&
 	       check(roce->nic, !(req->flags & BNXT_RE_QP_VARIABLE_WQE) || gen(roce) == CHIP_P7,
 		     "capability", "only P7 has variable WQEs") &&
 	       check(roce->nic, !(req->flags & BNXT_RE_QP_EXT_STATS) || has_ext_stats(roce),

@@ -67,7 +67,7 @@ struct cc_setting {
 	.bits = GENMASK(8 * (bytes) - 1, 0),					\
 	.most = greatest,							\
 	.ext_mask = BIT_ULL(bit),						\
-},
+}
 
 static const struct cc_setting cc_settings[] = {
 	{ "enable_cc", BNXT_RE_CC_ENABLE, CMD(enable), INFO(enable), BIT(0) },
@@ -87,7 +87,7 @@ static const struct cc_setting cc_settings[] = {
 	{ "time_per_phase", BNXT_RE_CC_PHASE_TIME, CMD(phase_time), INFO(phase_time), U8_MAX },
 	{ "pkts_per_phase", BNXT_RE_CC_PHASE_PACKETS,
 	  CMD(phase_packets), INFO(phase_packets), U8_MAX },
-	BNXT_RE_CC_EXT_FIELDS(CC_EXT)
+#include "hsi/cc_fields.h"
 };
 
 static const struct cc_setting *cc_setting_of(const struct file *file)

@@ -64,58 +64,11 @@ struct bnxt_re_cmd_modify_cc {
 
 static_assert(sizeof(struct bnxt_re_cmd_modify_cc) == 56);
 
-/* The further settings of P5 and P7; a query and a modify lay them out alike. */
+/* The further settings of P5 and P7, in cc_fields.h. A query and a modify lay them out alike. */
 #define BNXT_RE_CC_EXT_BYTES		72
 
 /* The first two bytes extend the inactivity time, and go with BNXT_RE_CC_INACTIVITY. */
 #define BNXT_RE_CC_INACTIVITY_HIGH	GENMASK(5, 0)
-
-/* The rest, as name, bit of @ext_mask, offset, size and greatest value */
-#define BNXT_RE_CC_EXT_FIELDS(F)				\
-	F(min_time_between_cnps, 0, 2, 2, 0xffff)		\
-	F(init_cp, 1, 4, 2, 0xffff)				\
-	F(tr_update_mode, 2, 6, 1, 0xff)			\
-	F(tr_update_cycles, 3, 7, 1, 0xff)			\
-	F(fr_num_rtts, 4, 8, 1, 0xff)				\
-	F(ai_rate_increase, 5, 9, 1, 0xff)			\
-	F(reduction_relax_rtts_th, 6, 10, 2, 0xffff)		\
-	F(additional_relax_cr_th, 7, 12, 2, 0xffff)		\
-	F(cr_min_th, 8, 14, 2, 0xffff)				\
-	F(bw_avg_weight, 9, 16, 1, 0xff)			\
-	F(actual_cr_factor, 10, 17, 1, 0xff)			\
-	F(max_cp_cr_th, 11, 18, 2, 0xffff)			\
-	F(cp_bias_en, 12, 20, 1, 1)				\
-	F(cp_bias, 13, 21, 1, 0xff)				\
-	F(cnp_ecn, 14, 22, 1, 2)				\
-	F(rtt_jitter_en, 15, 23, 1, 1)				\
-	F(link_bytes_per_usec, 16, 24, 2, 0xffff)		\
-	F(reset_cc_cr_th, 17, 26, 2, 0xffff)			\
-	F(cr_width, 18, 28, 1, 0xff)				\
-	F(quota_period_min, 19, 29, 1, 0xff)			\
-	F(quota_period_max, 20, 30, 1, 0xff)			\
-	F(quota_period_abs_max, 21, 31, 1, 0xff)		\
-	F(tr_lower_bound, 22, 32, 2, 0xffff)			\
-	F(cr_prob_factor, 23, 34, 1, 0xff)			\
-	F(tr_prob_factor, 24, 35, 1, 0xff)			\
-	F(fairness_cr_th, 25, 36, 2, 0xffff)			\
-	F(red_div, 26, 38, 1, 0xff)				\
-	F(cnp_ratio_th, 27, 39, 1, 0xff)			\
-	F(exp_ai_rtts, 28, 40, 2, 0xffff)			\
-	F(exp_ai_cr_cp_ratio, 29, 42, 1, 0xff)			\
-	F(use_rate_table, 33, 43, 1, 1)				\
-	F(cp_exp_update_th, 30, 44, 2, 0xffff)			\
-	F(high_exp_ai_rtts_th1, 31, 46, 2, 0xffff)		\
-	F(high_exp_ai_rtts_th2, 32, 48, 2, 0xffff)		\
-	F(actual_cr_cong_free_rtts_th, 35, 50, 2, 0xffff)	\
-	F(severe_cong_cr_th1, 36, 52, 2, 0xffff)		\
-	F(severe_cong_cr_th2, 37, 54, 2, 0xffff)		\
-	F(link64b_per_rtt, 34, 56, 4, 0xffffffff)		\
-	F(cc_ack_bytes, 38, 60, 1, 0xff)			\
-	F(reduce_init_en, 39, 61, 1, 1)				\
-	F(reduce_init_cong_free_rtts_th, 40, 62, 2, 0xffff)	\
-	F(random_no_red_en, 41, 64, 1, 1)			\
-	F(actual_cr_shift_correction_en, 42, 65, 1, 1)		\
-	F(quota_period_adjust_en, 43, 66, 1, 1)
 
 struct bnxt_re_cmd_modify_cc_tlv {
 	struct bnxt_re_tlv tlv;

@@ -146,7 +146,8 @@ struct ib_mr *bnxt_re_reg_user_mr(struct ib_pd *ibpd, u64 start, u64 length, u64
 }
 
 struct ib_mr *bnxt_re_reg_dmabuf_mr(struct ib_pd *ibpd, u64 offset, u64 length, u64 iova, int fd,
-				    int access, BNXT_RE_DMAH_AND(struct uverbs_attr_bundle *attrs))
+				    int access,
+				    BNXT_RE_DMAH_AND(struct uverbs_attr_bundle *attrs))
 {
 	struct ib_umem_dmabuf *dmabuf;
 

@@ -14,9 +14,8 @@
 #define PATH_BITS	(BNXT_RE_MOD_DGID | BNXT_RE_MOD_FLOW_LABEL | BNXT_RE_MOD_SGID | \
 			 BNXT_RE_MOD_HOP_LIMIT | BNXT_RE_MOD_TRAFFIC_CLASS | BNXT_RE_MOD_DMAC)
 
-#define ATTRIBUTE(ib_bit, fw_bits, member) \
-	{ ib_bit, fw_bits, offsetof(struct ib_qp_attr, member), \
-	  sizeof_field(struct ib_qp_attr, member) }
+#define AT(member)	offsetof(struct ib_qp_attr, member)
+#define SIZE(member)	sizeof_field(struct ib_qp_attr, member)
 
 /* Everything that a modify can set, and that a query gives back */
 static const struct {
@@ -25,23 +24,25 @@ static const struct {
 	u16 offset;
 	u16 size;
 } attributes[] = {
-	ATTRIBUTE(IB_QP_STATE, BNXT_RE_MOD_STATE, qp_state),
-	ATTRIBUTE(IB_QP_EN_SQD_ASYNC_NOTIFY, BNXT_RE_MOD_SQD_NOTIFY, en_sqd_async_notify),
-	ATTRIBUTE(IB_QP_ACCESS_FLAGS, BNXT_RE_MOD_ACCESS, qp_access_flags),
-	ATTRIBUTE(IB_QP_PKEY_INDEX, BNXT_RE_MOD_PKEY, pkey_index),
-	ATTRIBUTE(IB_QP_QKEY, BNXT_RE_MOD_QKEY, qkey),
-	ATTRIBUTE(IB_QP_AV, PATH_BITS | BNXT_RE_MOD_VLAN, ah_attr),
-	ATTRIBUTE(IB_QP_PATH_MTU, BNXT_RE_MOD_MTU, path_mtu),
-	ATTRIBUTE(IB_QP_TIMEOUT, BNXT_RE_MOD_TIMEOUT, timeout),
-	ATTRIBUTE(IB_QP_RETRY_CNT, BNXT_RE_MOD_RETRIES, retry_cnt),
-	ATTRIBUTE(IB_QP_RNR_RETRY, BNXT_RE_MOD_RNR_RETRIES, rnr_retry),
-	ATTRIBUTE(IB_QP_MIN_RNR_TIMER, BNXT_RE_MOD_RNR_TIMER, min_rnr_timer),
-	ATTRIBUTE(IB_QP_RQ_PSN, BNXT_RE_MOD_RQ_PSN, rq_psn),
-	ATTRIBUTE(IB_QP_SQ_PSN, BNXT_RE_MOD_SQ_PSN, sq_psn),
-	ATTRIBUTE(IB_QP_MAX_QP_RD_ATOMIC, BNXT_RE_MOD_READS_OUT, max_rd_atomic),
-	ATTRIBUTE(IB_QP_MAX_DEST_RD_ATOMIC, BNXT_RE_MOD_READS_IN, max_dest_rd_atomic),
-	ATTRIBUTE(IB_QP_DEST_QPN, BNXT_RE_MOD_DEST_QP, dest_qp_num),
-	ATTRIBUTE(IB_QP_RATE_LIMIT, 0, rate_limit),
+	{ IB_QP_STATE, BNXT_RE_MOD_STATE, AT(qp_state), SIZE(qp_state) },
+	{ IB_QP_EN_SQD_ASYNC_NOTIFY, BNXT_RE_MOD_SQD_NOTIFY,
+	  AT(en_sqd_async_notify), SIZE(en_sqd_async_notify) },
+	{ IB_QP_ACCESS_FLAGS, BNXT_RE_MOD_ACCESS, AT(qp_access_flags), SIZE(qp_access_flags) },
+	{ IB_QP_PKEY_INDEX, BNXT_RE_MOD_PKEY, AT(pkey_index), SIZE(pkey_index) },
+	{ IB_QP_QKEY, BNXT_RE_MOD_QKEY, AT(qkey), SIZE(qkey) },
+	{ IB_QP_AV, PATH_BITS | BNXT_RE_MOD_VLAN, AT(ah_attr), SIZE(ah_attr) },
+	{ IB_QP_PATH_MTU, BNXT_RE_MOD_MTU, AT(path_mtu), SIZE(path_mtu) },
+	{ IB_QP_TIMEOUT, BNXT_RE_MOD_TIMEOUT, AT(timeout), SIZE(timeout) },
+	{ IB_QP_RETRY_CNT, BNXT_RE_MOD_RETRIES, AT(retry_cnt), SIZE(retry_cnt) },
+	{ IB_QP_RNR_RETRY, BNXT_RE_MOD_RNR_RETRIES, AT(rnr_retry), SIZE(rnr_retry) },
+	{ IB_QP_MIN_RNR_TIMER, BNXT_RE_MOD_RNR_TIMER, AT(min_rnr_timer), SIZE(min_rnr_timer) },
+	{ IB_QP_RQ_PSN, BNXT_RE_MOD_RQ_PSN, AT(rq_psn), SIZE(rq_psn) },
+	{ IB_QP_SQ_PSN, BNXT_RE_MOD_SQ_PSN, AT(sq_psn), SIZE(sq_psn) },
+	{ IB_QP_MAX_QP_RD_ATOMIC, BNXT_RE_MOD_READS_OUT, AT(max_rd_atomic), SIZE(max_rd_atomic) },
+	{ IB_QP_MAX_DEST_RD_ATOMIC, BNXT_RE_MOD_READS_IN,
+	  AT(max_dest_rd_atomic), SIZE(max_dest_rd_atomic) },
+	{ IB_QP_DEST_QPN, BNXT_RE_MOD_DEST_QP, AT(dest_qp_num), SIZE(dest_qp_num) },
+	{ IB_QP_RATE_LIMIT, 0, AT(rate_limit), SIZE(rate_limit) },
 };
 
 /* A modify in the making */

@@ -130,7 +130,8 @@ struct ib_mr *bnxt_re_get_dma_mr(struct ib_pd *ibpd, int access);
 struct ib_mr *bnxt_re_reg_user_mr(struct ib_pd *ibpd, u64 start, u64 length, u64 iova, int access,
 				  BNXT_RE_DMAH_AND(struct ib_udata *udata));
 struct ib_mr *bnxt_re_reg_dmabuf_mr(struct ib_pd *ibpd, u64 offset, u64 length, u64 iova, int fd,
-				    int access, BNXT_RE_DMAH_AND(struct uverbs_attr_bundle *attrs));
+				    int access,
+				    BNXT_RE_DMAH_AND(struct uverbs_attr_bundle *attrs));
 struct ib_mr *bnxt_re_alloc_mr(struct ib_pd *ibpd, enum ib_mr_type type, u32 max_pages);
 int bnxt_re_map_mr_sg(struct ib_mr *ibmr, struct scatterlist *sg, int count, unsigned int *offset);
 int bnxt_re_dereg_mr(struct ib_mr *ibmr, struct ib_udata *udata);

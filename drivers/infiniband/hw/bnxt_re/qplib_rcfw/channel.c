@@ -51,13 +51,9 @@ struct bnxt_re_cmd_slot {
 	u8 undo_key;
 };
 
-#define OPCODE_NAME(name, value)[value] = #name,
-
-const char *bnxt_re_opcode_name(u8 opcode)
+static const char *name_of(u8 opcode)
 {
-	static const char * const names[U8_MAX + 1] = { BNXT_RE_OPCODES(OPCODE_NAME) };
-
-	return names[opcode] ?: "an unknown command";
+	return bnxt_re_opcode_name(opcode) ?: "an unknown command";
 }
 
 static void __iomem *mailbox(struct bnxt_re_rcfw *rcfw, u32 reg)
@@ -342,7 +338,7 @@ static int report_status(struct bnxt_re_rcfw *rcfw, const struct bnxt_re_creqe *
 
 	bnxt_re_count(rcfw->hw, BNXT_RE_TALLY_CMD_FAILED);
 	bnxt_re_err(rcfw->hw, "firmware refused %s: %s (status %u)\n",
-		    bnxt_re_opcode_name(reply->code), statuses[status].text, reply->status);
+		    name_of(reply->code), statuses[status].text, reply->status);
 	return statuses[status].err;
 }
 
@@ -356,7 +352,7 @@ static int check_id(struct bnxt_re_rcfw *rcfw, const struct bnxt_re_call *call)
 				   call->undo != BNXT_RE_OP_DESTROY_SRQ))
 		return 0;
 	bnxt_re_err(rcfw->hw, "firmware answered %s with the impossible ID %#x\n",
-		    bnxt_re_opcode_name(call->reply.code), id);
+		    name_of(call->reply.code), id);
 	return -ETIMEDOUT;
 }
 
@@ -381,7 +377,7 @@ int bnxt_re_exec(struct bnxt_re_rcfw *rcfw, struct bnxt_re_call *call)
 	if (err == -ETIMEDOUT && !bnxt_re_rcfw_dead(rcfw)) {
 		bnxt_re_count(rcfw->hw, BNXT_RE_TALLY_CMD_TIMEOUT);
 		bnxt_re_err(rcfw->hw, "firmware didn't answer %s in time\n",
-			    bnxt_re_opcode_name(header_of(call)->opcode));
+			    name_of(header_of(call)->opcode));
 		queue_work(system_long_wq, &rcfw->health_work);
 	}
 	if (err)
@@ -437,7 +433,7 @@ void bnxt_re_rcfw_kill(struct bnxt_re_rcfw *rcfw, const char *cause)
 static void describe_slot(const struct bnxt_re_cmd_slot *slot, struct seq_buf *text)
 {
 	seq_buf_printf(text, "%9u ms ago: %s, cookie %#x: ", jiffies_to_msecs(jiffies - slot->sent),
-		       bnxt_re_opcode_name(slot->opcode), slot->cookie);
+		       name_of(slot->opcode), slot->cookie);
 	if (slot->state == SLOT_WAITING || slot->state == SLOT_ABANDONED)
 		seq_buf_puts(text, "no reply\n");
 	else

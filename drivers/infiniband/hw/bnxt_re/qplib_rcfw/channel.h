@@ -63,7 +63,6 @@ int bnxt_re_exec_destroy(struct bnxt_re_rcfw *rcfw, struct bnxt_re_call *call);
 int bnxt_re_destroy_id(struct bnxt_re_rcfw *rcfw, enum bnxt_re_opcode opcode, u32 id);
 int bnxt_re_query_id(struct bnxt_re_rcfw *rcfw, enum bnxt_re_opcode opcode, u32 id,
 		     void *side, size_t size);
-const char *bnxt_re_opcode_name(u8 opcode);
 
 static inline bool bnxt_re_rcfw_dead(const struct bnxt_re_rcfw *rcfw)
 {

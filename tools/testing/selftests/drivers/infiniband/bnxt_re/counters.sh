@@ -24,7 +24,8 @@ RESEND_FIELDS=(
 ERROR_FIELDS=(
 	retries_exceeded=max_retry_exceeded unrecoverable=unrecoverable_err bad_resp=bad_resp_err
 	local_qp_op=local_qp_op_err local_prot=local_protection_err mem_mgmt=mem_mgmt_op_err
-	remote_invalid=remote_invalid_req_err remote_access=remote_access_err remote_op=remote_op_err
+	remote_invalid=remote_invalid_req_err remote_access=remote_access_err
+	remote_op=remote_op_err
 	res_exceed_max=res_exceed_max res_length=res_length_mismatch res_exceeds_wqe=res_exceeds_wqe
 	res_opcode=res_opcode_err res_rx_rkey=res_rx_invalid_rkey res_rx_domain=res_rx_domain_err
 	res_rx_perm=res_rx_no_perm res_rx_range=res_rx_range_err res_tx_rkey=res_tx_invalid_rkey
@@ -138,7 +139,8 @@ manual_entries() {
 	grep -E "^(\`.* : |The device's counters$)" "$MANUAL/counters.rst" | while read -r line; do
 		[ "$line" != "The device's counters" ] || place=device
 		[[ ! $line =~ ^(\`\`.*\`\`)\ :\ .+\ :\ (.+)\ :\ (.+)$ ]] ||
-			echo "$place:${BASH_REMATCH[3]}:${BASH_REMATCH[2]}:${BASH_REMATCH[1]//[\`,]/}"
+			printf '%s:%s:%s:%s\n' "$place" "${BASH_REMATCH[3]}" "${BASH_REMATCH[2]}" \
+				"${BASH_REMATCH[1]//[\`,]/}"
 	done
 }
 
@@ -268,14 +270,17 @@ test_presets() {
 		[ "$origin" != driver ] || continue
 		first=${names%% *}
 		for name in $names; do
-			[[ ! ${NOW[$name]:-} ]] || expect_eq "$name" "${NOW[$name]}" "${WANTED[$first]:-}"
+			[[ ! ${NOW[$name]:-} ]] ||
+				expect_eq "$name" "${NOW[$name]}" "${WANTED[$first]:-}"
 		done
 	done <<<"$(manual_entries)"
 
 	for line in port_xmit_data=$((NOW[tx_bytes] / 4)) port_rcv_data=$((NOW[rx_bytes] / 4)) \
-		{port,unicast}_xmit_packets="${NOW[tx_pkts]}" {port,unicast}_rcv_packets="${NOW[rx_pkts]}" \
+		{port,unicast}_xmit_packets="${NOW[tx_pkts]}" \
+		{port,unicast}_rcv_packets="${NOW[rx_pkts]}" \
 		port_{rcv_errors,xmit_discards}=65535 port_{rcv,xmit}_constraint_errors=255 \
-		link_downed=0 link_state=1 hw_retransmission="$([ "$CHIP" = p7 ] && echo 1 || echo 0)"; do
+		link_downed=0 link_state=1 \
+		hw_retransmission="$([ "$CHIP" = p7 ] && echo 1 || echo 0)"; do
 		expect_eq "${line%=*}" "${NOW[${line%=*}]}" "${line#*=}"
 	done
 
@@ -487,7 +492,8 @@ test_gauges() {
 	client gauges cq_resize
 	expect_counter "$PEER_DEV" resize_cq_cnt 3
 	# P4 has a window in each kernel PD, as a fence.
-	expect_counter "$DEV" active_mws "$([ "$CHIP" = p4 ] && counter "$DEV" active_pds || echo 0)"
+	expect_counter "$DEV" active_mws \
+		"$([ "$CHIP" = p4 ] && counter "$DEV" active_pds || echo 0)"
 }
 
 # Real events
@@ -505,12 +511,14 @@ test_traffic() {
 	out=$((9 + 10 + 7 + atomics))
 	expect_gt "bytes on the wire" "$bytes" $((3 * 1200 + 5 * 1000))
 	let_settle
-	moved NEAR tx_send_req=9 tx_write_req=10 tx_read_req=7 rx_read_resp=14 tx_atomic_req=$atomics \
+	moved NEAR tx_send_req=9 tx_write_req=10 tx_read_req=7 rx_read_resp=14 \
+		tx_atomic_req=$atomics \
 		{tx_pkts,tx_roce_only_pkts,port_xmit_packets}=$out tx_bytes=$bytes \
 		{rx_pkts,rx_roce_only_pkts,rx_roce_good_pkts,port_rcv_packets}=$back \
 		{rx_send_req,rx_write_req,tx_read_resp,to_retransmits,req_cqe_error}=0
 	moved FAR rx_send_req=9 rx_write_requests=10 rx_read_requests=7 tx_read_resp=14 \
-		rx_atomic_requests=$atomics {rx_pkts,rx_roce_only_pkts}=$out rx_bytes=$bytes tx_pkts=$back
+		rx_atomic_requests=$atomics {rx_pkts,rx_roce_only_pkts}=$out rx_bytes=$bytes \
+		tx_pkts=$back
 	# The flow counters include each frame's CRC.
 	has_extended || bytes=$((bytes + 4 * out))
 	moved NEAR tx_roce_only_bytes=$bytes
@@ -596,7 +604,8 @@ test_node_exporter() {
 		"infiniband_port_packets_transmitted_total$port 30" \
 		"infiniband_port_packets_received_total$port 50" \
 		"infiniband_port_errors_received_total$port 7" "infiniband_state_id$port 4"; do
-		[[ $metrics == *"node_$pair"$'\n'* ]] || fail "there is no 'node_$pair' in:"$'\n'"$metrics"
+		[[ $metrics == *"node_$pair"$'\n'* ]] ||
+			fail "there is no 'node_$pair' in:"$'\n'"$metrics"
 	done
 }
 
@@ -625,7 +634,8 @@ test_stat_command() {
 	jq -e --arg dev "$DEV" '(.devices | length >= 2) and (.devices[$dev] |
 		.res_rx_invalid_rkey.value == 3 and .res_rx_invalid_rkey.kind == "error" and
 		.tx_bytes.rate > 0 and .rx_bytes.rate == 0 and
-		all(.[]; .meaning != "Not in the manual"))' "$SCRATCH/json" || fail "$(<"$SCRATCH/json")"
+		all(.[]; .meaning != "Not in the manual"))' "$SCRATCH/json" ||
+		fail "$(<"$SCRATCH/json")"
 	text=$("$STAT" -n 1 "$DEV")
 	[[ $text =~ "! res_rx_invalid_rkey "[\ -]*"3  A write or atomic had".*"  tx_bytes " &&
 		$text != *rx_bytes* ]] || fail "$text"

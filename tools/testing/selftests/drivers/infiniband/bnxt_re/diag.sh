@@ -30,9 +30,9 @@ newest_error() {
 	((${#lines[@]})) && [[ ${lines[-1]} =~ ^\[\ *[0-9]+\.[0-9]{6}\]\ $2$ ]]
 }
 
-# expect_error DIRECTORY REGEX
+# expect_error DIRECTORY REGEX...: the parts are joined by spaces.
 expect_error() {
-	(wait_until newest_error "$@") || fail "$(<"$1/errors")"
+	(wait_until newest_error "$1" "${*:2}") || fail "$(<"$1/errors")"
 }
 
 USER_OWNER='verbs_client\[[0-9]+\]'
@@ -44,16 +44,19 @@ test_qp_error_line() {
 	find_debugfs
 	before=$(device_counter "$PEER_DEV" qp_errors)
 	client qp_error_event
-	expect_error "$THERE" "RC QP [0-9]+ of $USER_OWNER $back as responder: a write or atomic was outside its region \(0x09\)"
+	expect_error "$THERE" "RC QP [0-9]+ of $USER_OWNER $back as responder:" \
+		"a write or atomic was outside its region \(0x09\)"
 	expect_eq qp_errors "$(device_counter "$PEER_DEV" qp_errors)" $((before + 1))
 	kernel_client qp_error_event
 	expect_error "$THERE" "RC QP [0-9]+ of kernel \[bnxt_re_test\] $back as responder: .*"
-	expect_error "$HERE" "RC QP [0-9]+ of kernel \[bnxt_re_test\] $out as requester: the peer denied access to its memory \(0x05\)"
+	expect_error "$HERE" "RC QP [0-9]+ of kernel \[bnxt_re_test\] $out as requester:" \
+		"the peer denied access to its memory \(0x05\)"
 
 	# Each counts once, though its QP is destroyed as soon as it fails.
 	before=$(device_counter "$DEV" qp_errors)
 	kernel_client rnr_exceeded
-	expect_error "$HERE" ".*QP [0-9]+.* failed as requester: retries ran out while the peer had no .*"
+	expect_error "$HERE" ".*QP [0-9]+.* failed as requester:" \
+		"retries ran out while the peer had no .*"
 	expect_eq qp_errors "$(device_counter "$DEV" qp_errors)" $((before + 1))
 }
 
@@ -91,7 +94,8 @@ test_function_errors() {
 	expect_error "$HERE" "function error: unknown reason \(0x64\)"
 	mapfile -t lines <"$HERE/errors"
 	expect_eq "the history's length" ${#lines[@]} 64
-	expect_match "the log" "$(dmesg)" "$DEV: function error: firmware ran out of resources \(0x81\)"
+	expect_match "the log" "$(dmesg)" \
+		"$DEV: function error: firmware ran out of resources \(0x81\)"
 	logged=$(($(dmesg | grep -c "$DEV: function error") - before))
 	((logged <= 10 * ((SECONDS - start + 1) / 5 + 1))) || fail "$logged lines were logged"
 }
@@ -125,10 +129,12 @@ test_objects() {
 	read -r qpn peer_qpn file <"$SCRATCH/numbers"
 	[ ! -e "$file" ] || fail "$file outlived its QP"
 	for text in "QPN +: $qpn" "transport +: RC" "state +: RTS" "mtu +: 512" "timeout +: 17" \
-		"remote QPN +: $peer_qpn" "remote GID +: ::ffff:$PEER_ADDR" "owner +: $USER_OWNER"; do
+		"remote QPN +: $peer_qpn" "remote GID +: ::ffff:$PEER_ADDR" \
+		"owner +: $USER_OWNER"; do
 		expect_match "the QP's file" "$(<"$SCRATCH/debugfs")"$'\n' "$text"$'\n'
 	done
-	expect_match info "$(<"$HERE/info")" "Device Name +: $DEV.*RC QP Watermark +: $(counter "$DEV" watermark_rc_qps)"$'\n'
+	expect_match info "$(<"$HERE/info")" \
+		"Device Name +: $DEV.*RC QP Watermark +: $(counter "$DEV" watermark_rc_qps)"$'\n'
 
 	jq -se --arg dev "$DEV" --argjson qpn "$qpn" '
 		map(map(select(.ifname == $dev))) |
@@ -308,7 +314,7 @@ test_coalescing() {
 # Tracepoints
 
 test_tracepoints() {
-	local trace text peer
+	local trace text peer slow='([2-9][0-9]{8}|[0-9]{10})'
 
 	need_model
 	find_debugfs
@@ -324,7 +330,7 @@ test_tracepoints() {
 
 	trace=$(<"$TRACING/trace")
 	for text in "cmd: dev=$PCI opcode=QUERY_ROCE_CC status=[1-9] err=0" \
-		"cmd: dev=$PCI opcode=CREATE_CQ status=0 err=0 latency_ns=([2-9][0-9]{8}|[0-9]{10})" \
+		"cmd: dev=$PCI opcode=CREATE_CQ status=0 err=0 latency_ns=$slow" \
 		"qp_state: dev=$PCI qpn=[0-9]+ from=RTR to=RTS" \
 		"qp_state: dev=$peer qpn=[0-9]+ from=RTS to=ERR" \
 		"fw_event: dev=$peer code=QP_ERROR id=[0-9]+ reasons=0x00,0x09" \

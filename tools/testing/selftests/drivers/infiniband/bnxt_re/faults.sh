@@ -76,7 +76,8 @@ test_late() {
 	local late timeouts
 
 	prepare
-	late=$(device_counter "$DEV" cmd_late_replies) timeouts=$(device_counter "$DEV" cmd_timeouts)
+	late=$(device_counter "$DEV" cmd_late_replies)
+	timeouts=$(device_counter "$DEV" cmd_timeouts)
 	nicctl "$DEV" cmd CREATE_CQ delay 20000
 	client_fails send
 	wait_until tally_is cmd_timeouts $((timeouts + 1))
@@ -178,7 +179,8 @@ test_silent() {
 	wait_until port_is "$DEV" DOWN
 	expect_report "firmware is silent" 'QUERY_ROCE_STATS, cookie .*: no reply' \
 		'^RC QP [0-9]+ of kernel \[bnxt_re_test\]: RTS, send CQ [0-9]+ pending 0' \
-		'^QP1 QP 1 of kernel .* receive CQ [0-9]+ pending [1-9]' '^CQ [0-9]+: .* consumer [1-9]'
+		'^QP1 QP 1 of kernel .* receive CQ [0-9]+ pending [1-9]' \
+		'^CQ [0-9]+: .* consumer [1-9]'
 	client_fails send
 	reset_firmware
 	expect_unharmed

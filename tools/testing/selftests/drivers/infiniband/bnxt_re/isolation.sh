@@ -15,7 +15,8 @@ test_leftover_doorbells() {
 	stock_cannot "it is not known to survive this"
 	# Only a reset takes the queues away again. The case makes them on its far side.
 	defer reset_firmware
-	env "DEV=$PEER_DEV" "PEER_DEV=$DEV" "GID_INDEX=$PEER_GID_INDEX" "PEER_GID_INDEX=$GID_INDEX" \
+	env "DEV=$PEER_DEV" "PEER_DEV=$DEV" \
+		"GID_INDEX=$PEER_GID_INDEX" "PEER_GID_INDEX=$GID_INDEX" \
 		"$SELFTEST_BUILD/verbs_client" leftover_doorbells
 }
 

@@ -252,9 +252,16 @@ gid_index() {
 	return 1
 }
 
+# A device has its GIDs a moment before programs can open it.
+is_usable() {
+	local nodes=("/sys/class/infiniband/$1"/device/infiniband_verbs/*)
+
+	port_is "$1" ACTIVE && [ -e "/dev/infiniband/${nodes[0]##*/}" ]
+}
+
 # Succeeds if both ports are usable, and then sets GID_INDEX and PEER_GID_INDEX.
 find_devices() {
-	port_is "$DEV" ACTIVE && port_is "$PEER_DEV" ACTIVE &&
+	is_usable "$DEV" && is_usable "$PEER_DEV" &&
 		GID_INDEX=$(gid_index "$DEV" "$(ipv4_gid "$ADDR")") &&
 		PEER_GID_INDEX=$(gid_index "$PEER_DEV" "$(ipv4_gid "$PEER_ADDR")") &&
 		export GID_INDEX PEER_GID_INDEX

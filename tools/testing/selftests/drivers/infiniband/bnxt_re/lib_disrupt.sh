@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2034
 #
-# Checked traffic that outlasts anything, and the things that it has to outlast. Source lib.sh first.
+# Checked traffic that outlasts anything, and all that it has to outlast. Source lib.sh first.
 #
 #   start_load [verbs] [disk]   start traffic, until the test ends, when its data is verified
 #   disrupt_NAME                one of $DISRUPTIONS; returns when both devices are back
@@ -369,7 +369,7 @@ disrupt_suspend() {
 	resets=$(model_stat "$NETDEV" hwrm_FUNC_RESET)
 	remember "$DEV" "$PEER_DEV"
 	suspend_devices
-	expect_gt "the number of function resets" "$(model_stat "$NETDEV" hwrm_FUNC_RESET)" "$resets"
+	expect_gt "the function's resets" "$(model_stat "$NETDEV" hwrm_FUNC_RESET)" "$resets"
 	wait_until device_is_back
 }
 

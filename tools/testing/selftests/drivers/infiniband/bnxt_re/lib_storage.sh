@@ -92,7 +92,7 @@ start_nvme_target() {
 	local subsystem=$NVMET/subsystems/$NQN port=$NVMET/ports/4420
 
 	modprobe -a nvme-rdma nvmet-rdma || skip "needs nvme-rdma and nvmet-rdma"
-	[ -d $NVMET ] || mount -t configfs configfs ${NVMET%/*}
+	[ -d $NVMET ] || mount -t configfs none ${NVMET%/*}
 	join_namespaces
 
 	: >"$SCRATCH/disk.img"
@@ -126,10 +126,10 @@ start_nfs_server() {
 	modprobe -a nfsd nfsv4 rpcrdma || skip "needs NFS over RDMA"
 	[ ! -e /proc/fs/nfsd/threads ] || skip "this machine has an NFS server of its own"
 	mkdir -p "$SCRATCH/export" "$SCRATCH/mount"
-	mount_until_end -t tmpfs tmpfs "$SCRATCH/export"
-	mount_until_end -t tmpfs tmpfs /var/lib/nfs
+	mount_until_end -t tmpfs none "$SCRATCH/export"
+	mount_until_end -t tmpfs none /var/lib/nfs
 	: >/var/lib/nfs/etab
-	mount_until_end -t nfsd nfsd /proc/fs/nfsd
+	mount_until_end -t nfsd none /proc/fs/nfsd
 	exportfs -i -o rw,insecure,no_root_squash,fsid=0 "$PEER_ADDR:$SCRATCH/export"
 	defer exportfs -au
 	background rpc.mountd --foreground --no-nfs-version 3

@@ -89,10 +89,10 @@ lacks_gid() {
 
 # Counters always read, and the driver keeps them for a quarter of a second.
 work_counters() {
-	local file
+	local port=/sys/class/infiniband/$DEV/ports/1 file
 
 	sleep 0.3
-	for file in "/sys/class/infiniband/$DEV/ports/1/hw_counters/"{bad_resp_err,rx_write_req*}; do
+	for file in "$port/hw_counters/"{bad_resp_err,rx_write_req*}; do
 		[ ! -e "$file" ] || read -r _ <"$file" || fail "cannot read $file"
 	done
 }
@@ -122,7 +122,8 @@ work_start() {
 # prepare WORKLOAD
 prepare() {
 	[ "$1" != start ] || work_stop
-	[ "$1" != stop ] || is_present || { work_stop && work_start; } || fail "the device is absent"
+	[ "$1" != stop ] || is_present || { work_stop && work_start; } ||
+		fail "the device is absent"
 }
 
 logged() {

@@ -8,12 +8,12 @@ source "$(dirname "$0")/lib.sh"
 
 # What the driver and the model count as alive, on both adapters
 census() {
-	local device kind count
+	local device kind
 
 	for device in "$DEV" "$PEER_DEV"; do
 		for kind in pds ahs mrs cqs srqs qps; do
-			read -r count <"/sys/class/infiniband/$device/ports/1/hw_counters/active_$kind"
-			echo "$device $kind $count"
+			echo -n "$device $kind "
+			counter "$device" "active_$kind"
 		done
 		! have_model || nicctl "$device" stats objects
 	done

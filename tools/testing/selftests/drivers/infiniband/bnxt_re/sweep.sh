@@ -40,7 +40,8 @@ learn_commands() {
 	model stats
 	SENT=()
 	for name in $(printf '%s\n' "${!FIGURE[@]}" | sort); do
-		[[ $name == cmd_[A-Z]* || ($name == hwrm_* && " ${OUR_HWRM[*]} " == *" ${name#*_} "*) ]] ||
+		[[ $name == cmd_[A-Z]* ||
+		   ($name == hwrm_* && " ${OUR_HWRM[*]} " == *" ${name#*_} "*) ]] ||
 			continue
 		count=$((FIGURE[$name] - ${before[$name]:-0}))
 		# The driver samples these by itself, all the time.

@@ -36,7 +36,7 @@ report() {
 	done <"$DEBUGFS/kunit/$1/results"
 }
 
-mountpoint -q $DEBUGFS || mount -t debugfs debugfs $DEBUGFS
+mountpoint -q $DEBUGFS || mount -t debugfs none $DEBUGFS
 modprobe -q kunit
 [ -d $DEBUGFS/kunit ] || skip_all "needs a kernel with CONFIG_KUNIT and CONFIG_KUNIT_DEBUGFS"
 

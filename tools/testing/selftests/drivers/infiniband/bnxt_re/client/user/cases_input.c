@@ -117,13 +117,11 @@ static void try_qp_rings(u64 ring, int error)
 	expect(BARE_QP, error, .recv_ring = ring);
 }
 
-#define expect_qp_range(member, most) do {			\
-	const u64 limit = (most);				\
-								\
-	expect(BARE_QP, 0, .member = 0);			\
-	expect(BARE_QP, 0, .member = limit);			\
-	expect(BARE_QP, -EINVAL, .member = limit + 1);		\
-	expect(BARE_QP, -EINVAL, .member = ALL_ONES);		\
+#define expect_qp_range(member, most) do {					\
+	const u64 limit = (most), values[] = { 0, limit, limit + 1, ALL_ONES };	\
+										\
+	for (int v = 0; v < ARRAY_SIZE(values); v++)				\
+		expect(BARE_QP, v < 2 ? 0 : -EINVAL, .member = values[v]);	\
 } while (0)
 
 static void check_qp(void)
@@ -520,11 +518,15 @@ static void refuse_step(const struct step *step, struct ibv_qp_attr *bad, const 
 	refuse_step(base, &bad, #member);		\
 } while (0)
 
-#define refuse_above(from, member) do {				\
-	const struct step *good = (from);			\
-								\
-	refuse_value(good, member, good->attr.member + 1);	\
-	refuse_value(good, member, -1);				\
+#define refuse_above(from, member) do {			\
+	const struct step *base = (from);		\
+	struct ibv_qp_attr bad = base->attr;		\
+	__auto_type field = &bad.member;		\
+							\
+	++*field;					\
+	refuse_step(base, &bad, #member);		\
+	*field = -1;					\
+	refuse_step(base, &bad, #member);		\
 } while (0)
 
 static void take_step(struct step *step, enum ibv_qp_state next, int next_mask)

@@ -120,12 +120,12 @@ static void replace_doorbell_page(struct side *side, u64 old_offset, u64 new_off
 	FILE *maps = fopen("/proc/self/maps", "r");
 	int fd = side->pd->context->cmd_fd;
 	char line[256], access[5];
-	uint64_t offset;
+	unsigned long long offset;
 	void *page;
 
 	require(maps, "cannot read the mappings: %m");
 	while (fgets(line, sizeof(line), maps)) {
-		if (sscanf(line, "%p-%*x %4s %" SCNx64, &page, access, &offset) != 3 ||
+		if (sscanf(line, "%p-%*x %4s %llx", &page, access, &offset) != 3 ||
 		    strcmp(access, "-w-s") || offset != old_offset ||
 		    !strstr(line, side->pd->context->device->dev_name))
 			continue;

@@ -52,7 +52,8 @@ static void describe_job(void)
 {
 	struct utsname system_name;
 
-	describe_side(&job.side[0], env("DEV", "bnxt_re0"), env_number("GID_INDEX", NULL, UINT8_MAX));
+	describe_side(&job.side[0], env("DEV", "bnxt_re0"),
+		      env_number("GID_INDEX", NULL, UINT8_MAX));
 	describe_side(&job.side[1], env("PEER_DEV", "bnxt_re1"),
 		      env_number("PEER_GID_INDEX", getenv("GID_INDEX"), UINT8_MAX));
 	job.patience_ms = 1000 * env_number("PATIENCE", "60", 100000);
