@@ -81,10 +81,16 @@ join_namespaces() {
 	wait_until find_devices
 }
 
+# nvmet takes its configuration lock both around and inside rdma_cm's handler lock, and lockdep
+# objects when a port is removed. On such a kernel the target is left standing.
+dismantle_later() {
+	[ -e /proc/lockdep ] || defer "$@"
+}
+
 # make_directory PATH, in configfs, until the test ends
 make_directory() {
 	mkdir "$1"
-	defer rmdir "$1"
+	dismantle_later rmdir "$1"
 }
 
 # start_nvme_target BYTES: the peer serves $SCRATCH/disk.img. Its interface joins this namespace.
@@ -92,6 +98,7 @@ start_nvme_target() {
 	local subsystem=$NVMET/subsystems/$NQN port=$NVMET/ports/4420
 
 	modprobe -a nvme-rdma nvmet-rdma || skip "needs nvme-rdma and nvmet-rdma"
+	[ ! -e "$port" ] || skip "this machine has an NVMe target on that port"
 	[ -d $NVMET ] || mount -t configfs none ${NVMET%/*}
 	join_namespaces
 
@@ -111,7 +118,7 @@ start_nvme_target() {
 	echo 0.0.0.0 >"$port/addr_traddr"
 	echo 4420 >"$port/addr_trsvcid"
 	ln -s "$subsystem" "$port/subsystems/$NQN"
-	defer rm "$port/subsystems/$NQN"
+	dismantle_later rm "$port/subsystems/$NQN"
 }
 
 # mount_until_end ARGUMENT... DIRECTORY
