@@ -81,6 +81,7 @@ struct bnxt_re_dev {
 	atomic_t mirroring;
 	spinlock_t event_lock;		/* guards @registered */
 	bool registered;
+	bool leaving;			/* consumers are being told to let go */
 	enum ib_port_state compat_port_state;	/* as last announced */
 
 	struct bnxt_re_counters *counters;

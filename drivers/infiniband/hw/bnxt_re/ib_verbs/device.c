@@ -279,5 +279,6 @@ void bnxt_re_ib_unregister(struct bnxt_re_dev *rdev)
 	flush_workqueue(rdev->hw.adapter->event_wq);
 	scoped_guard(spinlock_irqsave, &rdev->event_lock)
 		rdev->registered = false;
+	WRITE_ONCE(rdev->leaving, true);
 	ib_unregister_device(&rdev->ibdev);
 }

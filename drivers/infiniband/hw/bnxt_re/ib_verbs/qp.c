@@ -329,6 +329,9 @@ int bnxt_re_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct i
 	struct bnxt_re_qp *qp = to_bnxt_re_qp(ibqp);
 	int err;
 
+	/* nvmet could accept a connection after its last sweep, and the removal would hang. */
+	if (READ_ONCE(to_bnxt_re_dev(ibqp->device)->leaving))
+		return -ENODEV;
 	if (init->qp_type == IB_QPT_GSI && !udata)
 		err = bnxt_re_gsi_create(qp, init);
 	else

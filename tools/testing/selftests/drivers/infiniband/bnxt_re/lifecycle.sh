@@ -46,6 +46,13 @@ test_unload_in_use() {
 	expect_no_objects
 }
 
+test_no_qps_while_leaving() {
+	need_disruption
+	defer load_driver
+	DISTURB="rmmod bnxt_re" kernel_client leaving
+	expect_no_objects
+}
+
 # tallies_agree DEVICE NAME BASE
 tallies_agree() {
 	local ours theirs
@@ -131,4 +138,5 @@ test_devlink_reload() {
 	lose_device "devlink dev reload pci/${function##*/} >/dev/null" client
 }
 
-run_tests byte_counters link_events channels irq_restart unload_in_use firmware_reset reload
+run_tests byte_counters link_events channels irq_restart unload_in_use no_qps_while_leaving \
+	firmware_reset reload

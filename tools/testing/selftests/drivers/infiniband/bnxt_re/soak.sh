@@ -44,7 +44,8 @@ disruption() {
 	echo "$SECONDS s: $name"
 	# These would leak what is parked, on purpose, and hide any leak that isn't.
 	count_parked
-	[[ $name != unbind && $name != reload || $PARKED == 0 ]] || disrupt_reset
+	[[ $name != unbind && $name != reload || $PARKED == 0 ]] ||
+		{ disrupt_reset && expect_traffic; }
 	"disrupt_$name"
 }
 
@@ -54,7 +55,8 @@ test_soak() {
 	local -A count=()
 
 	RANDOM=$SEED
-	WORKERS=2 "$SELFTEST_BUILD/random_verbs" --tolerant >"$SCRATCH/verbs" &
+	# They must not starve the recovery.
+	WORKERS=2 nice -n 19 "$SELFTEST_BUILD/random_verbs" --tolerant >"$SCRATCH/verbs" &
 	verbs=$!
 	defer end_process "$verbs"
 	while ((SECONDS < end)); do

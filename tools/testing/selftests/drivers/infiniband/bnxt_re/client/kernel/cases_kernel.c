@@ -437,6 +437,27 @@ static void test_unsupported_qp_type(void)
 	require_eq(qp_create(end_prepare(&near, &(struct setup){}, 0), IB_QPT_UC), -EOPNOTSUPP);
 }
 
+static bool refuses_qps(struct end *end)
+{
+	int err = qp_create(end, IB_QPT_RC);
+
+	if (!err)
+		release(end->qp);
+	return err == -ENODEV;
+}
+
+/* The command $DISTURB starts to remove a device, and that waits for this case. */
+static void test_leaving(void)
+{
+	struct end *end = pair();
+
+	stock_cannot("it makes QPs for consumers that have been told to leave");
+	release(end->qp);
+	release(end->peer->qp);
+	shell_start("eval \"${DISTURB:?}\"");
+	wait_for(refuses_qps(end) || refuses_qps(end->peer), "a leaving device still makes QPs");
+}
+
 const struct test_case kernel_cases[] = {
 	SMOKE(fast_reg),
 	CASE(fast_reg_largest),
@@ -454,5 +475,6 @@ const struct test_case kernel_cases[] = {
 	CASE(unsupported_qp_type),
 	CASE(phantom_wqe),
 	BY_NAME(ud_stall),
+	BY_NAME(leaving),
 	{}
 };
