@@ -94,6 +94,8 @@ class Guest:
             env[f"RIG_{name.upper()}"] = getattr(args, name)
         for name in ("vf", "iommu", "icount", "soft_roce", "adapters"):
             env[f"RIG_{name.upper()}"] = str(int(getattr(args, name)))
+        if args.kernel == "debug":
+            env["PATIENCE"] = "180"
         if args.rdma_core == "latest":
             env["LD_LIBRARY_PATH"] = f"{LATEST_LIBRARIES}:{LATEST_LIBRARIES}/libibverbs"
             # ibv_devinfo uses private symbols, which only its own release's library has.

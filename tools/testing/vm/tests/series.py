@@ -3,7 +3,7 @@
 """Usage: series.py [quick]
 
 What 'make patches' writes applies to the newest kernel, and passes the checks that a maintainer
-would run. "quick" builds no kernel.
+would run. "quick" only applies it and compiles the driver.
 """
 
 import sys
@@ -39,7 +39,7 @@ def applies() -> None:
         git config user.name test
         git config user.email test@localhost
         git add -f MAINTAINERS Documentation/infiniband drivers/infiniband include/uapi/rdma \
-            tools/testing/selftests/Makefile
+            tools/testing/selftests/Makefile LICENSES
         git commit -qm Linux
         git am --whitespace=error /mnt/out/patches/*.patch
         [ ! -e {DRIVER}/roce_hsi.h ]""")
@@ -112,9 +112,10 @@ def selftests() -> None:
 
 
 def main() -> int:
-    tests = [applies, has_no_compatibility_code, is_not_signed_off, checkpatch, compiles]
+    tests = [applies, has_no_compatibility_code, is_not_signed_off, compiles]
     if sys.argv[1:] != ["quick"]:
-        tests += [built_in, module, sparse, documentation, selftests, without_user_access]
+        tests += [checkpatch, built_in, module, sparse, documentation, selftests,
+                  without_user_access]
     with unpacked("series"):
         return run(tests)
 

@@ -39,7 +39,7 @@ test_replies_out_of_order() {
 	local strays
 
 	strays=$(device_counter "$DEV" cmd_stray_replies)
-	set_both reply_jitter 40
+	set_both reply_jitter 300
 	raises overtaking_replies 5 side_by_side query_qp send ud
 	expect_eq cmd_stray_replies "$(device_counter "$DEV" cmd_stray_replies)" "$strays"
 }
@@ -119,14 +119,15 @@ test_bad_answers() {
 	kernel_client query_qp srq_limit
 }
 
+# start_failed STAGE ERROR NUMBER: a kernel may be built without the names of errors.
 start_failed() {
-	[[ $(dmesg) == *"$PCI: RoCE: not available: $1"* ]]
+	[[ $(dmesg) =~ "$PCI: RoCE: not available: $1: -"($2|$3) ]]
 }
 
 test_no_limits() {
 	dmesg --clear
 	nicctl "$NETDEV" reset , "$NETDEV" cmd QUERY_FUNC zeros after 1
-	wait_until start_failed "limits: -EPROTO"
+	wait_until start_failed limits EPROTO 71
 	device_is_gone
 	nicctl "$NETDEV" reset
 	wait_until device_is_back
@@ -168,7 +169,7 @@ all_vectors() {
 
 # too_few COUNT
 too_few() {
-	wait_until start_failed "capabilities: -ENOSPC"
+	wait_until start_failed capabilities ENOSPC 28
 	[[ $(dmesg) == *"can spare $1 MSI-X"* ]] || fail "RoCE did not get $1 vectors"
 	device_is_gone
 	ping -q -c 1 -w "$PATIENCE" "$PEER_ADDR"
