@@ -137,7 +137,7 @@ void bnxt_re_compat_exit(void);
 /* A bnxt_en that doesn't pass firmware's events on has to be asked. */
 #ifdef HAVE_ULP_EVENTS
 #define BNXT_RE_ULP_EVENTS(fn)			.ulp_async_notifier = fn,
-#define bnxt_re_compat_poll_dcb(wq, work)	do {} while (0)
+#define bnxt_re_compat_poll_dcb(...)		do {} while (0)
 #else
 #define BNXT_RE_ULP_EVENTS(fn)
 #define bnxt_re_compat_poll_dcb(wq, work)	queue_delayed_work(wq, work, 30 * HZ)
@@ -147,12 +147,12 @@ void bnxt_re_compat_exit(void);
 #ifdef HAVE_ULP_RESET_HINT
 #define BNXT_RE_IRQ_STOP(fn)			fn
 #else
-#define BNXT_RE_IRQ_STOP(fn)			compat_irq_stop
+#define BNXT_RE_IRQ_STOP(fn)			fn##_unhinted
 #endif
 
-#define BNXT_RE_COMPAT_CALLBACKS(event, irq_stop)	\
-	static typeof(event) event __maybe_unused;	\
-	static void __maybe_unused compat_irq_stop(void *handle) { irq_stop(handle, false); }
+#define BNXT_RE_COMPAT_CALLBACKS(event, irq_stop)			\
+	static void * const event##_used __maybe_unused = event;	\
+	static void __maybe_unused irq_stop##_unhinted(void *handle) { irq_stop(handle, false); }
 
 /* Whether this kernel's stock driver has renamed its counters */
 #define BNXT_RE_COMPAT_LATER_NAMES		__is_defined(HAVE_LATER_COUNTER_NAMES)

@@ -171,8 +171,8 @@ static bool allowed_now(struct command *cmd)
 	    (opcode == BNXT_RE_OP_INITIALIZE_FW ? !roce->initialized : roce->initialized))
 		return true;
 	if (!excused(cmd))
-		violation(roce->nic, "command-order", "%s %s INITIALIZE_FW", bnxt_re_opcode_name(opcode),
-			  roce->initialized ? "after" : "before");
+		violation(roce->nic, "command-order", "%s %s INITIALIZE_FW",
+			  bnxt_re_opcode_name(opcode), roce->initialized ? "after" : "before");
 	return false;
 }
 
@@ -229,8 +229,8 @@ void command_execute(struct command *cmd)
 	if (!run(cmd)) {
 		cmd->reply.status = cmd->reply.status ?: BNXT_RE_STATUS_BAD_PARAMETER;
 		tally(roce, fw_failures)++;
-		trace(roce->nic, "refused %s status=%u", bnxt_re_opcode_name(cmd->hdr.opcode) ?: "?",
-		      cmd->reply.status);
+		trace(roce->nic, "refused %s status=%u",
+		      bnxt_re_opcode_name(cmd->hdr.opcode) ?: "?", cmd->reply.status);
 	}
 	roce->excused |= command_confuses_driver(cmd);
 }

@@ -352,7 +352,8 @@ void layout_trace(struct command *cmd)
 		g_string_append_printf(line, " ext_mask=%#llx ext=", cmd->tlv.ext_mask);
 		trace_bytes(line, cmd->tlv.ext, sizeof(cmd->tlv.ext));
 	}
-	trace(cmd->roce->nic, "command %s%s bytes=%u%s", bnxt_re_opcode_name(cmd->hdr.opcode), line->str,
-	      cmd->length, cmd->hdr.cookie & BNXT_RE_COOKIE_SPINNING ? " spinning=1" : "");
+	trace(cmd->roce->nic, "command %s%s bytes=%u%s", bnxt_re_opcode_name(cmd->hdr.opcode),
+	      line->str, cmd->length,
+	      cmd->hdr.cookie & BNXT_RE_COOKIE_SPINNING ? " spinning=1" : "");
 	g_string_free(line, TRUE);
 }

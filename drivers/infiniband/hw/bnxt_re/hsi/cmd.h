@@ -43,7 +43,8 @@ enum bnxt_re_opcode {
 	BNXT_RE_OP_ROCE_MIRROR_CFG = 0x99,
 };
 
-#define BNXT_RE_OP_NAME(name)		[BNXT_RE_OP_##name] = #name
+#define BNXT_RE_OP_NAME(name) \
+	[BNXT_RE_OP_##name] = #name
 
 /* Returns NULL for an opcode that has no name. */
 static inline const char *bnxt_re_opcode_name(u8 opcode)

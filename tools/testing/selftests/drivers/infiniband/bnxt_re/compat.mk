@@ -4,4 +4,4 @@
 OUTPUT := $(abspath $(or $(O),.))
 KHDR_INCLUDES := -I$(KSELFTEST_DIR) -I$(abspath ../../../../../../include/uapi)
 # The runner looks for "settings" only below its own directory.
-export kselftest_override_timeout ?= $(patsubst timeout=%,%,$(file <settings))
+export kselftest_override_timeout ?= $(patsubst timeout=%,%,$(filter timeout=%,$(file <settings)))

@@ -56,7 +56,8 @@ test_gid_statistics() {
 test_congestion_mode() {
 	local dir
 
-	[ "$(chip)" != p4 ] && ! is_vf || skip "firmware or the PF sets it for this function"
+	[ "$(chip)" != p4 ] || skip "firmware sets it on this chip"
+	! is_vf || skip "the PF sets it"
 	dir=/sys/kernel/debug/bnxt_re/$(pci_of "$DEV")/cc_config
 	[ -d "$dir" ] || skip "needs debugfs"
 	remark "firmware's cc_mode is $(<"$dir/cc_mode")"
