@@ -242,7 +242,9 @@ void bnxt_re_hwrm_mirror_vnic_free(struct bnxt_re_hw *hw)
 {
 	struct hwrm_vnic_free_input req = { .vnic_id = cpu_to_le32(hw->caps.mirror_vnic) };
 
-	send_free(hw, HWRM_VNIC_FREE, &req, sizeof(req));
+	/* The ID is ours for good, so this is safe to repeat after a timeout. */
+	if (bnxt_re_hwrm_unsure(send_free(hw, HWRM_VNIC_FREE, &req, sizeof(req))))
+		send_free(hw, HWRM_VNIC_FREE, &req, sizeof(req));
 }
 
 /* Sets up the VNIC that firmware keeps for mirroring, and points it at a raw QP. */
@@ -259,6 +261,9 @@ int bnxt_re_hwrm_mirror_vnic_alloc(struct bnxt_re_hw *hw, u32 qpn)
 
 	bnxt_re_name_vnic(&alloc, hw->caps.mirror_vnic);
 	err = bnxt_re_hwrm_send(hw, HWRM_VNIC_ALLOC, &alloc, sizeof(alloc), NULL, 0);
+	/* If it exists after all, firmware would refuse every later try. */
+	if (bnxt_re_hwrm_unsure(err))
+		bnxt_re_hwrm_mirror_vnic_free(hw);
 	if (err)
 		return err;
 

@@ -97,10 +97,12 @@ work_counters() {
 	done
 }
 
+# After a single line the shell would seek, which asks firmware again and ignores any error.
 work_congestion() {
-	local value
+	local lines
 
-	read -r value <"$SETTINGS/tos_dscp" && echo "$value" >"$SETTINGS/tos_dscp"
+	mapfile -t lines <"$SETTINGS/tos_dscp"
+	((${#lines[@]})) && echo "${lines[0]}" >"$SETTINGS/tos_dscp"
 } 2>/dev/null
 
 work_contexts() {
@@ -182,6 +184,8 @@ begin_sweep() {
 	find_function
 	restart_after hasten 1
 	defer restart_after unhasten
+	# A sweep that failed must not fail the next.
+	nothing_is_parked || reset_firmware
 	count_held
 	HELD_IDLE=$HELD SEEN=0 CASES=0
 }

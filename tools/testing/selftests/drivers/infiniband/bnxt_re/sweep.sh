@@ -153,6 +153,7 @@ sweep_calls() {
 	start_client "$1"
 	for workload in "${@:2}"; do
 		sweep "$workload" check_call
+		"work_$workload" || fail "the call after the last fault fails: ${VERDICT:-}"
 	done
 	end_sweep
 }
