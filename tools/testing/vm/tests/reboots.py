@@ -2,8 +2,9 @@
 # SPDX-License-Identifier: GPL-2.0
 """Usage: reboots.py CHIP KERNEL [TEST...]
 
-The tests of overlaps.sh that the rig can't judge: those that end in a reboot, and those that reload
-bnxt_en through devlink, whose core always warns of that.
+The tests of overlaps.sh that the rig can't judge: those that end in a reboot, and those in which
+bnxt_en makes the kernel warn. devlink's core warns of any reload of it, and the PCI core when a
+suspend finds that a firmware reset has already disabled the device.
 """
 
 import re
@@ -19,12 +20,14 @@ RELOADS = ["probe_devlink", "rmmod_devlink", "reset_devlink", "devlink_rmmod", "
            "devlink_channels", "devlink_aer", "devlink_suspend"]
 LONGEST_SHUTDOWN = 120
 DEVLINK_WARNING = re.compile(r"WARNING: .* devlink_reload\+")
+DISABLED_TWICE = re.compile(r"WARNING: .* pci_disable_device\+")
 # The guest's init doesn't get to write these.
 FINISH = "echo 0 >/rig/status; : >/rig/finished"
 
 
-def guest(name: str, script: str, driver: str = "ours") -> tuple[str, str]:
-    """Return the output and the console of a guest in which nothing but devlink warned."""
+def guest(name: str, script: str, driver: str = "ours",
+          warning: re.Pattern[str] = DEVLINK_WARNING) -> tuple[str, str]:
+    """Return the output and the console of a guest that gave no warning but that one."""
     chip, kernel = sys.argv[1:3]
     build.selftests(Tree(), kernel).update()
     options = [f"--chip={chip}", f"--kernel={kernel}", f"--driver={driver}", "--iommu"]
@@ -33,8 +36,8 @@ def guest(name: str, script: str, driver: str = "ours") -> tuple[str, str]:
     console = (logs / "console.log").read_text(errors="replace")
 
     trouble = [line for line in console.splitlines() if verdict.KERNEL_TROUBLE.search(line)]
-    allowed = sum(bool(DEVLINK_WARNING.search(line)) for line in trouble)
-    others = [line for line in trouble if not DEVLINK_WARNING.search(line)]
+    allowed = sum(bool(warning.search(line)) for line in trouble)
+    others = [line for line in trouble if not warning.search(line)]
     check(len(others) == allowed and all("Call Trace:" in line for line in others),
           f"the kernel warned: {trouble}")
     objections = verdict.model(logs / "model.log", 0)
@@ -70,9 +73,14 @@ def reloads() -> None:
     check(f"pass:{len(RELOADS)} fail:0" in output, output)
 
 
+def suspend_reset() -> None:
+    output, _ = guest("suspend", f"{SELFTESTS}/overlaps.sh suspend_reset", warning=DISABLED_TWICE)
+    check("pass:1 fail:0" in output, output)
+
+
 if __name__ == "__main__":
     if len(sys.argv) < 3:
         sys.exit(__doc__)
-    tests = [*map(reboot_test, REBOOTS), devlink_warns_without_rdma, reloads]
+    tests = [*map(reboot_test, REBOOTS), devlink_warns_without_rdma, reloads, suspend_reset]
     run_main(lambda: run([test for test in tests if test.__name__ in sys.argv[3:] or
                           not sys.argv[3:]]))

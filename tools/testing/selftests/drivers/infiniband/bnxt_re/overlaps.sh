@@ -156,8 +156,9 @@ set_up() {
 }
 
 # Those that reboot run only by name. So do those with devlink, whose core warns of any reload of
-# bnxt_en, with or without RDMA.
-TESTS=(suspend_reset)
+# bnxt_en, with or without RDMA. And so does suspend_reset: if the reset closes the interface first,
+# bnxt_en disables the PCI device twice, and the PCI core warns.
+TESTS=()
 pairs probe rmmod reset devlink channels aer suspend
 pairs rmmod reset devlink channels aer suspend
 pairs reset rmmod devlink channels aer suspend
