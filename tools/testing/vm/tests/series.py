@@ -66,8 +66,9 @@ def compiles() -> None:
         make -C /opt/kernel/latest/build M=/tmp/driver W=1 CONFIG_INFINIBAND_BNXT_RE=m""")
 
 
+# KUnit changes task_struct. If only some builds had it, each would start from nothing.
 def build(options: list[str], targets: str) -> None:
-    silently(f"{configure(OUT, options)} make -C {OUT} {targets}")
+    silently(f"{configure(OUT, ['KUNIT=m', *options])} make -C {OUT} {targets}")
 
 
 def built_in() -> None:
@@ -76,8 +77,7 @@ def built_in() -> None:
 
 
 def module() -> None:
-    build([*EXTRAS, "INFINIBAND_BNXT_RE=m", "KUNIT=m", "INFINIBAND_BNXT_RE_KUNIT_TEST=m"],
-          "vmlinux modules")
+    build([*EXTRAS, "INFINIBAND_BNXT_RE=m", "INFINIBAND_BNXT_RE_KUNIT_TEST=m"], "vmlinux modules")
     in_kernel(f"ls {OUT}/{DRIVER}/{{bnxt_re,tests/bnxt_re_kunit}}.ko")
 
 
