@@ -327,6 +327,8 @@ test_tracepoints() {
 	nicctl "$DEV" cmd CREATE_CQ delay 300
 	client qp_error_event
 	reset_firmware
+	# The device can be used a moment before its start is over.
+	wait_until grep -q step=started "$TRACING/trace"
 
 	trace=$(<"$TRACING/trace")
 	for text in "cmd: dev=$PCI opcode=QUERY_ROCE_CC status=[1-9] err=0" \
