@@ -442,7 +442,7 @@ static bool refuses_qps(struct end *end)
 	int err = qp_create(end, IB_QPT_RC);
 
 	if (!err)
-		release(end->qp);
+		release(end);
 	return err == -ENODEV;
 }
 
@@ -452,8 +452,8 @@ static void test_leaving(void)
 	struct end *end = pair();
 
 	stock_cannot("it makes QPs for consumers that have been told to leave");
-	release(end->qp);
-	release(end->peer->qp);
+	release(end);
+	release(end->peer);
 	shell_start("eval \"${DISTURB:?}\"");
 	wait_for(refuses_qps(end) || refuses_qps(end->peer), "a leaving device still makes QPs");
 }
