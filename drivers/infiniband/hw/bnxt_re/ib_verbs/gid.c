@@ -61,6 +61,12 @@ static void remove_from_firmware(struct bnxt_re_dev *rdev, struct bnxt_re_gid *e
 {
 	int err = bnxt_re_destroy_id(&rdev->rcfw, BNXT_RE_OP_DELETE_GID, entry->id);
 
+	/*
+	 * If it stayed unnoticed, firmware would refuse its address from then on. No GID is added
+	 * meanwhile, so the ID can't be another's yet.
+	 */
+	if (bnxt_re_cmd_unsure(err))
+		bnxt_re_destroy_id(&rdev->rcfw, BNXT_RE_OP_DELETE_GID, entry->id);
 	entry->present = err && !bnxt_re_cmd_unsure(err);
 }
 
