@@ -97,13 +97,16 @@ work_counters() {
 	done
 }
 
-# After a single line the shell would seek, which asks firmware again and ignores any error.
 work_congestion() {
-	local lines
+	local value asked
 
-	mapfile -t lines <"$SETTINGS/tos_dscp"
-	((${#lines[@]})) && echo "${lines[0]}" >"$SETTINGS/tos_dscp"
-} 2>/dev/null
+	model stats
+	asked=${FIGURE[cmd_QUERY_ROCE_CC]:-0}
+	{ read -r value <"$SETTINGS/tos_dscp" && echo "$value" >"$SETTINGS/tos_dscp"; } 2>/dev/null ||
+		return
+	# The driver then asks once more by itself, for QP1.
+	wait_until figure_is cmd_QUERY_ROCE_CC $((asked + 2))
+}
 
 work_contexts() {
 	[[ $(rdma -j -r resource show qp link "$DEV/1" 2>&1) == *'"data":['* ]]

@@ -49,7 +49,8 @@ test_unload_in_use() {
 test_no_qps_while_leaving() {
 	need_disruption
 	defer load_driver
-	DISTURB="rmmod bnxt_re" kernel_client leaving
+	DISTURB="rmmod bnxt_re >/dev/null 2>&1 &" kernel_client leaving
+	wait_until test ! -e /sys/module/bnxt_re
 	expect_no_objects
 }
 

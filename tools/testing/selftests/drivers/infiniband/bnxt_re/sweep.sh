@@ -95,10 +95,11 @@ leaves_object() {
 	[[ $OPCODE:$FAULT == @($CREATES:lose|$DESTROYS:ignore|$DESTROYS:delay*) ]]
 }
 
-# Stopping a QP or a mirror works whatever firmware says, as a destroy does.
+# Stopping a QP or a mirror works whatever firmware says, as a destroy does. Nobody waits for the
+# second query of the congestion settings.
 should_pass() {
 	[[ $FAULT == duplicate || $OPCODE == @($DESTROYS) || $1 == counters ||
-	   $OPCODE:$NTH == @(MODIFY_QP:3|ROCE_MIRROR_CFG:1) ]]
+	   $OPCODE:$NTH == @(MODIFY_QP:3|ROCE_MIRROR_CFG:1|QUERY_ROCE_CC:1) ]]
 }
 
 # The fault affects its own call alone, is counted, and leaves no more behind than it must.
