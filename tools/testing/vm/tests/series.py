@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0
-"""Usage: series.py [quick]
+"""Usage: series.py [quick|documentation]
 
 What 'make patches' writes applies to the newest kernel, and passes the checks that a maintainer
-would run. "quick" only applies it and compiles the driver.
+would run. "quick" only applies it and compiles the driver. "documentation" builds only the manual.
 """
 
 import sys
@@ -113,7 +113,9 @@ def selftests() -> None:
 
 def main() -> int:
     tests = [applies, has_no_compatibility_code, is_not_signed_off, compiles]
-    if sys.argv[1:] != ["quick"]:
+    if sys.argv[1:] == ["documentation"]:
+        tests = [applies, documentation]
+    elif sys.argv[1:] != ["quick"]:
         tests += [checkpatch, built_in, module, sparse, documentation, selftests,
                   without_user_access]
     with unpacked("series"):
