@@ -140,6 +140,10 @@ check_start_or_stop() {
 	[[ $OUTCOME == passes || $FAULT != duplicate ]] || fail "a duplicate stopped the device"
 	[[ $OPCODE:$FAULT != ADD_GID:lose ]] || reset_adapter
 	! is_present || work_verbs || fail "the device is there, but: $VERDICT"
+	# A lost reply keeps its slot, and for that the next case's stop would park the ring.
+	if is_present && [[ $CHANNEL:$FAULT == cmd:@(lose|ignore) ]]; then
+		reset_adapter
+	fi
 	is_clean && return
 	[[ $FAULT != duplicate && $OPCODE:$FAULT != !(ADD_GID):fail ]] ||
 		fail "firmware holds $HELD, and $PARKED buffers are parked"
