@@ -32,14 +32,14 @@ ip address flush dev eth0 scope global
 SECTIONS = ["What only hardware can settle", "Results", "Machine", "Counters", "Kernel log"]
 
 
-def checked(name: str, chip: str, kernel: str, script: str) -> str:
-    """Return the report of a check that passed."""
+def checked(name: str, chip: str, kernel: str, script: str, sent: str = "[1-9]") -> str:
+    """Return the report of a check that passed. Its count of bytes starts with what is in sent."""
     build.selftests(Tree(), kernel).update()
     outcome = boot(name, [f"--chip={chip}", f"--kernel={kernel}"], NO_MODEL + script, 3000)
     expect(outcome)
     report = (workspace(name) / "report").read_text()
     for pattern in ("Result: +PASSED", r"Chip: .*\[14e4:", r"Firmware: \d", "Kernel: +Linux",
-                    r"hw_counters/tx_bytes:[1-9]"):
+                    f"hw_counters/tx_bytes:{sent}"):
         check(re.search(pattern, report), f"the report lacks '{pattern}'")
     print(f"# {outcome.stdout.splitlines()[-2]}")
     return report
@@ -63,9 +63,10 @@ def one_port_and_another_machine() -> None:
     check(re.search(r"^# ok \d+ remote_rping$", report, re.M), "it did not reach the machine")
 
 
+# The last test reloads the driver, which then counts from 0.
 def disruptive() -> None:
     report = checked("disruptive", "p5", "lts", UNCONFIGURED +
-                     "ROUNDS=2 make hw-check PEER=bnxt_re1 DISRUPT=1 ONLY='gids|lifecycle'")
+                     "ROUNDS=2 make hw-check PEER=bnxt_re1 DISRUPT=1 ONLY='gids|lifecycle'", "[0-9]")
     for name in ("mac_change", "reload"):
         check(re.search(rf"^# ok \d+ {name}$", report, re.M), f"{name} did not pass")
 
