@@ -101,12 +101,19 @@ static void send_reply(struct nic *nic, const struct input *req, union reply *re
 
 void hwrm_trigger(struct nic *nic)
 {
+	uint16_t type = nic->hwrm->window[0];
 	const struct hwrm_command *cmd;
 	union request req = { .bytes = {} };
 	union reply reply = { .bytes = {} };
 	enum plan_kind fault;
 	int error = 0;
 
+	/*
+	 * Dead firmware fetches nothing. bnxt_en frees a request as soon as it hears of the death,
+	 * and what it leaves there would pass for the VER_GET that ends it.
+	 */
+	if (type != HWRM_VER_GET && !health_answers(nic, type))
+		return;
 	if (!fetch_request(nic, &req) || !health_answers(nic, req.header.req_type))
 		return;
 
