@@ -120,7 +120,8 @@ work_stop() {
 # Probe
 work_start() {
 	echo "$AUX" 2>/dev/null >"$AUX_DRIVER/bind" || return
-	wait_until eval 'is_present || logged "RoCE: not available: "'
+	# bnxt_en counts a timeout in short sleeps, which an emulated CPU stretches many times.
+	PATIENCE=$((5 * PATIENCE)) wait_until eval 'is_present || logged "RoCE: not available: "'
 	is_present && { loses_gid || wait_until find_devices; }
 }
 
