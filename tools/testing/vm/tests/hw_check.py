@@ -66,7 +66,8 @@ def one_port_and_another_machine() -> None:
 # The last test reloads the driver, which then counts from 0.
 def disruptive() -> None:
     report = checked("disruptive", "p5", "lts", UNCONFIGURED +
-                     "ROUNDS=2 make hw-check PEER=bnxt_re1 DISRUPT=1 ONLY='gids|lifecycle'", "[0-9]")
+                     "ROUNDS=2 make hw-check PEER=bnxt_re1 DISRUPT=1 ONLY='gids|lifecycle'",
+                     sent="[0-9]")
     for name in ("mac_change", "reload"):
         check(re.search(rf"^# ok \d+ {name}$", report, re.M), f"{name} did not pass")
 
