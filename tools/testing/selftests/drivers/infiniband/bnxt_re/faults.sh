@@ -173,9 +173,12 @@ test_crash_report() {
 test_silent() {
 	local silence="nicctl $DEV cmd QUERY_ROCE_STATS drop && nicctl $DEV cmd QUERY_VERSION drop"
 
+	# On older kernels the driver polls with this, and any reply is a sign of life.
+	silence+=" && nicctl $DEV cmd QUERY_ROCE_CC drop"
 	prepare
 	discard_dumps
 	DISTURB="$silence && sleep 1 && rdma statistic show >/dev/null" kernel_client device_fatal
+	nicctl "$DEV" clear
 	wait_until port_is "$DEV" DOWN
 	expect_report "firmware is silent" 'QUERY_ROCE_STATS, cookie .*: no reply' \
 		'^RC QP [0-9]+ of kernel \[bnxt_re_test\]: RTS, send CQ [0-9]+ pending 0' \
