@@ -11,6 +11,7 @@
 struct hwrm {
 	uint32_t window[HWRM_WINDOW_SIZE / sizeof(uint32_t)];
 	uint64_t commands;
+	uint64_t abandoned;
 	uint64_t by_type[UINT16_MAX + 1];
 };
 
@@ -67,6 +68,16 @@ void hwrm_window_write(struct nic *nic, uint32_t offset, uint32_t value)
 	nic->hwrm->window[offset / sizeof(value)] = value;
 }
 
+/*
+ * bnxt_en frees a request as soon as it stops waiting, which may be before the model has seen the
+ * trigger. What its pool leaves in a free block reads as a VER_GET whose reply goes over the block's
+ * link. A live request has its reply further on in the block.
+ */
+static bool is_abandoned(const struct hwrm_short_input *pointer, const struct input *req)
+{
+	return req->req_type != pointer->req_type || req->resp_addr <= pointer->req_addr;
+}
+
 /* The window holds the request itself, or a short one that says where it is. */
 static bool fetch_request(struct nic *nic, union request *req)
 {
@@ -78,9 +89,16 @@ static bool fetch_request(struct nic *nic, union request *req)
 		return true;
 	}
 
-	return check(nic, pointer.size >= sizeof(req->header) && pointer.size <= sizeof(*req),
-		     "hwrm-length", "request %#x has %u bytes", pointer.req_type, pointer.size) &&
-	       dma_read(nic, pointer.req_addr, req, pointer.size, "HWRM request");
+	if (!check(nic, pointer.size >= sizeof(req->header) && pointer.size <= sizeof(*req),
+		   "hwrm-length", "request %#x has %u bytes", pointer.req_type, pointer.size) ||
+	    !dma_read(nic, pointer.req_addr, req, pointer.size, "HWRM request"))
+		return false;
+
+	if (is_abandoned(&pointer, &req->header)) {
+		nic->hwrm->abandoned++;
+		return false;
+	}
+	return true;
 }
 
 static void send_reply(struct nic *nic, const struct input *req, union reply *reply, size_t size)
@@ -101,19 +119,12 @@ static void send_reply(struct nic *nic, const struct input *req, union reply *re
 
 void hwrm_trigger(struct nic *nic)
 {
-	uint16_t type = nic->hwrm->window[0];
 	const struct hwrm_command *cmd;
 	union request req = { .bytes = {} };
 	union reply reply = { .bytes = {} };
 	enum plan_kind fault;
 	int error = 0;
 
-	/*
-	 * Dead firmware fetches nothing. bnxt_en frees a request as soon as it hears of the death,
-	 * and what it leaves there would pass for the VER_GET that ends it.
-	 */
-	if (type != HWRM_VER_GET && !health_answers(nic, type))
-		return;
 	if (!fetch_request(nic, &req) || !health_answers(nic, req.header.req_type))
 		return;
 
@@ -166,6 +177,7 @@ const struct control_command hwrm_commands[] = {
 void hwrm_stats(struct nic *nic, GString *out)
 {
 	control_stat(out, "hwrm_commands", nic->hwrm->commands);
+	control_stat(out, "hwrm_abandoned", nic->hwrm->abandoned);
 	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
 		for (const struct hwrm_command *cmd = tables[i]; cmd->name; cmd++) {
 			g_autofree char *name = g_strconcat("hwrm_", cmd->name, NULL);
