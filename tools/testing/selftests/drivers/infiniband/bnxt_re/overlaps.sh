@@ -163,12 +163,6 @@ pairs probe rmmod reset devlink channels aer suspend
 pairs rmmod reset devlink channels aer suspend
 pairs reset rmmod devlink channels aer suspend
 pairs devlink rmmod reset channels aer suspend
-pairs aer rmmod channels suspend
-
-# Only by name: bnxt_en gives up, and the model reports garbled HWRM requests, whose source is not
-# known.
-test_aer_reset() {
-	overlap aer reset
-}
+pairs aer rmmod reset channels suspend
 
 run_tests_with set_up "${TESTS[@]}" silence_rmmod
