@@ -13,8 +13,8 @@ source "$TEST_DIR/lib_faults.sh"
 source "$TEST_DIR/lib_storage.sh"
 
 DISRUPTIONS=(reset planned_reset peer_reset both_reset two_resets reset_in_restart reset_in_reopen
-	silence watchdog link_flaps interface_flap channels mtu mac address unbind reload
-	suspend kill fifo garbage)
+	failed_recovery silence watchdog link_flaps interface_flap channels mtu mac address unbind
+	reload suspend kill fifo garbage)
 
 # aer_inject takes a spinlock inside a raw one whenever VPD is read, and lockdep objects.
 can_inject() {
@@ -225,8 +225,7 @@ disrupt_reset_in_reopen() {
 	wait_until device_is_back
 }
 
-# Not among $DISRUPTIONS: when firmware never answers, Linux 7.3.4's bnxt_en closes the interface
-# without holding RTNL, and the kernel warns.
+# Firmware stays dead until bnxt_en has given up.
 disrupt_failed_recovery() {
 	remember "$DEV"
 	nicctl "$NETDEV" reset fail
