@@ -17,11 +17,15 @@ static void test_advertised(void)
 		[CHIP_P7] = { 65536, 131072, 8192, 262144, 131072, 4351, 13, 0x100000 },
 	};
 	const struct ib_device_attr *attr = &near.attr;
+	int cqs = limits[near.chip].cqs;
 
 	need_model();
 	stock_cannot("some of its limits are others");
+	/* One or two notification rings have room for no more. */
+	if (near.vectors <= 2 && cqs > 122880)
+		cqs = 122880;
 	require_eq(attr->max_qp, limits[near.chip].qps);
-	require_eq(attr->max_cq, limits[near.chip].cqs);
+	require_eq(attr->max_cq, cqs);
 	require_eq(attr->max_srq, limits[near.chip].srqs);
 	require_eq(attr->max_mr, limits[near.chip].mrs);
 	require_eq(attr->max_ah, limits[near.chip].ahs);
