@@ -22,6 +22,8 @@ KERNEL_ARGS = [
     # A busy host takes the guest's CPUs away for long stretches.
     "no_timer_check", "tsc=reliable", "watchdog_thresh=60", "rcupdate.rcu_cpu_stall_timeout=120",
 ]
+# With all of the debug kernel's checks, mapping QP1's 512 receives is half of a device's restart.
+DEBUG_ARGS = ["ib_core.recv_queue_size=64", "ib_core.send_queue_size=64"]
 
 
 def use_kvm(args: Namespace) -> bool:
@@ -80,6 +82,8 @@ def command(args: Namespace, interactive: bool) -> list[str]:
         # QEMU wants it before the devices that it translates for.
         line += ["-device", "intel-iommu,caching-mode=on"]
         kernel_args += ["intel_iommu=on", "iommu.strict=1"]
+    if args.kernel == "debug":
+        kernel_args += DEBUG_ARGS
     if args.adapters:
         line += _adapters(args)
     # The entry point of an uncompressed kernel runs instrumented code before KASAN is ready.
