@@ -50,12 +50,17 @@ test_noisy_destroys() {
 	raises noise 40 both_clients send notify srq srq_limit ud notify
 }
 
-# garbage KIND: while kernel QPs work, and after others have left their handles behind
+# garbage KIND: while kernel QPs work, and after others have left their handles behind. A burst
+# stops short where a queue has no room, so more follow until there has been enough.
 garbage() {
-	local burst="$DEV garbage $1 200 , $PEER_DEV garbage $1 200"
+	local burst="$DEV garbage $1 200 , $PEER_DEV garbage $1 200" goal
 
-	DISTURB="for i in 1 2 3 4; do nicctl $burst || exit; done" \
-		raises garbage 200 kernel_client srq disturb
+	goal=$(($(model_stat "$DEV" garbage) + 200))
+	DISTURB="for i in \$(seq 100); do
+			nicctl $burst || exit
+			set -- \$(nicctl $DEV stats garbage)
+			[ \$i -lt 4 ] || [ \$2 -lt $goal ] || break
+		done" raises garbage 200 kernel_client srq disturb
 }
 
 test_bad_cqes() {
