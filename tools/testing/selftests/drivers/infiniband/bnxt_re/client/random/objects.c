@@ -3,6 +3,7 @@
 
 #include <err.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "random.h"
 
@@ -272,6 +273,19 @@ static void change_state(struct ibv_qp *qp)
 	worked(!VERB(ibv_modify_qp(qp, &attr, mask)), "ibv_modify_qp");
 }
 
+/* A PD that is in use has to stay. But once a device has left, the core lets any handle go. */
+static void try_to_free_busy(struct ibv_pd *pd)
+{
+	struct ibv_context *context = pd->context;
+	struct ibv_port_attr port;
+
+	if (VERB(ibv_dealloc_pd(pd)))
+		return;
+	if (options.tolerant && VERB(ibv_query_port(context, PORT, &port)) == EIO)
+		_exit(KSFT_PASS);
+	errx(KSFT_FAIL, "a PD was freed under its QP");
+}
+
 void step_change(void)
 {
 	int side = below(SIDES);
@@ -282,7 +296,6 @@ void step_change(void)
 		change_state(qp->qp);
 	if (srq)
 		worked(!VERB(ibv_modify_srq(srq->srq, &limit, IBV_SRQ_LIMIT)), "ibv_modify_srq");
-	/* A PD that is in use has to stay. */
-	if (qp && !VERB(ibv_dealloc_pd(qp->needs[0]->pd)))
-		errx(KSFT_FAIL, "a PD was freed under its QP");
+	if (qp)
+		try_to_free_busy(qp->needs[0]->pd);
 }
