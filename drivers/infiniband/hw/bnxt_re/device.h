@@ -67,7 +67,6 @@ struct bnxt_re_dev {
 	/* By firmware's ID. An event holds the xarray's lock while it queues work. */
 	struct xarray qps;
 	struct xarray cqs;
-	atomic_t qp_generation;
 	struct ida pds;
 	struct work_struct fatal_work;
 

@@ -137,7 +137,7 @@ static int prepare_kernel(struct bnxt_re_dev *rdev, struct bnxt_re_qp *qp,
 			 qp->fence ? BNXT_RE_MAX_PHANTOMS + 1 : 0);
 	if (!err && !qp->srq)
 		err = alloc_ring(&qp->rq, &qp->layout.rq, &qp->rq_mem, 0);
-	return err ?: bnxt_re_qp_attach(qp, atomic_inc_return(&rdev->qp_generation));
+	return err ?: bnxt_re_qp_attach(qp, bnxt_re_next_generation(&rdev->hw));
 }
 
 /* The chip's queue of inbound reads, which the one for outbound reads follows */

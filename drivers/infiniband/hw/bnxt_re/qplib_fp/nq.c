@@ -135,7 +135,7 @@ int bnxt_re_source_reserve(struct bnxt_re_source *source, struct bnxt_re_nq *nqs
 			return err;
 		}
 		source->nq = nq;
-		source->handle = (u64)atomic_inc_return(&nq->generation) << 32 | index;
+		source->handle = (u64)bnxt_re_next_generation(nq->evq.hw) << 32 | index;
 		return 0;
 	}
 	return -ENOMEM;

@@ -23,7 +23,6 @@ struct bnxt_re_nq {
 	struct xarray sources;
 	u32 room;			/* for more sources */
 	u32 withdrawn;			/* not yet added to @room */
-	atomic_t generation;
 };
 
 /* What a CQ and an SRQ have in common: an ID, a ring and a place on an NQ */

@@ -92,10 +92,17 @@ struct bnxt_re_hw {
 	void __iomem *db;		/* the privileged doorbell page */
 	u32 user_db_pages;
 	struct ida user_dbs;
+	atomic_t generation;
 };
 
 #define bnxt_re_err(hw, fmt, ...) \
 	dev_err_ratelimited((hw)->dev, "RoCE: " fmt, ##__VA_ARGS__)
+
+/* One series for the whole function, so that a handle in the wrong ring matches nothing there. */
+static inline u32 bnxt_re_next_generation(struct bnxt_re_hw *hw)
+{
+	return atomic_inc_return(&hw->generation);
+}
 
 static inline void bnxt_re_count(struct bnxt_re_hw *hw, enum bnxt_re_tally tally)
 {
