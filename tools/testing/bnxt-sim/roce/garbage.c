@@ -136,15 +136,17 @@ static bool bad_notification(struct roce *roce)
 	bool srq = one_in(roce, 2);
 	struct bnxt_re_nqe entry;
 	u64 handle;
+	u8 type;
 
 	if (!cq)
 		return false;
 	scramble(roce, &entry, sizeof(entry));
+	type = FIELD_GET(BNXT_RE_EVENT_TYPE, entry.type);
 	handle = cq->notifier.handle;
 	if (one_in(roce, 2)) {
 		handle = false_handle(roce, srq ? KIND_SRQ : KIND_CQ, handle);
 		entry.type = srq ? BNXT_RE_EVENT_SRQ : BNXT_RE_EVENT_CQ;
-	} else if (FIELD_GET(BNXT_RE_EVENT_TYPE, entry.type) == BNXT_RE_EVENT_CQ || srq) {
+	} else if (type == BNXT_RE_EVENT_CQ || type == BNXT_RE_EVENT_DB_QUEUE || srq) {
 		entry.type = BNXT_RE_EVENT_SRQ;
 	}
 	entry.handle_lo = handle;

@@ -76,6 +76,23 @@ test_bad_notifications() {
 	garbage notification
 }
 
+peer_strays_are() {
+	(($(device_counter "$PEER_DEV" stray_notifications) == $1))
+}
+
+# After a reset the first CQ of each NQ has the same index. One that is gone must not be taken for
+# the MAD layer's, whose next arm would then have the wrong toggle.
+test_handles_of_other_nqs() {
+	local before
+
+	disrupt_peer_reset
+	kernel_client comp_vectors
+	before=$(device_counter "$PEER_DEV" stray_notifications)
+	nicctl "$PEER_DEV" garbage notification 4000
+	wait_until peer_strays_are $((before + 4000))
+	rping_to "$ADDR"
+}
+
 test_bad_events() {
 	local before
 
@@ -204,6 +221,6 @@ set_up() {
 	load_kernel_client
 }
 
-run_tests_with set_up replies_out_of_order noisy_destroys bad_cqes bad_notifications bad_events \
-	id_in_use id_out_of_range bad_answers no_limits huge_limits start_without_gids \
-	few_vectors
+run_tests_with set_up replies_out_of_order noisy_destroys bad_cqes bad_notifications \
+	handles_of_other_nqs bad_events id_in_use id_out_of_range bad_answers no_limits \
+	huge_limits start_without_gids few_vectors
