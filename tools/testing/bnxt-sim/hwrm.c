@@ -70,8 +70,8 @@ void hwrm_window_write(struct nic *nic, uint32_t offset, uint32_t value)
 
 /*
  * bnxt_en frees a request as soon as it stops waiting, which may be before the model has seen the
- * trigger. What its pool leaves in a free block reads as a VER_GET whose reply goes over the block's
- * link. A live request has its reply further on in the block.
+ * trigger. What its pool leaves in a free block reads as a VER_GET whose reply goes over the
+ * block's link. A live request has its reply further on in the block.
  */
 static bool is_abandoned(const struct hwrm_short_input *pointer, const struct input *req)
 {
