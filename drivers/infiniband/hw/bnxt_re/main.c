@@ -47,9 +47,13 @@ static void en_event(void *handle, struct hwrm_async_event_cmpl *event)
 		queue_delayed_work(aux->wq, &aux->dcb_work, 0);
 }
 
+/*
+ * Also on PFs that have no use for the event. bnxt_en renews its own subscriptions along with
+ * ours, and doesn't do so by itself after a PCI error. It would miss firmware's next reset.
+ */
 static void watch_dcb(struct bnxt_re_aux *aux)
 {
-	if (!bnxt_re_owns_cc(&aux->rdev->hw.caps) || READ_ONCE(aux->rdev->hw.detached))
+	if (aux->rdev->hw.caps.vf || READ_ONCE(aux->rdev->hw.detached))
 		return;
 	aux->en_events = BIT(DCB_EVENT);
 	bnxt_register_async_events(aux->adapter.en, &aux->en_events, DCB_EVENT);

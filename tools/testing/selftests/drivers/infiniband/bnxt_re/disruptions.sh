@@ -56,6 +56,13 @@ test_mild_pci_error() {
 	returns_as_it_was pci_error nonfatal
 }
 
+# Firmware has forgotten which events bnxt_en wants, the warning of a reset among them.
+test_reset_after_pci_error() {
+	need_aer_inject
+	disrupt_pci_error
+	outlasts reset
+}
+
 test_fifo() {
 	! figure_is fifo_depth 0 || skip "this function has no doorbell pacing"
 	outlasts fifo
@@ -90,4 +97,4 @@ test_garbled_failure() {
 	expect_gt "the number of QPs made" "$(model_stat "$DEV" cmd_CREATE_QP)" "$before"
 }
 
-run_tests_with set_up "${DISRUPTIONS[@]}" mild_pci_error garbled_failure
+run_tests_with set_up "${DISRUPTIONS[@]}" mild_pci_error reset_after_pci_error garbled_failure
