@@ -59,7 +59,7 @@ test_mild_pci_error() {
 # Firmware has forgotten which events bnxt_en wants, the warning of a reset among them.
 test_reset_after_pci_error() {
 	need_aer_inject
-	disrupt_pci_error
+	disrupt_pci_error fatal
 	outlasts reset
 }
 
