@@ -98,12 +98,11 @@ work_counters() {
 }
 
 work_congestion() {
-	local value asked
+	local value asked dscp=$SETTINGS/tos_dscp
 
 	model stats
 	asked=${FIGURE[cmd_QUERY_ROCE_CC]:-0}
-	{ read -r value <"$SETTINGS/tos_dscp" && echo "$value" >"$SETTINGS/tos_dscp"; } 2>/dev/null ||
-		return
+	{ read -r value <"$dscp" && echo "$value" >"$dscp"; } 2>/dev/null || return
 	# The driver then asks once more by itself, for QP1.
 	wait_until figure_is cmd_QUERY_ROCE_CC $((asked + 2))
 }
