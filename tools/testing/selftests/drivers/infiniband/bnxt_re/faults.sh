@@ -4,6 +4,8 @@
 
 # shellcheck source=lib.sh
 source "$(dirname "$0")/lib.sh"
+# shellcheck source=lib_faults.sh
+source "$TEST_DIR/lib_faults.sh"
 
 tally_is() {
 	[ "$(device_counter "$DEV" "$1")" = "$2" ]
@@ -189,6 +191,53 @@ test_silent() {
 	expect_unharmed
 }
 
+# Some other command may have had the last slot.
+lost_or_down() {
+	figure_is faults_pending 0 || port_is "$DEV" DOWN
+}
+
+# lose_replies COUNT: side by side, as each takes a timeout
+lose_replies() {
+	local i readers=()
+
+	for ((i = 0; i < $1; i++)); do
+		model cmd QUERY_ROCE_CC lose
+	done
+	for ((i = 0; i < 16; i++)); do
+		while [ ! -e "$SCRATCH/enough" ]; do
+			read -r _ 2>/dev/null <"$SETTINGS/rtt" || sleep 0.1
+		done &
+		readers+=($!)
+	done
+	defer touch "$SCRATCH/enough"
+	wait_until lost_or_down
+	model clear
+	touch "$SCRATCH/enough"
+	wait "${readers[@]}"
+	rm "$SCRATCH/enough"
+}
+
+# Each lost reply keeps one of 256 command slots.
+test_slots_run_out() {
+	local full
+
+	prepare
+	find_function
+	defer set_command_time 10
+	set_command_time 1
+	discard_dumps
+	full=$(device_counter "$DEV" cmdq_full_dbg_cnt)
+	lose_replies 224
+	expect_unharmed
+	lose_replies 32
+	wait_until port_is "$DEV" DOWN
+	expect_report "firmware is silent" 'QUERY_ROCE_CC, cookie .*: no reply'
+	expect_gt cmdq_full_dbg_cnt "$(device_counter "$DEV" cmdq_full_dbg_cnt)" "$full"
+	reset_firmware
+	expect_unharmed
+	! parked_at_unload || fail "memory was still parked after the reset"
+}
+
 devices_are() {
 	local devices=(/sys/class/infiniband/*)
 
@@ -240,4 +289,4 @@ test_name_taken() {
 }
 
 run_tests refused destroy_retried duplicate late lost late_modify parked crash_report silent \
-	failed_start stuck_start name_taken
+	slots_run_out failed_start stuck_start name_taken
