@@ -18,7 +18,7 @@ KERNEL_ARGS = [
     "console=ttyS0", "loglevel=5", "panic=-1", "oops=panic", "sysrq_always_enabled",
     "rootfstype=virtiofs", "root=root", "rw", f"init={inside(VM / 'guest/init')}",
     # These only cost time.
-    "mitigations=off", "cryptomgr.notests", "audit=0", "init_on_alloc=0",
+    "mitigations=off", "cryptomgr.notests", "audit=0",
     # A busy host takes the guest's CPUs away for long stretches.
     "no_timer_check", "tsc=reliable", "watchdog_thresh=60", "rcupdate.rcu_cpu_stall_timeout=120",
 ]
