@@ -113,6 +113,8 @@ static int qcaps(struct nic *nic, const void *request, void *reply)
 	out->flags = FUNC_QCAPS_RESP_FLAGS_ROCE_V1_SUPPORTED |
 		     FUNC_QCAPS_RESP_FLAGS_ROCE_V2_SUPPORTED |
 		     FUNC_QCAPS_RESP_FLAGS_HOT_RESET_CAPABLE;
+	if (nic->setting[SET_LOSSLESS_QUEUES])
+		out->flags_ext2 |= FUNC_QCAPS_RESP_FLAGS_EXT2_MULTI_LOSSLESS_QUEUES_SUPPORTED;
 	if (nic->setting[SET_WATCHDOG])
 		out->flags |= FUNC_QCAPS_RESP_FLAGS_ERROR_RECOVERY_CAPABLE;
 	if (chip->push)

@@ -32,6 +32,14 @@ static const struct {
 	[SET_VECTORS] = { "vectors", PCI_VECTORS, PCI_VECTORS, PCI_VECTORS, PCI_VECTORS },
 	[SET_REPLY_JITTER] = { "reply_jitter", 10000 },
 	[SET_DESTROY_NOISE] = { "destroy_noise", 1 },
+	[SET_LOSSLESS_QUEUES] = { "lossless_queues", 1 },
+	[SET_HOLD_QP_ERRORS] = { "hold_qp_errors", 1 },
+	[SET_SRQ_TERMINAL] = { "srq_terminal", 1 },
+	[SET_INIT_DOORBELLS] = { "init_doorbells", 1, .p4 = 1, .p5 = 1, .p7 = 1 },
+	[SET_UD_HEADER_INFO] = { "ud_header_info", 1, .p4 = 1, .p5 = 1, .p7 = 1 },
+	[SET_CC_DEFAULTS] = { "cc_defaults", 1 },
+	[SET_LINK_SPEED] = { "link_speed", 400 },
+	[SET_FLOW_STATS_ERROR] = { "flow_stats_error", UINT16_MAX },
 };
 
 void settings_init(struct nic *nic)
@@ -48,6 +56,8 @@ void settings_init(struct nic *nic)
 	nic->setting[SET_LATE_NOTIFY] = 0;
 	/* Most of its versions size SRQ entries by this, though they are always 128 bytes. */
 	nic->setting[SET_SRQ_SGES] = 6;
+	/* It flushes an error CQE away if the event overtakes its poll. */
+	nic->setting[SET_HOLD_QP_ERRORS] = 1;
 }
 
 static bool run_set(struct nic *nic, int argc, char **argv, GString *out)

@@ -22,6 +22,7 @@ static void fill_capabilities(struct roce *roce, struct bnxt_re_func_info *info)
 		      cap_bit(roce, SET_CQ_COALESCING, BNXT_RE_CAP2_CQ_COALESCING) |
 		      cap_bit(roce, SET_RELAXED_ORDERING, BNXT_RE_CAP2_RELAXED_ORDERING) |
 		      cap_bit(roce, SET_MORE_SRQS, BNXT_RE_CAP2_MORE_SRQS) |
+		      cap_bit(roce, SET_CC_DEFAULTS, BNXT_RE_CAP2_CC_DEFAULTS) |
 		      cap_bit(roce, SET_RATE_LIMIT, BNXT_RE_CAP2_RATE_LIMIT) |
 		      cap_bit(roce, SET_RNR_TIMER_AT_RTS, BNXT_RE_CAP2_RNR_TIMER_AT_RTS) |
 		      cap_bit(roce, SET_MSN_TABLE, FIELD_PREP(BNXT_RE_CAP2_RETRANSMIT_TABLE,

@@ -107,6 +107,8 @@ static int read_features(struct bnxt_re_hw *hw)
 	hw->caps.pacing = le32_to_cpu(func.flags_ext2) &
 			  (FUNC_QCAPS_RESP_FLAGS_EXT2_DBR_PACING_V0_SUPPORTED |
 			   FUNC_QCAPS_RESP_FLAGS_EXT2_DBR_PACING_EXT_SUPPORTED);
+	hw->caps.lossless_queues = le32_to_cpu(func.flags_ext2) &
+				   FUNC_QCAPS_RESP_FLAGS_EXT2_MULTI_LOSSLESS_QUEUES_SUPPORTED;
 	hw->caps.mirror = bnxt_re_can_mirror(&func);
 	return 0;
 }

@@ -73,6 +73,7 @@ static void read_features(struct bnxt_re_caps *caps, const struct bnxt_re_func_i
 	caps->coalescing = bits2 & BNXT_RE_CAP2_CQ_COALESCING;
 	caps->relaxed_ordering = (bits2 & BNXT_RE_CAP2_RELAXED_ORDERING) && caps->pcie_relaxed;
 	caps->rate_limit = bits2 & BNXT_RE_CAP2_RATE_LIMIT;
+	caps->cc_defaults = bits2 & BNXT_RE_CAP2_CC_DEFAULTS;
 	caps->min_rate = le16_to_cpu(info->min_rate);
 	caps->max_rate = le32_to_cpu(info->max_rate);
 }

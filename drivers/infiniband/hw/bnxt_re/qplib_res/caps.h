@@ -39,6 +39,7 @@ struct bnxt_re_caps {
 	bool push;		/* write-combining doorbell pages */
 	bool pacing;
 	bool mirror;
+	bool lossless_queues;	/* several, so a traffic class of 0 must not be sent */
 	bool atomics;
 	bool pcie_relaxed;
 	bool l2_owns_vfs;
@@ -58,6 +59,7 @@ struct bnxt_re_caps {
 	bool coalescing;
 	bool relaxed_ordering;
 	bool rate_limit;
+	bool cc_defaults;	/* firmware sets congestion control up by itself */
 	u32 min_rate;
 	u32 max_rate;
 	u32 max_qps;
