@@ -8,8 +8,8 @@ ccflags-y += -I$(src)
 
 bnxt_re-y += main.o order.o parking.o stages.o trace.o
 
-bnxt_re-y += $(addprefix ib_verbs/, ah.o context.o cq.o device.o events.o flow.o \
-	gid.o gsi.o ioctl.o mr.o pd.o qp.o qp_modify.o srq.o)
+bnxt_re-y += $(addprefix ib_verbs/, ah.o context.o cq.o device.o events.o fatal.o \
+	flow.o gid.o gsi.o ioctl.o mr.o pd.o qp.o qp_modify.o srq.o)
 
 bnxt_re-y += $(addprefix hw_counters/, counters.o pma.o sampler.o table.o)
 

@@ -168,6 +168,15 @@ static void request(struct bnxt_re_aux *aux, bool start)
 	wake_up_all(&aux->changed);
 }
 
+static void restart_work(struct work_struct *work)
+{
+	struct bnxt_re_aux *aux = container_of(work, struct bnxt_re_aux, adapter.restart_work);
+
+	pci_warn(aux->adapter.pdev, "RoCE: %s; restarting RDMA\n", aux->adapter.restart_cause);
+	request(aux, false);
+	request(aux, true);
+}
+
 /* Returns what is left of @timeout, or 0 if the work item is still busy. */
 static long settle(struct bnxt_re_aux *aux, long timeout)
 {
@@ -288,6 +297,7 @@ static struct bnxt_re_aux *alloc_aux(struct bnxt_en_dev *en)
 	spin_lock_init(&aux->lock);
 	init_waitqueue_head(&aux->changed);
 	INIT_WORK(&aux->reconcile_work, reconcile);
+	INIT_WORK(&aux->adapter.restart_work, restart_work);
 	INIT_DELAYED_WORK(&aux->dcb_work, dcb_work);
 	mutex_init(&aux->settings_lock);
 	aux->coalesce = true;
@@ -339,6 +349,7 @@ static void bnxt_re_remove(struct auxiliary_device *adev)
 	struct bnxt_re_aux *aux = auxiliary_get_drvdata(adev);
 
 	forbid_restart(aux);
+	disable_work_sync(&aux->adapter.restart_work);
 	request(aux, false);
 	flush_work(&aux->reconcile_work);
 	leave_en(aux);

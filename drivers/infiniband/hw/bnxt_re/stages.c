@@ -173,20 +173,6 @@ static int register_in_turn(struct bnxt_re_dev *rdev)
 	return bnxt_re_ib_register(rdev);
 }
 
-/* RoCE works without it, so a refusal is only logged. */
-static int cc_on(struct bnxt_re_dev *rdev)
-{
-	if (bnxt_re_owns_cc(&rdev->hw.caps))
-		bnxt_re_cc_switch(&rdev->rcfw, true);
-	return 0;
-}
-
-static void cc_off(struct bnxt_re_dev *rdev)
-{
-	if (bnxt_re_owns_cc(&rdev->hw.caps))
-		bnxt_re_cc_switch(&rdev->rcfw, false);
-}
-
 /* A stage that fails cleans up after itself. */
 static const struct {
 	const char *name;
@@ -210,7 +196,7 @@ static const struct {
 	{ "resource details", bnxt_re_restrack_add },
 	{ "debugfs", bnxt_re_debugfs_add_dev, bnxt_re_debugfs_remove_dev },
 	{ "IB device", register_in_turn, bnxt_re_ib_unregister },
-	{ "congestion control", cc_on, cc_off },
+	{ "congestion control", bnxt_re_cc_start, bnxt_re_cc_stop },
 	{ "settings", bnxt_re_settings_add, bnxt_re_settings_remove },
 };
 

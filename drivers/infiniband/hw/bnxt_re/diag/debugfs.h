@@ -15,6 +15,8 @@ void bnxt_re_debugfs_add_qp(struct bnxt_re_qp *qp);
 void bnxt_re_debugfs_remove_qp(struct bnxt_re_qp *qp);
 
 /* settings.c */
+int bnxt_re_cc_start(struct bnxt_re_dev *rdev);
+void bnxt_re_cc_stop(struct bnxt_re_dev *rdev);
 int bnxt_re_settings_add(struct bnxt_re_dev *rdev);
 void bnxt_re_settings_remove(struct bnxt_re_dev *rdev);
 

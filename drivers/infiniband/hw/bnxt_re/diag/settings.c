@@ -241,6 +241,20 @@ static ssize_t coal_write(struct file *file, const char __user *from, size_t siz
 }
 DEFINE_SHOW_STORE_ATTRIBUTE(coal);
 
+/* RoCE works without it, so a refusal is only logged. */
+int bnxt_re_cc_start(struct bnxt_re_dev *rdev)
+{
+	if (bnxt_re_owns_cc(&rdev->hw.caps))
+		bnxt_re_cc_switch(&rdev->rcfw, true);
+	return 0;
+}
+
+void bnxt_re_cc_stop(struct bnxt_re_dev *rdev)
+{
+	if (bnxt_re_owns_cc(&rdev->hw.caps))
+		bnxt_re_cc_switch(&rdev->rcfw, false);
+}
+
 /* After the driver's own congestion defaults, so that what was written wins */
 int bnxt_re_settings_add(struct bnxt_re_dev *rdev)
 {

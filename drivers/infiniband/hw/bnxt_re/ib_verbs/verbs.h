@@ -5,7 +5,8 @@
 
 #include <rdma/bnxt_re-abi.h>
 
-#include "device.h"
+#include "gid.h"
+#include "qp_state.h"
 
 #define BNXT_RE_FAST_REG_PAGES	BNXT_RE_PTES_PER_PAGE
 #define BNXT_RE_MAX_MR_SIZE	BIT_ULL(39)
@@ -78,23 +79,8 @@ int bnxt_re_ib_register(struct bnxt_re_dev *rdev);
 void bnxt_re_ib_unregister(struct bnxt_re_dev *rdev);
 enum ib_port_state bnxt_re_port_state(struct bnxt_re_dev *rdev);
 
-/* events.c */
-void bnxt_re_events_init(struct bnxt_re_dev *rdev);
-void bnxt_re_fw_event(struct bnxt_re_rcfw *rcfw, const struct bnxt_re_creqe *event);
-void bnxt_re_qp_work(struct work_struct *work);
-void bnxt_re_cq_error_work(struct work_struct *work);
-void bnxt_re_port_event(struct bnxt_re_dev *rdev, enum ib_event_type type);
-
-/* gid.c */
-int bnxt_re_gids_alloc(struct bnxt_re_dev *rdev);
-void bnxt_re_gids_free(struct bnxt_re_dev *rdev);
-int bnxt_re_add_gid(const struct ib_gid_attr *attr, void **context);
-int bnxt_re_del_gid(const struct ib_gid_attr *attr, void **context);
-struct bnxt_re_gid *bnxt_re_gid_get_first(struct bnxt_re_dev *rdev);
-struct bnxt_re_gid *bnxt_re_gid_get_mirror(struct bnxt_re_dev *rdev);
-void bnxt_re_gid_put(struct bnxt_re_dev *rdev, struct bnxt_re_gid *gid);
-u16 bnxt_re_default_gid_id(struct bnxt_re_dev *rdev);
-enum bnxt_re_network bnxt_re_gid_network(const struct ib_gid_attr *attr);
+/* fatal.c */
+void bnxt_re_fatal_work(struct work_struct *work);
 
 /* context.c */
 int bnxt_re_alloc_ucontext(struct ib_ucontext *ibctx, struct ib_udata *udata);
@@ -115,12 +101,6 @@ extern const struct uapi_definition bnxt_re_uapi[];
 /* pd.c */
 int bnxt_re_alloc_pd(struct ib_pd *ibpd, struct ib_udata *udata);
 int bnxt_re_dealloc_pd(struct ib_pd *ibpd, struct ib_udata *udata);
-
-/* ah.c */
-int bnxt_re_ah_create(struct bnxt_re_ah *ah, const struct bnxt_re_gid *gid, bool atomic);
-int bnxt_re_create_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init, struct ib_udata *udata);
-int bnxt_re_query_ah(struct ib_ah *ibah, struct rdma_ah_attr *attr);
-int bnxt_re_destroy_ah(struct ib_ah *ibah, u32 flags);
 
 /* mr.c */
 int bnxt_re_key_alloc(struct ib_pd *ibpd, enum bnxt_re_key_type type, u8 flags, u32 *key);
@@ -155,22 +135,6 @@ int bnxt_re_qp_create(struct bnxt_re_qp *qp, struct ib_qp_init_attr *init, struc
 bool bnxt_re_qp_destroy(struct bnxt_re_qp *qp);
 int bnxt_re_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib_udata *udata);
 int bnxt_re_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata);
-
-/* qp_modify.c */
-int bnxt_re_qp_modify(struct bnxt_re_qp *qp, const struct ib_qp_attr *attr, int mask);
-int bnxt_re_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
-		      struct ib_udata *udata);
-int bnxt_re_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
-		     struct ib_qp_init_attr *init);
-int bnxt_re_qp_set_dscp(struct bnxt_re_qp *qp, u8 dscp);
-void bnxt_re_qp_stall_work(struct work_struct *work);
-
-/* gsi.c */
-int bnxt_re_gsi_create(struct bnxt_re_qp *qp1, struct ib_qp_init_attr *init);
-int bnxt_re_gsi_modify(struct bnxt_re_qp *qp1, const struct ib_qp_attr *attr, int mask);
-void bnxt_re_gsi_destroy(struct bnxt_re_qp *qp1);
-void bnxt_re_gsi_follow_mac(struct bnxt_re_dev *rdev, const u8 *mac);
-void bnxt_re_gsi_follow_dscp(struct bnxt_re_dev *rdev);
 
 /* flow.c */
 struct ib_flow *bnxt_re_create_flow(struct ib_qp *ibqp, struct ib_flow_attr *attr,

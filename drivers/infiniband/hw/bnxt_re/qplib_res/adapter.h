@@ -74,6 +74,8 @@ struct bnxt_re_adapter {
 	struct bnxt_re_vectors vectors;
 	/* Events and flushes, which storage consumers wait for under memory pressure */
 	struct workqueue_struct *event_wq;
+	struct work_struct restart_work;
+	const char *restart_cause;
 	spinlock_t parked_lock;		/* guards @parked */
 	struct list_head parked;
 	atomic64_t tally[BNXT_RE_TALLIES];
@@ -97,6 +99,13 @@ struct bnxt_re_hw {
 
 #define bnxt_re_err(hw, fmt, ...) \
 	dev_err_ratelimited((hw)->dev, "RoCE: " fmt, ##__VA_ARGS__)
+
+/* Asks for the IB device to be made anew, which ends every connection. Any context may call it. */
+static inline void bnxt_re_request_restart(struct bnxt_re_hw *hw, const char *cause)
+{
+	WRITE_ONCE(hw->adapter->restart_cause, cause);
+	queue_work(hw->adapter->event_wq, &hw->adapter->restart_work);
+}
 
 /* One series for the whole function, so that a handle in the wrong ring matches nothing there. */
 static inline u32 bnxt_re_next_generation(struct bnxt_re_hw *hw)
