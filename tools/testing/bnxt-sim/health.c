@@ -196,6 +196,10 @@ static int if_change(struct nic *nic, const void *request, void *reply)
 		out->flags = FUNC_DRV_IF_CHANGE_RESP_FLAGS_HOT_FW_RESET_DONE;
 		nic->health->unreported = false;
 	}
+	if (in->flags & FUNC_DRV_IF_CHANGE_REQ_FLAGS_UP && nic->setting[SET_CAPS_CHANGE]) {
+		out->flags |= FUNC_DRV_IF_CHANGE_RESP_FLAGS_CAPS_CHANGE;
+		nic->setting[SET_CAPS_CHANGE] = 0;
+	}
 	return 0;
 }
 

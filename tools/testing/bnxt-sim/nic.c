@@ -157,7 +157,8 @@ static void register_write(struct nic *nic, uint32_t offset, uint32_t value)
 		check(nic, !(value % NIC_PAGE_SIZE), "grc-window", "base %#x is unaligned", value);
 		nic->grc_window[window] = value;
 	} else if (offset >= REG_ROCE_MAILBOX && offset < REG_ROCE_END) {
-		if (!health_state_lost(nic))
+		/* Without DMA, firmware can fetch no command. */
+		if (!health_state_lost(nic) && pci_is_bus_master(nic))
 			roce_mailbox_write(nic, offset, value);
 	} else {
 		violation(nic, "unknown-register", "write of %#x at %#x", value, offset);

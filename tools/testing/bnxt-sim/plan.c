@@ -35,6 +35,15 @@ static enum plan_kind find_fault(enum channel channel, const char *name)
 	return PLAN_NONE;
 }
 
+/* Takes "@name NUMBER" off the end, if it is there. Returns false for a bad number. */
+static bool take_option(int *argc, char **argv, const char *name, uint64_t *value)
+{
+	if (*argc <= 2 || !g_str_equal(argv[*argc - 2], name))
+		return true;
+	*argc -= 2;
+	return control_number(argv[*argc + 1], UINT32_MAX, value);
+}
+
 bool plan_add(struct nic *nic, enum channel channel, int command, int argc, char **argv)
 {
 	struct plan plan = {
@@ -43,19 +52,18 @@ bool plan_add(struct nic *nic, enum channel channel, int command, int argc, char
 		.fault = argc ? find_fault(channel, argv[0]) : PLAN_NONE,
 	};
 	uint32_t max = faults[plan.fault].max;
-	uint64_t argument = 0, skip = 0;
+	uint64_t argument = 0, skip = 0, times = 1;
 
-	if (argc > 2 && g_str_equal(argv[argc - 2], "after")) {
-		if (!control_number(argv[argc - 1], UINT32_MAX, &skip))
-			return false;
-		argc -= 2;
-	}
+	if (!take_option(&argc, argv, "times", &times) || !times ||
+	    !take_option(&argc, argv, "after", &skip))
+		return false;
 	if (!plan.fault || argc != (max ? 2 : 1))
 		return false;
 	if (max && !control_number(argv[1], max, &argument))
 		return false;
 
 	plan.skip = skip;
+	plan.times = times;
 	plan.argument = argument;
 	g_queue_push_tail(&nic->plans, g_memdup2(&plan, sizeof(plan)));
 	return true;
@@ -77,8 +85,9 @@ static struct plan take(struct nic *nic, enum channel channel, int command)
 		else if (!due)
 			due = plan;
 	}
-	if (due) {
+	if (due)
 		taken = *due;
+	if (due && !--due->times) {
 		g_queue_remove(&nic->plans, due);
 		g_free(due);
 	}
@@ -103,7 +112,11 @@ void plan_clear(struct nic *nic)
 
 void plan_stats(struct nic *nic, GString *out)
 {
-	control_stat(out, "faults_pending", nic->plans.length);
+	uint64_t pending = 0;
+
+	for (GList *link = nic->plans.head; link; link = link->next)
+		pending += ((struct plan *)link->data)->times;
+	control_stat(out, "faults_pending", pending);
 }
 
 static bool run_clear(struct nic *nic, int argc, char **argv, GString *out)

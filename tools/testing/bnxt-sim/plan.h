@@ -43,9 +43,11 @@ struct plan {
 	/* Such commands that are to pass unharmed first */
 	uint32_t skip;
 	uint32_t argument;
+	/* How many commands it is still to meet */
+	uint32_t times;
 };
 
-/* @argv is "FAULT [ARGUMENT] [after N]". */
+/* @argv is "FAULT [ARGUMENT] [after N] [times N]". */
 bool plan_add(struct nic *nic, enum channel channel, int command, int argc, char **argv);
 
 /* Returns what becomes of this command, having made firmware hang or die if that was planned. */

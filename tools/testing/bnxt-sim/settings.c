@@ -40,6 +40,10 @@ static const struct {
 	[SET_CC_DEFAULTS] = { "cc_defaults", 1 },
 	[SET_LINK_SPEED] = { "link_speed", 400 },
 	[SET_FLOW_STATS_ERROR] = { "flow_stats_error", UINT16_MAX },
+	[SET_REPLY_CODES] = { "reply_codes", 1, .p4 = 1, .p5 = 1, .p7 = 1 },
+	[SET_EARLY_LIMITS] = { "early_limits", 1, .p4 = 1, .p5 = 1, .p7 = 1 },
+	[SET_COMMAND_MS] = { "command_ms", 60000 },
+	[SET_CAPS_CHANGE] = { "caps_change", 1 },
 };
 
 void settings_init(struct nic *nic)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Dispatch of firmware commands, and what their handlers have in common */
 #include "command.h"
+#include "qp.h"
 #include "ring.h"
 #include "trace.h"
 
@@ -170,7 +171,7 @@ static bool allowed_now(struct command *cmd)
 	if (opcode == BNXT_RE_OP_QUERY_FUNC || opcode == BNXT_RE_OP_QUERY_VERSION ||
 	    (opcode == BNXT_RE_OP_INITIALIZE_FW ? !roce->initialized : roce->initialized))
 		return true;
-	if (!excused(cmd))
+	if (!excused(cmd) && !(roce->orphaned && opcode == BNXT_RE_OP_DEINITIALIZE_FW))
 		violation(roce->nic, "command-order", "%s %s INITIALIZE_FW",
 			  bnxt_re_opcode_name(opcode), roce->initialized ? "after" : "before");
 	return false;
@@ -187,6 +188,13 @@ bool command_confuses_driver(const struct command *cmd)
 	switch (cmd->hdr.opcode) {
 	case BNXT_RE_OP_INITIALIZE_FW:
 		return cmd->fault != PLAN_FAIL;
+	case BNXT_RE_OP_QUERY_VERSION:
+		/* This is how a driver tells whether firmware is there at all. */
+		return cmd->fault != PLAN_FAIL && cmd->roce->initialized;
+	case BNXT_RE_OP_MODIFY_QP:
+		/* A driver that can't stop a QP may stop firmware instead. */
+		return cmd->modify_qp.mask & BNXT_RE_MOD_STATE &&
+		       FIELD_GET(BNXT_RE_STATE, cmd->modify_qp.state) == QP_ERROR;
 	case BNXT_RE_OP_DESTROY_QP:
 	case BNXT_RE_OP_DESTROY_SRQ:
 	case BNXT_RE_OP_DESTROY_CQ:
@@ -218,13 +226,21 @@ static bool run(struct command *cmd)
 	return handlers[opcode](cmd) || cmd->pretended;
 }
 
+/* The stock driver's header gives MODIFY_GID's reply the code of ADD_GID's. */
+static u8 reply_code(const struct command *cmd)
+{
+	if (!cmd->roce->nic->setting[SET_REPLY_CODES])
+		return 0;
+	return cmd->hdr.opcode == BNXT_RE_OP_MODIFY_GID ? BNXT_RE_OP_ADD_GID : cmd->hdr.opcode;
+}
+
 void command_execute(struct command *cmd)
 {
 	struct roce *roce = cmd->roce;
 
 	cmd->executed = true;
 	cmd->reply.type = BNXT_RE_EVENT_FIRMWARE;
-	cmd->reply.code = cmd->hdr.opcode;
+	cmd->reply.code = reply_code(cmd);
 	cmd->reply.cookie = cmd->hdr.cookie;
 	if (!run(cmd)) {
 		cmd->reply.status = cmd->reply.status ?: BNXT_RE_STATUS_BAD_PARAMETER;

@@ -159,6 +159,7 @@ void roce_reset(struct nic *nic)
 {
 	struct roce *roce = nic->roce;
 
+	roce->orphaned |= roce->initialized || roce->excused;
 	engine_stop(roce);
 	mailbox_reset(roce);
 	congestion_reset(roce);
@@ -227,7 +228,7 @@ void roce_stat_ctx_freed(struct nic *nic, uint32_t id)
 
 const struct control_command roce_commands[] = {
 	{ "cmd", "OPCODE|any " PLAN_USAGE
-	  "|duplicate|delay MS|taken|ones|zeros [after N]", mailbox_fault_control },
+	  "|duplicate|delay MS|taken|ones|zeros [after N] [times N]", mailbox_fault_control },
 	{ "event", "function CODE | hwrm | doorbell-queue", mailbox_event_control },
 	{ "garbage", "cqe|failure|notification|event COUNT", garbage_control },
 	{ "mark", "TEXT", trace_mark_control },

@@ -68,6 +68,8 @@ struct roce {
 	bool limits_requeried;
 	/* An injected fault has kept the driver from shutting firmware down in order. */
 	bool excused;
+	/* A reset has ended what a driver had started, and that driver may not know. */
+	bool orphaned;
 	struct bnxt_re_cmd_init_fw init;
 	bool mirroring;
 	struct congestion cc;

@@ -42,8 +42,13 @@ static void fill_capabilities(struct roce *roce, struct bnxt_re_func_info *info)
 static void garble_limits(struct command *cmd, struct bnxt_re_func_info *info)
 {
 	const struct bnxt_re_func_info truth = *info;
+	struct roce *roce = cmd->roce;
 
 	command_garble(cmd, info, sizeof(*info));
+	/* A P4 PF needs its limits early, to size the context memory. */
+	if (!roce->initialized && !roce->cap[SET_EARLY_LIMITS] &&
+	    (gen(roce) != CHIP_P4 || roce->nic->chip->vf))
+		memset(info, 0, sizeof(*info));
 	info->caps = truth.caps;
 	info->caps2 = truth.caps2;
 	info->l2_db_pages = truth.l2_db_pages;
@@ -116,6 +121,7 @@ bool do_initialize(struct command *cmd)
 
 	roce->init = *init;
 	roce->initialized = true;
+	roce->orphaned = false;
 	roce->limits_requeried = false;
 	return true;
 }

@@ -15,6 +15,8 @@ struct mailbox {
 	u16 consumer;
 	bool configured;
 	bool started;
+	/* When slow firmware will be through with the commands that it has, in milliseconds */
+	int64_t busy_until;
 	/* Commands whose reply is still to come */
 	GQueue owed;
 };
@@ -90,7 +92,15 @@ static void check_cookie(struct command *cmd)
 static u32 hold_ms(struct roce *roce)
 {
 	u32 jitter = roce->nic->setting[SET_REPLY_JITTER];
+	u32 each = roce->nic->setting[SET_COMMAND_MS];
+	struct mailbox *box = roce->mailbox;
 
+	if (each) {
+		int64_t now = g_get_monotonic_time() / G_TIME_SPAN_MILLISECOND;
+
+		box->busy_until = MAX(box->busy_until, now) + each;
+		return box->busy_until - now;
+	}
 	if (jitter)
 		return g_rand_int_range(roce->nic->rand, 0, jitter + 1);
 	return one_in(roce, 8) ? REORDER_MS : 0;
@@ -174,11 +184,9 @@ static void restart(struct roce *roce)
 {
 	struct mailbox *box = roce->mailbox;
 
-	if (roce->initialized) {
-		check(roce->nic, roce->excused, "teardown-order",
-		      "the mailbox was restarted without DEINITIALIZE_FW");
-		engine_stop(roce);
-	}
+	/* Nothing shows that this stops what was running, so it doesn't. */
+	check(roce->nic, !roce->initialized || roce->excused, "teardown-order",
+	      "the mailbox was restarted without DEINITIALIZE_FW");
 	g_queue_clear_full(&box->owed, command_free);
 	memcpy(roce->cap, roce->nic->setting, sizeof(roce->cap));
 	box->consumer = 0;
