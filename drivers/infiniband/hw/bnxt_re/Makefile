@@ -6,7 +6,9 @@ obj-$(CONFIG_INFINIBAND_BNXT_RE_KUNIT_TEST) += tests/
 
 ccflags-y += -I$(src)
 
-bnxt_re-y += main.o order.o parking.o stages.o trace.o
+bnxt_re-y += main.o lifecycle.o order.o pci_reset.o restart.o stages.o trace.o
+
+bnxt_re-y += ib_verbs/exposure.o ib_verbs/reserve.o
 
 bnxt_re-y += $(addprefix ib_verbs/, ah.o context.o cq.o device.o events.o fatal.o \
 	flow.o gid.o gsi.o ioctl.o mr.o pd.o qp.o qp_modify.o srq.o)
@@ -18,7 +20,8 @@ bnxt_re-y += $(addprefix diag/, coredump.o debugfs.o errors.o restrack.o setting
 
 bnxt_re-y += $(addprefix qplib_fp/, cq.o nq.o p4_fence.o p4_gsi.o qp.o rq.o sq.o wq.o)
 
-bnxt_re-y += $(addprefix qplib_rcfw/, cc.o channel.o evq.o func.o hwrm.o)
+bnxt_re-y += $(addprefix qplib_rcfw/, cc.o channel.o evq.o func.o health.o hwrm.o \
+	leftover.o slots.o)
 
 bnxt_re-y += $(addprefix qplib_res/, caps.o ctx_mem.o doorbell.o layout.o mem.o \
-	pacing.o quota.o)
+	pacing.o parking.o quota.o)

@@ -125,6 +125,26 @@ static inline bool bnxt_re_has_qp_buffer(const struct uverbs_attr_bundle *attrs)
 #define resize_user_cq				resize_cq
 #endif
 
+#ifdef HAVE_CREATE_USER_CQ
+#define BNXT_RE_CREATE_USER_CQ(fn)		.create_user_cq = fn,
+#else
+#define BNXT_RE_CREATE_USER_CQ(fn)
+#endif
+
+#ifdef HAVE_PRE_DESTROY_CQ
+#define BNXT_RE_PRE_DESTROY_CQ(fn)		.pre_destroy_cq = fn,
+#define bnxt_re_compat_cancel_poll(...)		do {} while (0)
+#else
+#define BNXT_RE_PRE_DESTROY_CQ(fn)
+
+/* The core has stopped its polling too soon: a notification may have started it again since. */
+static inline void bnxt_re_compat_cancel_poll(struct ib_cq *ibcq)
+{
+	if (ibcq->poll_ctx == IB_POLL_WORKQUEUE || ibcq->poll_ctx == IB_POLL_UNBOUND_WORKQUEUE)
+		cancel_work_sync(&ibcq->work);
+}
+#endif
+
 #ifdef HAVE_CORE_PORT_EVENTS
 #define bnxt_re_compat_exit()			do {} while (0)
 #else

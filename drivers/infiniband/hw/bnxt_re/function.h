@@ -5,6 +5,8 @@
 
 #include "qplib_rcfw/channel.h"
 
+#define BNXT_RE_VERSION	"0.2"
+
 /* bnxt_en's auxiliary device. It outlives the IB device, which a reset replaces. */
 struct bnxt_re_aux {
 	struct bnxt_re_adapter adapter;
@@ -14,14 +16,31 @@ struct bnxt_re_aux {
 	struct work_struct reconcile_work;
 	struct delayed_work dcb_work;
 	wait_queue_head_t changed;	/* @idle or @stop_wanted has been set */
-	spinlock_t lock;		/* guards the next five */
+	spinlock_t lock;		/* guards the next six */
 	struct bnxt_re_dev *rdev;	/* changed only from @wq */
 	bool start_wanted;
 	bool stop_wanted;
 	bool leaving;
 	bool idle;
+	bool suspended;			/* by bnxt_en */
 	bool joined;			/* registered with bnxt_en */
-	bool was_reset;			/* a resume has come, so this isn't the first start */
+	bool was_reset;			/* a resume has come since the last start */
+	bool reset_done;		/* by ourselves, since the last stop */
+	bool has_started;		/* at any time */
+	struct list_head node;		/* in main.c's list */
+
+	/* These use @rdev during a suspend or after it, so a stop flushes them. */
+	struct work_struct past_reset_work;
+	struct work_struct overdue_work;
+	struct work_struct stop_qps_work;
+
+	struct delayed_work pci_reset_work;
+
+	/* restart.c, from @wq alone */
+	unsigned long last_restart;	/* in jiffies */
+	u32 restarts;			/* in a row */
+	u32 failed_starts;		/* likewise, and of a kind that another try may mend */
+
 	unsigned long en_events;
 	int index;			/* in the IB device's name */
 

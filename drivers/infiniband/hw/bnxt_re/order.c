@@ -52,4 +52,11 @@ void bnxt_re_order_leave(int index)
 {
 	if (index >= 0)
 		xa_erase(&adapters, index);
+	wake_up_all(&turn);
+}
+
+/* Waits until every adapter's first start has ended, or @timeout has. */
+void bnxt_re_order_settle(long timeout)
+{
+	wait_event_timeout(turn, !xa_marked(&adapters, STARTING), timeout);
 }

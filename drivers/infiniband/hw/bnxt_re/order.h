@@ -7,5 +7,6 @@ int bnxt_re_order_join(void);
 void bnxt_re_order_wait(int index);
 void bnxt_re_order_pass(int index);
 void bnxt_re_order_leave(int index);
+void bnxt_re_order_settle(long timeout);
 
 #endif

@@ -5,6 +5,7 @@
 #include "hw_counters/counters.h"
 #include "ib_verbs/verbs.h"
 #include "order.h"
+#include "qplib_res/parking.h"
 #include "stages.h"
 
 #define MIN_VECTORS	2
@@ -72,21 +73,53 @@ static void stop_pacing(struct bnxt_re_dev *rdev)
 	bnxt_re_pacing_stop(&rdev->pacing);
 }
 
+static int read_features(struct bnxt_re_dev *rdev)
+{
+	return bnxt_re_fw_read_features(&rdev->rcfw);
+}
+
 static int read_limits(struct bnxt_re_dev *rdev)
 {
 	return bnxt_re_fw_read_limits(&rdev->rcfw);
 }
 
+/* It is only shown, so the device does without. */
 static int read_version(struct bnxt_re_dev *rdev)
 {
-	return bnxt_re_fw_read_version(&rdev->rcfw);
+	bnxt_re_fw_read_version(&rdev->rcfw);
+	return 0;
 }
 
 static void stop_firmware(struct bnxt_re_dev *rdev)
 {
-	bnxt_re_fw_deinit(&rdev->rcfw);
+	struct bnxt_re_adapter *adapter = rdev->hw.adapter;
+	int err = bnxt_re_fw_deinit(&rdev->rcfw);
+
 	bnxt_re_stats_ctx_free(&rdev->hw, &rdev->stats);
-	bnxt_re_ctx_mem_put(&rdev->hw, &rdev->ctx_mem, rdev->rcfw.initialized);
+	bnxt_re_ctx_mem_put(&rdev->hw, &rdev->ctx_mem, err ? BNXT_RE_UNTIL_STOP : BNXT_RE_UNUSED);
+	/* If firmware was stopped under its consumers, they have parked memory since. */
+	if (rdev->rcfw.stop_sent && !err)
+		bnxt_re_parking_stopped(adapter);
+}
+
+/*
+ * An earlier IB device may have had to leave firmware running. If a reset has been announced since,
+ * that is taken on trust until firmware refuses to start, because bnxt_en can call a reset off.
+ */
+static int initialize_firmware(struct bnxt_re_dev *rdev, struct bnxt_re_cmd_init_fw *cmd)
+{
+	bool earlier = rdev->hw.adapter->initialized;
+	struct bnxt_re_rcfw *rcfw = &rdev->rcfw;
+	int err;
+
+	if (earlier && !rdev->hw.after_reset &&
+	    bnxt_re_cmd_unsure(bnxt_re_fw_deinit_earlier(rcfw)))
+		return -ETIMEDOUT;
+	err = bnxt_re_fw_init(rcfw, cmd, rdev->stats.id);
+	if (err && !bnxt_re_cmd_unsure(err) && earlier && rdev->hw.after_reset &&
+	    !bnxt_re_fw_deinit_earlier(rcfw))
+		err = bnxt_re_fw_init(rcfw, cmd, rdev->stats.id);
+	return err;
 }
 
 static int start_firmware(struct bnxt_re_dev *rdev)
@@ -97,14 +130,13 @@ static int start_firmware(struct bnxt_re_dev *rdev)
 	if (rdev->hw.caps.host_contexts)
 		err = bnxt_re_ctx_mem_alloc(&rdev->hw, &rdev->ctx_mem, &cmd);
 	err = err ?: bnxt_re_stats_ctx_alloc(&rdev->hw, &rdev->stats) ?:
-	      bnxt_re_fw_init(&rdev->rcfw, &cmd, rdev->stats.id);
+	      initialize_firmware(rdev, &cmd);
 	if (err) {
 		stop_firmware(rdev);
 		return err;
 	}
-	/* Firmware takes INITIALIZE_FW only once, so the reset has really happened. */
-	if (READ_ONCE(rdev->aux->was_reset))
-		bnxt_re_free_parked(rdev->hw.adapter);
+	/* Firmware takes INITIALIZE_FW only while stopped, so it has nothing from before. */
+	bnxt_re_parking_stopped(rdev->hw.adapter);
 	return 0;
 }
 
@@ -153,7 +185,7 @@ static int set_vf_quotas(struct bnxt_re_dev *rdev)
 	int vfs = pci_sriov_get_totalvfs(rdev->hw.adapter->pdev);
 
 	if (vfs > 0 && !rdev->hw.caps.vf && !rdev->hw.caps.l2_owns_vfs)
-		bnxt_re_fw_set_vf_quotas(&rdev->rcfw, vfs);
+		bnxt_re_fw_set_vf_quotas(&rdev->rcfw, vfs, rdev->stats.id);
 	return 0;
 }
 
@@ -165,6 +197,17 @@ static int alloc_mirror_stats(struct bnxt_re_dev *rdev)
 static void free_mirror_stats(struct bnxt_re_dev *rdev)
 {
 	bnxt_re_stats_ctx_free(&rdev->hw, &rdev->mirror_stats);
+}
+
+/* Whether the rings that follow are still ours to free depends on it. */
+static void await_outcome_of_suspend(struct bnxt_re_dev *rdev)
+{
+	flush_work(&rdev->aux->overdue_work);
+}
+
+static void settle_leftovers(struct bnxt_re_dev *rdev)
+{
+	bnxt_re_leftovers_settle(&rdev->rcfw);
 }
 
 static int register_in_turn(struct bnxt_re_dev *rdev)
@@ -182,7 +225,7 @@ static const struct {
 	{ "capabilities", read_caps },
 	{ "command channel", open_channel, close_channel },
 	{ "doorbell pacing", start_pacing, stop_pacing },
-	{ "first limits", read_limits },
+	{ "first limits", read_features },
 	{ "firmware version", read_version },
 	{ "firmware start", start_firmware, stop_firmware },
 	{ "limits", read_limits },
@@ -190,7 +233,9 @@ static const struct {
 	{ "notification queues", create_nqs, destroy_nqs },
 	{ "VF quotas", set_vf_quotas },
 	{ "mirror statistics", alloc_mirror_stats, free_mirror_stats },
+	{ .down = await_outcome_of_suspend },
 	{ "GID table", bnxt_re_gids_alloc, bnxt_re_gids_free },
+	{ .down = settle_leftovers },
 	{ "counters", bnxt_re_counters_start, bnxt_re_counters_stop },
 	{ "sysfs", bnxt_re_sysfs_add },
 	{ "resource details", bnxt_re_restrack_add },
@@ -206,6 +251,8 @@ int bnxt_re_dev_up(struct bnxt_re_dev *rdev)
 	for (; rdev->stages_up < ARRAY_SIZE(stages); rdev->stages_up++) {
 		int err = -ENODEV;
 
+		if (!stages[rdev->stages_up].up)
+			continue;
 		if (!bnxt_re_rcfw_dead(&rdev->rcfw))
 			err = stages[rdev->stages_up].up(rdev);
 		if (err) {
@@ -237,7 +284,10 @@ struct bnxt_re_dev *bnxt_re_dev_alloc(struct bnxt_re_aux *aux)
 	ida_init(&rdev->pds);
 	mutex_init(&rdev->qp1_lock);
 	bnxt_re_events_init(rdev);
-	bnxt_re_rcfw_init(&rdev->rcfw, &rdev->hw, bnxt_re_fw_event);
+	mutex_init(&rdev->hw.kernel_qp_lock);
+	mutex_init(&rdev->hw.fence_lock);
+	mutex_init(&rdev->hw.halt_lock);
+	bnxt_re_rcfw_init(&rdev->rcfw, &rdev->hw, bnxt_re_fw_event, &rdev->ibdev.client_data_rwsem);
 	return rdev;
 }
 

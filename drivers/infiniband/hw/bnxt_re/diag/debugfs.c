@@ -5,6 +5,7 @@
 
 #include "debugfs.h"
 #include "errors.h"
+#include "qplib_res/parking.h"
 
 static struct dentry *root;
 
@@ -25,15 +26,19 @@ static int errors_show(struct seq_file *s, void *unused)
 }
 DEFINE_SHOW_ATTRIBUTE(errors);
 
-static int parked_get(void *data, u64 *count)
+static int parked_get(void *adapter, u64 *count)
 {
-	struct bnxt_re_adapter *adapter = data;
-
-	guard(spinlock)(&adapter->parked_lock);
-	*count = list_count_nodes(&adapter->parked);
+	*count = bnxt_re_parking_size(adapter).buffers;
 	return 0;
 }
 DEFINE_DEBUGFS_ATTRIBUTE(parked_fops, parked_get, NULL, "%llu\n");
+
+static int parked_bytes_get(void *adapter, u64 *bytes)
+{
+	*bytes = bnxt_re_parking_size(adapter).bytes;
+	return 0;
+}
+DEFINE_DEBUGFS_ATTRIBUTE(parked_bytes_fops, parked_bytes_get, NULL, "%llu\n");
 
 /* These can be read while there is no IB device, when they are needed most. */
 void bnxt_re_debugfs_add_aux(struct bnxt_re_aux *aux)
@@ -41,6 +46,8 @@ void bnxt_re_debugfs_add_aux(struct bnxt_re_aux *aux)
 	aux->debugfs = debugfs_create_dir(pci_name(aux->adapter.pdev), root);
 	debugfs_create_file("errors", 0400, aux->debugfs, aux, &errors_fops);
 	debugfs_create_file_unsafe("parked", 0400, aux->debugfs, &aux->adapter, &parked_fops);
+	debugfs_create_file_unsafe("parked_bytes", 0400, aux->debugfs, &aux->adapter,
+				   &parked_bytes_fops);
 }
 
 void bnxt_re_debugfs_remove_aux(struct bnxt_re_aux *aux)

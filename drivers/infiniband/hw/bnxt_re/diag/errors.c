@@ -144,8 +144,9 @@ static const char *owner_of(const struct rdma_restrack_entry *res, char buf[BNXT
 		snprintf(buf, BNXT_RE_OWNER_SIZE, "kernel [%s]", res->kern_name ?: KBUILD_MODNAME);
 		return buf;
 	}
+	/* Callers hold locks that interrupts take, so do without the task's. A name may be torn. */
+	strscpy(comm, res->task->comm);
 	/* A process picks its own name, and mustn't forge a line of the log with it. */
-	get_task_comm(comm, res->task);
 	snprintf(buf, BNXT_RE_OWNER_SIZE, "%*pEp[%d]", (int)strlen(comm), comm,
 		 task_tgid_nr(res->task));
 	return buf;

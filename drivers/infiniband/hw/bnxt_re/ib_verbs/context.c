@@ -11,8 +11,8 @@ static void map_free(struct bnxt_re_hw *hw, struct bnxt_re_mmap *map)
 {
 	if (map->page)
 		put_page(map->page);
-	if (map->dpi && !map->tainted)
-		bnxt_re_dpi_free(hw, map->dpi);
+	if (map->dpi)
+		ida_free(&hw->user_dbs, map->dpi);
 	kfree(map);
 }
 
@@ -21,7 +21,7 @@ void bnxt_re_mmap_free(struct rdma_user_mmap_entry *entry)
 	map_free(hw_of(entry->ucontext), container_of(entry, struct bnxt_re_mmap, entry));
 }
 
-static int map_fill(struct bnxt_re_hw *hw, struct bnxt_re_mmap *map, struct page *page)
+static int map_fill(struct bnxt_re_dev *rdev, struct bnxt_re_mmap *map, struct page *page)
 {
 	int dpi;
 
@@ -34,7 +34,7 @@ static int map_fill(struct bnxt_re_hw *hw, struct bnxt_re_mmap *map, struct page
 		return map->page ? 0 : -ENOMEM;
 	case BNXT_RE_MMAP_DOORBELL:
 	case BNXT_RE_MMAP_PUSH:
-		dpi = bnxt_re_dpi_alloc(hw);
+		dpi = bnxt_re_number_alloc(rdev, BNXT_RE_NUMBER_DPI, true);
 		map->dpi = max(dpi, 0);
 		return min(dpi, 0);
 	default:
@@ -47,18 +47,18 @@ struct bnxt_re_mmap *bnxt_re_mmap_new(struct bnxt_re_context *ctx, enum bnxt_re_
 				      struct page *page)
 {
 	struct bnxt_re_mmap *map = kzalloc_obj(*map, GFP_KERNEL_ACCOUNT);
-	struct bnxt_re_hw *hw = hw_of(&ctx->ibctx);
+	struct bnxt_re_dev *rdev = to_bnxt_re_dev(ctx->ibctx.device);
 	int err;
 
 	if (!map)
 		return ERR_PTR(-ENOMEM);
 	map->kind = kind;
 	/* The provider expects the shared page at offset 0. */
-	err = map_fill(hw, map, page) ?:
+	err = map_fill(rdev, map, page) ?:
 	      rdma_user_mmap_entry_insert_range(&ctx->ibctx, &map->entry, PAGE_SIZE, 0,
 						kind == BNXT_RE_MMAP_SHARED ? 0 : U32_MAX);
 	if (err) {
-		map_free(hw, map);
+		map_free(&rdev->hw, map);
 		return ERR_PTR(err);
 	}
 	return map;
@@ -125,10 +125,10 @@ struct bnxt_re_mmap *bnxt_re_context_doorbell(struct bnxt_re_context *ctx)
 }
 
 /* For a CQ or an SRQ, which always uses the context's own doorbell page */
-void bnxt_re_context_taint(struct ib_udata *udata, bool leftover)
+void bnxt_re_context_taint(struct ib_udata *udata, u32 ticket)
 {
-	if (udata && leftover)
-		bnxt_re_doorbell_taint(bnxt_re_context_of(udata)->doorbell, true);
+	if (udata && ticket)
+		bnxt_re_doorbell_taint(bnxt_re_context_of(udata)->doorbell, ticket);
 }
 
 /* The provider reads byte 0 of whatever it maps, so each queue needs a whole page. */

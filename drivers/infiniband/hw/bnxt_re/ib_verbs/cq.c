@@ -52,7 +52,8 @@ static int prepare_kernel(struct bnxt_re_cq *cq, u32 cqes)
 	return cq->source.mem ? BNXT_RE_KERNEL_DPI : -ENOMEM;
 }
 
-static int create_in_firmware(struct bnxt_re_dev *rdev, struct bnxt_re_cq *cq, u32 dpi)
+static int create_in_firmware(struct bnxt_re_dev *rdev, struct bnxt_re_cq *cq, u32 dpi,
+			      u32 *ticket)
 {
 	struct bnxt_re_cmd_create_cq cmd = {
 		.hdr.opcode = BNXT_RE_OP_CREATE_CQ,
@@ -72,6 +73,7 @@ static int create_in_firmware(struct bnxt_re_dev *rdev, struct bnxt_re_cq *cq, u
 	}
 	err = bnxt_re_exec(&rdev->rcfw, &call);
 	cq->source.id = le32_to_cpu(call.reply.id);
+	*ticket = call.ticket;
 	return err;
 }
 
@@ -92,30 +94,32 @@ static void withdraw(struct bnxt_re_cq *cq)
 	bnxt_re_toggle_free(&cq->source);
 }
 
-static void release(struct bnxt_re_cq *cq, struct ib_udata *udata, bool in_use)
+static void release(struct bnxt_re_cq *cq, struct ib_udata *udata, u32 ticket)
 {
-	bnxt_re_context_taint(udata, in_use);
-	bnxt_re_mem_put(cq->hw, cq->source.mem, in_use);
-	bnxt_re_mem_put(cq->hw, cq->old_ring, in_use);
+	bnxt_re_context_taint(udata, ticket);
+	bnxt_re_mem_put(cq->hw, cq->source.mem, ticket);
+	bnxt_re_mem_put(cq->hw, cq->old_ring, ticket);
+	bnxt_re_gauge_down(cq->hw, BNXT_RE_GAUGE_CQ);
 }
 
-/* Gives up a CQ that was never published, and that firmware may have @in_use. */
-static void abandon(struct bnxt_re_cq *cq, struct ib_udata *udata, bool in_use)
+/* Gives up a CQ that was never published. */
+static void abandon(struct bnxt_re_cq *cq, struct ib_udata *udata, u32 ticket)
 {
 	withdraw(cq);
-	release(cq, udata, in_use);
+	release(cq, udata, ticket);
 }
 
 static void destroy(struct bnxt_re_dev *rdev, struct bnxt_re_cq *cq, struct ib_udata *udata)
 {
-	int err;
+	u32 ticket;
 
 	xa_cmpxchg_irq(&rdev->cqs, cq->source.id, cq, NULL, 0);
 	withdraw(cq);
-	err = bnxt_re_destroy_id(&rdev->rcfw, BNXT_RE_OP_DESTROY_CQ, cq->source.id);
+	bnxt_re_compat_cancel_poll(&cq->ibcq);
+	ticket = bnxt_re_destroy_queue(rdev, BNXT_RE_OP_DESTROY_CQ, cq->source.id);
 	if (cancel_work_sync(&cq->error_work))
 		bnxt_re_report_cq_error(cq, cq->error_reason);
-	release(cq, udata, err);
+	release(cq, udata, ticket);
 }
 
 /* Firmware has made @cq. On an error it is given up. */
@@ -125,7 +129,7 @@ static int publish(struct bnxt_re_dev *rdev, struct bnxt_re_cq *cq, struct ib_ud
 
 	/* Firmware gave out the ID of a live CQ, which a destroy would hit. */
 	if (err == -EBUSY) {
-		abandon(cq, udata, true);
+		abandon(cq, udata, bnxt_re_leftover_unnamed(&rdev->rcfw));
 		return -EIO;
 	}
 	if (!err) {
@@ -145,12 +149,16 @@ int bnxt_re_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 	struct ib_udata *udata = attrs ? &attrs->driver_udata : NULL;
 	struct bnxt_re_dev *rdev = to_bnxt_re_dev(ibcq->device);
 	struct bnxt_re_cq *cq = to_bnxt_re_cq(ibcq);
+	u32 ticket = BNXT_RE_UNUSED;
 	int dpi, err;
 
 	if (attr->flags)
 		return -EOPNOTSUPP;
 	if (!attr->cqe || attr->cqe > rdev->hw.caps.max_cqes)
 		return -EINVAL;
+	err = bnxt_re_gauge_claim(&rdev->hw, BNXT_RE_GAUGE_CQ, rdev->hw.caps.max_cqs, udata);
+	if (err)
+		return err;
 
 	bnxt_re_cq_init(cq, &rdev->hw);
 	mutex_init(&cq->resize_lock);
@@ -158,9 +166,9 @@ int bnxt_re_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 	dpi = attrs ? prepare_user(cq, attr->cqe, attrs) : prepare_kernel(cq, attr->cqe);
 	err = min(dpi, 0) ?:
 	      bnxt_re_source_reserve(&cq->source, rdev->nqs, rdev->nq_count, attr->comp_vector) ?:
-	      create_in_firmware(rdev, cq, dpi);
+	      create_in_firmware(rdev, cq, dpi, &ticket);
 	if (err) {
-		abandon(cq, udata, bnxt_re_cmd_unsure(err));
+		abandon(cq, udata, ticket);
 		return err;
 	}
 
@@ -168,7 +176,15 @@ int bnxt_re_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 	if (err)
 		return err;
 	bnxt_re_udata_done(udata);
-	bnxt_re_gauge_up(cq->hw, BNXT_RE_GAUGE_CQ);
+	bnxt_re_gauge_mark(cq->hw, BNXT_RE_GAUGE_CQ);
+	return 0;
+}
+
+/* The core is about to stop its polling, which a notification must not start again. */
+int bnxt_re_pre_destroy_cq(struct ib_cq *ibcq)
+{
+	guard(spinlock_irqsave)(&to_bnxt_re_cq(ibcq)->source.nq->evq.lock);
+	ibcq->comp_handler = NULL;
 	return 0;
 }
 
@@ -180,7 +196,6 @@ int bnxt_re_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 	if (err)
 		return err;
 	destroy(rdev, to_bnxt_re_cq(ibcq), udata);
-	bnxt_re_gauge_down(&rdev->hw, BNXT_RE_GAUGE_CQ);
 	return 0;
 }
 
@@ -190,11 +205,15 @@ static int resize(struct bnxt_re_cq *cq, u64 va, u32 depth)
 		.hdr.opcode = BNXT_RE_OP_RESIZE_CQ,
 		.id = cpu_to_le32(cq->source.id),
 	};
+	struct bnxt_re_call call = BNXT_RE_CALL(cmd, .lingers = true);
 	struct bnxt_re_mem *mem;
 	struct ib_umem *umem;
 	int err;
 
 	guard(mutex)(&cq->resize_lock);
+	/* After a resize that went unanswered, nobody knows which ring the chip has. */
+	if (cq->source.mem->companion)
+		return -EIO;
 	umem = ib_umem_get_va(cq->ibcq.device, va, ring_bytes(depth), IB_ACCESS_LOCAL_WRITE);
 	mem = bnxt_re_mem_user_ring(cq->hw, umem, ring_bytes(depth));
 	if (IS_ERR(mem))
@@ -203,12 +222,16 @@ static int resize(struct bnxt_re_cq *cq, u64 va, u32 depth)
 	cmd.shape = le32_encode_bits(mem->levels, BNXT_RE_RING_LEVELS) |
 		    le32_encode_bits(depth, BNXT_RE_RESIZE_DEPTH);
 	cmd.root = cpu_to_le64(mem->root);
-	err = bnxt_re_exec(&to_bnxt_re_dev(cq->ibcq.device)->rcfw, &BNXT_RE_CALL(cmd));
-	if (err) {
+	err = bnxt_re_exec(&to_bnxt_re_dev(cq->ibcq.device)->rcfw, &call);
+	if (bnxt_re_cmd_unsure(err)) {
 		/* The chip may yet turn to a ring that the process has given up. */
-		if (bnxt_re_cmd_unsure(err))
-			queue_work(cq->hw->adapter->event_wq, &cq->error_work);
-		bnxt_re_mem_put(cq->hw, mem, bnxt_re_cmd_unsure(err));
+		queue_work(cq->hw->adapter->event_wq, &cq->error_work);
+		mem->ticket = call.ticket;
+		cq->source.mem->companion = mem;
+		return err;
+	}
+	if (err) {
+		bnxt_re_mem_put(cq->hw, mem, BNXT_RE_UNUSED);
 		return err;
 	}
 	/*
@@ -216,7 +239,7 @@ static int resize(struct bnxt_re_cq *cq, u64 va, u32 depth)
 	 * the process sees that, and it could lie, so the ring stays pinned until
 	 * firmware has taken yet another, or has destroyed the CQ.
 	 */
-	bnxt_re_mem_put(cq->hw, cq->old_ring, false);
+	bnxt_re_mem_put(cq->hw, cq->old_ring, BNXT_RE_UNUSED);
 	cq->old_ring = cq->source.mem;
 	cq->source.mem = mem;
 	WRITE_ONCE(cq->depth, depth);

@@ -185,9 +185,11 @@ static const struct ib_device_ops ops = {
 
 	INIT_RDMA_OBJ_SIZE(ib_cq, bnxt_re_cq, ibcq),
 	.create_cq = bnxt_re_create_cq,
+	BNXT_RE_CREATE_USER_CQ(bnxt_re_create_cq)
 	.resize_user_cq = bnxt_re_resize_cq,
 	.poll_cq = bnxt_re_poll_cq,
 	.req_notify_cq = bnxt_re_req_notify_cq,
+	BNXT_RE_PRE_DESTROY_CQ(bnxt_re_pre_destroy_cq)
 	.destroy_cq = bnxt_re_destroy_cq,
 
 	INIT_RDMA_OBJ_SIZE(ib_srq, bnxt_re_srq, ibsrq),

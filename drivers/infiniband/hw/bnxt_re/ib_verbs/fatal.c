@@ -28,9 +28,9 @@ void bnxt_re_fatal_work(struct work_struct *work)
 {
 	struct bnxt_re_dev *rdev = container_of(work, struct bnxt_re_dev, fatal_work);
 
-	dev_err(rdev->hw.dev, "RoCE: %s; RDMA is down until the adapter is reset\n",
-		rdev->rcfw.cause);
+	dev_err(rdev->hw.dev, "RoCE: %s; RDMA is down\n", rdev->rcfw.cause);
 	bnxt_re_coredump(rdev);
+	bnxt_re_halt_if_exposed(rdev);
 	if (!READ_ONCE(rdev->registered) && xa_empty(&rdev->cqs))
 		return;
 	bnxt_re_pacing_report_dead(&rdev->pacing);

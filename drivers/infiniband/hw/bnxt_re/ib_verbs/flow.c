@@ -21,7 +21,9 @@ static int start_mirror(struct bnxt_re_dev *rdev, u32 qpn)
 	err = bnxt_re_hwrm_mirror_vnic_alloc(&rdev->hw, qpn);
 	if (err)
 		return err;
-	err = bnxt_re_exec(&rdev->rcfw, &BNXT_RE_CALL(cmd, .undo = BNXT_RE_OP_ROCE_MIRROR_CFG));
+	/* The same command with an ID of 0 turns it off. */
+	err = bnxt_re_exec(&rdev->rcfw, &BNXT_RE_CALL(cmd, .lingers = true,
+						      .undo = BNXT_RE_OP_ROCE_MIRROR_CFG));
 	if (bnxt_re_cmd_unsure(err))
 		stop_mirror(rdev);
 	else if (err)

@@ -170,15 +170,20 @@ static int UVERBS_HANDLER(BNXT_RE_METHOD_GET_TOGGLE_MEM)(struct uverbs_attr_bund
 	       put_u32(attrs, BNXT_RE_TOGGLE_MEM_MMAP_OFFSET, 0);
 }
 
-/* Providers never release this object, so it holds nothing: the page goes with its queue. */
-static int release_toggle(struct ib_uobject *uobj, enum rdma_remove_reason why,
-			  struct uverbs_attr_bundle *attrs)
+/*
+ * The ABI has an object for each toggle page, but providers never release it, and one for every
+ * queue would pile up until the context closes. The page goes with its queue, so no object is made:
+ * its handle is accepted and means nothing.
+ */
+#define NO_OBJECT(attr)		UVERBS_ATTR_PTR_IN(attr, UVERBS_ATTR_NO_DATA(), UA_MANDATORY)
+
+static int UVERBS_HANDLER(BNXT_RE_METHOD_RELEASE_TOGGLE_MEM)(struct uverbs_attr_bundle *attrs)
 {
-	return 0;
+	return PTR_ERR_OR_ZERO(context_of(attrs));
 }
 
 DECLARE_UVERBS_NAMED_METHOD(BNXT_RE_METHOD_GET_TOGGLE_MEM,
-			    NEW(BNXT_RE_TOGGLE_MEM_HANDLE, BNXT_RE_OBJECT_GET_TOGGLE_MEM),
+			    NO_OBJECT(BNXT_RE_TOGGLE_MEM_HANDLE),
 			    MAY_NAME(BNXT_RE_TOGGLE_MEM_CQ_HANDLE, UVERBS_OBJECT_CQ),
 			    MAY_NAME(BNXT_RE_TOGGLE_MEM_SRQ_HANDLE, UVERBS_OBJECT_SRQ),
 			    UVERBS_ATTR_PTR_IN(BNXT_RE_TOGGLE_MEM_RES_ID, UVERBS_ATTR_TYPE(u32),
@@ -188,12 +193,11 @@ DECLARE_UVERBS_NAMED_METHOD(BNXT_RE_METHOD_GET_TOGGLE_MEM,
 			    OUT(BNXT_RE_TOGGLE_MEM_MMAP_PAGE, u64),
 			    OUT(BNXT_RE_TOGGLE_MEM_MMAP_OFFSET, u32),
 			    OUT(BNXT_RE_TOGGLE_MEM_MMAP_LENGTH, u32));
-DECLARE_UVERBS_NAMED_METHOD_DESTROY(BNXT_RE_METHOD_RELEASE_TOGGLE_MEM,
-				    DOOMED(BNXT_RE_RELEASE_TOGGLE_MEM_HANDLE,
-					   BNXT_RE_OBJECT_GET_TOGGLE_MEM));
-DECLARE_UVERBS_NAMED_OBJECT(BNXT_RE_OBJECT_GET_TOGGLE_MEM, UVERBS_TYPE_ALLOC_IDR(release_toggle),
-			    &UVERBS_METHOD(BNXT_RE_METHOD_GET_TOGGLE_MEM),
-			    &UVERBS_METHOD(BNXT_RE_METHOD_RELEASE_TOGGLE_MEM));
+DECLARE_UVERBS_NAMED_METHOD(BNXT_RE_METHOD_RELEASE_TOGGLE_MEM,
+			    NO_OBJECT(BNXT_RE_RELEASE_TOGGLE_MEM_HANDLE));
+DECLARE_UVERBS_GLOBAL_METHODS(BNXT_RE_OBJECT_GET_TOGGLE_MEM,
+			      &UVERBS_METHOD(BNXT_RE_METHOD_GET_TOGGLE_MEM),
+			      &UVERBS_METHOD(BNXT_RE_METHOD_RELEASE_TOGGLE_MEM));
 
 static int put_region(struct uverbs_attr_bundle *attrs, u16 attr, const struct bnxt_re_mmap *map)
 {

@@ -18,20 +18,13 @@ int bnxt_re_key_alloc(struct ib_pd *ibpd, enum bnxt_re_key_type type, u8 flags, 
 	return err;
 }
 
-/* This also ends the key's registration. */
-int bnxt_re_key_free(struct ib_pd *ibpd, enum bnxt_re_key_type type, u32 key)
+/* This also ends the key's registration. Returns a ticket if firmware may still have the key. */
+u32 bnxt_re_key_free(struct ib_pd *ibpd, enum bnxt_re_key_type type, u32 key)
 {
+	struct bnxt_re_fw_object object = { BNXT_RE_OP_DEALLOCATE_KEY, type, key };
 	struct bnxt_re_dev *rdev = to_bnxt_re_dev(ibpd->device);
-	struct bnxt_re_cmd_free_key cmd = {
-		.hdr.opcode = BNXT_RE_OP_DEALLOCATE_KEY,
-		.type = type,
-		.key = cpu_to_le32(key),
-	};
-	int err = bnxt_re_exec_destroy(&rdev->rcfw, &BNXT_RE_CALL(cmd));
 
-	if (bnxt_re_pd_taint(ibpd, err) && !bnxt_re_rcfw_dead(&rdev->rcfw))
-		bnxt_re_err(&rdev->hw, "key %#x isn't revoked, and may work until a reset\n", key);
-	return err;
+	return bnxt_re_pd_taint(ibpd, bnxt_re_destroy_object(&rdev->rcfw, object, false));
 }
 
 static void fill_registration(struct bnxt_re_cmd_reg_mr *cmd, const struct bnxt_re_caps *caps,
@@ -61,7 +54,7 @@ int bnxt_re_mr_register(struct bnxt_re_mr *mr, u64 iova, u64 length, int access)
 	struct ib_pd *ibpd = mr->ibmr.pd;
 	struct bnxt_re_dev *rdev = to_bnxt_re_dev(ibpd->device);
 	struct bnxt_re_call call = BNXT_RE_CALL(cmd);
-	bool in_use = false;
+	u32 ticket = BNXT_RE_UNUSED;
 	int err;
 
 	fill_registration(&cmd, &rdev->hw.caps, mr->mem, access);
@@ -72,31 +65,43 @@ int bnxt_re_mr_register(struct bnxt_re_mr *mr, u64 iova, u64 length, int access)
 		call.undo_key = mr->type;
 		err = bnxt_re_exec(&rdev->rcfw, &call);
 		mr->key = le32_to_cpu(call.reply.id);
-		in_use = bnxt_re_cmd_unsure(err);
+		ticket = call.ticket;
 	} else {
 		err = bnxt_re_key_alloc(ibpd, mr->type, 0, &mr->key);
 		if (!err) {
 			cmd.key = cpu_to_le32(mr->key);
+			call.lingers = true;
 			err = bnxt_re_exec(&rdev->rcfw, &call);
 			if (err)
-				in_use = bnxt_re_key_free(ibpd, mr->type, mr->key) ||
-					 bnxt_re_cmd_unsure(err);
+				ticket = bnxt_re_key_free(ibpd, mr->type, mr->key) ?: call.ticket;
 		}
 	}
 	if (err)
-		bnxt_re_mem_put(&rdev->hw, mr->mem, bnxt_re_pd_taint(ibpd, in_use));
+		bnxt_re_mem_put(&rdev->hw, mr->mem, bnxt_re_pd_taint(ibpd, ticket));
 	return err;
+}
+
+/* Counts the region, so the caller goes on to finish() whatever happens. */
+static struct bnxt_re_mr *alloc_counted_mr(struct bnxt_re_hw *hw, bool user)
+{
+	struct bnxt_re_mr *mr = kzalloc_obj(*mr);
+
+	if (mr && !bnxt_re_gauge_claim(hw, BNXT_RE_GAUGE_MR, hw->caps.max_mrs, user))
+		return mr;
+	kfree(mr);
+	return NULL;
 }
 
 static struct ib_mr *finish(struct bnxt_re_dev *rdev, struct bnxt_re_mr *mr, int err)
 {
 	if (err) {
+		bnxt_re_gauge_down(&rdev->hw, BNXT_RE_GAUGE_MR);
 		kfree(mr);
 		return ERR_PTR(err);
 	}
 	mr->ibmr.lkey = mr->key;
 	mr->ibmr.rkey = mr->key;
-	bnxt_re_gauge_up(&rdev->hw, BNXT_RE_GAUGE_MR);
+	bnxt_re_gauge_mark(&rdev->hw, BNXT_RE_GAUGE_MR);
 	return &mr->ibmr;
 }
 
@@ -109,9 +114,9 @@ static struct ib_mr *new_mr(struct ib_pd *ibpd, struct bnxt_re_mem *mem, u64 iov
 
 	if (IS_ERR(mem))
 		return ERR_CAST(mem);
-	mr = kzalloc_obj(*mr);
+	mr = alloc_counted_mr(&rdev->hw, mem);
 	if (!mr) {
-		bnxt_re_mem_put(&rdev->hw, mem, false);
+		bnxt_re_mem_put(&rdev->hw, mem, BNXT_RE_UNUSED);
 		return ERR_PTR(-ENOMEM);
 	}
 	mr->ibmr.pd = ibpd;
@@ -169,7 +174,7 @@ struct ib_mr *bnxt_re_alloc_mr(struct ib_pd *ibpd, enum ib_mr_type type, u32 max
 		return ERR_PTR(-EOPNOTSUPP);
 	if (!max_pages || max_pages > BNXT_RE_FAST_REG_PAGES)
 		return ERR_PTR(-EINVAL);
-	mr = kzalloc_obj(*mr);
+	mr = alloc_counted_mr(&rdev->hw, false);
 	if (!mr)
 		return ERR_PTR(-ENOMEM);
 
@@ -179,7 +184,7 @@ struct ib_mr *bnxt_re_alloc_mr(struct ib_pd *ibpd, enum ib_mr_type type, u32 max
 	if (mr->mem)
 		err = bnxt_re_key_alloc(ibpd, mr->type, BNXT_RE_KEY_CONSUMER_OWNED, &mr->key);
 	if (err)
-		bnxt_re_mem_put(&rdev->hw, mr->mem, false);
+		bnxt_re_mem_put(&rdev->hw, mr->mem, BNXT_RE_UNUSED);
 	return finish(rdev, mr, err);
 }
 
@@ -235,10 +240,15 @@ int bnxt_re_dereg_mr(struct ib_mr *ibmr, struct ib_udata *udata)
 	struct bnxt_re_hw *hw = &to_bnxt_re_dev(ibmr->device)->hw;
 	struct bnxt_re_mr *mr = to_bnxt_re_mr(ibmr);
 	int err = ib_no_udata_io(udata);
+	u32 ticket;
 
 	if (err)
 		return err;
-	bnxt_re_mem_put(hw, mr->mem, bnxt_re_key_free(ibmr->pd, mr->type, mr->key));
+	ticket = bnxt_re_key_free(ibmr->pd, mr->type, mr->key);
+	/* The pages behind a physical key are its consumer's, and can't be parked. */
+	if (unlikely(ticket) && mr->type == BNXT_RE_KEY_PHYS_MR)
+		bnxt_re_contain_key(ibmr->pd, ticket);
+	bnxt_re_mem_put(hw, mr->mem, ticket);
 	bnxt_re_gauge_down(hw, BNXT_RE_GAUGE_MR);
 	kfree(mr);
 	return 0;

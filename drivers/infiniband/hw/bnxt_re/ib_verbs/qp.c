@@ -1,9 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Making and destroying queue pairs */
+#include <linux/module.h>
+
 #include "diag/debugfs.h"
 #include "diag/errors.h"
 #include "qplib_fp/p4.h"
 #include "verbs.h"
+
+static bool user_reserved_key;
+module_param(user_reserved_key, bool, 0644);
+MODULE_PARM_DESC(user_reserved_key,
+		 "Let user QPs use the reserved key and fast registration. Unsafe (default N)");
 
 static int choose_type(const struct bnxt_re_caps *caps, const struct ib_qp_init_attr *init,
 		       bool user)
@@ -130,7 +137,9 @@ static int prepare_kernel(struct bnxt_re_dev *rdev, struct bnxt_re_qp *qp,
 	if (caps->needs_fences) {
 		qp->local_op_flags = BNXT_RE_WQE_FENCE;
 		if (qp->layout.table == BNXT_RE_SHORT_PSN_TABLE)
-			qp->fence = &to_bnxt_re_pd(qp->ibqp.pd)->fence;
+			qp->fence = bnxt_re_pd_fence(qp->ibqp.pd);
+		if (IS_ERR(qp->fence))
+			return PTR_ERR(qp->fence);
 	}
 
 	err = alloc_ring(&qp->sq, &qp->layout.sq, &qp->sq_mem,
@@ -166,10 +175,12 @@ static int prepare_type(struct bnxt_re_dev *rdev, struct bnxt_re_qp *qp)
 
 static u32 create_flags(const struct bnxt_re_caps *caps, const struct bnxt_re_qp *qp)
 {
+	/* Either flag would let a process name memory by its bus address. */
+	bool physical = !qp->user || READ_ONCE(user_reserved_key);
+
 	if (qp->type == BNXT_RE_QP_RAW_GSI)
 		return BNXT_RE_QP_RESERVED_LKEY;
-	/* Either would let a process name memory by its bus address. */
-	return (qp->user ? 0 : BNXT_RE_QP_RESERVED_LKEY | BNXT_RE_QP_FAST_REG) |
+	return (physical ? BNXT_RE_QP_RESERVED_LKEY | BNXT_RE_QP_FAST_REG : 0) |
 	       (qp->srq ? BNXT_RE_QP_USES_SRQ : 0) |
 	       (qp->request_flags & BNXT_RE_REQ_SIGNAL ? BNXT_RE_QP_SIGNAL_ALL : 0) |
 	       (qp->layout.variable ? BNXT_RE_QP_VARIABLE_WQE : 0) |
@@ -198,7 +209,7 @@ static void describe_queues(const struct bnxt_re_qp *qp, struct bnxt_re_cmd_crea
 	cmd->rq_root = cpu_to_le64(qp->rq_mem->root);
 }
 
-static int create_in_firmware(struct bnxt_re_dev *rdev, struct bnxt_re_qp *qp)
+static int create_in_firmware(struct bnxt_re_dev *rdev, struct bnxt_re_qp *qp, u32 *ticket)
 {
 	struct bnxt_re_cmd_create_qp cmd = {
 		.hdr.opcode = BNXT_RE_OP_CREATE_QP,
@@ -223,6 +234,7 @@ static int create_in_firmware(struct bnxt_re_dev *rdev, struct bnxt_re_qp *qp)
 	}
 
 	err = bnxt_re_exec(&rdev->rcfw, &call);
+	*ticket = call.ticket;
 	if (err)
 		return err;
 	qp->ibqp.qp_num = le32_to_cpu(call.reply.id);
@@ -231,8 +243,8 @@ static int create_in_firmware(struct bnxt_re_dev *rdev, struct bnxt_re_qp *qp)
 	return 0;
 }
 
-/* Frees whatever a QP has got so far, once firmware is done with it or may be @in_use. */
-static void release(struct bnxt_re_dev *rdev, struct bnxt_re_qp *qp, bool in_use)
+/* Frees whatever a QP has got so far. There is a @ticket if firmware may still have it. */
+static void release(struct bnxt_re_dev *rdev, struct bnxt_re_qp *qp, u32 ticket)
 {
 	if (!qp->user && qp->handle)
 		bnxt_re_qp_detach(qp);
@@ -241,11 +253,11 @@ static void release(struct bnxt_re_dev *rdev, struct bnxt_re_qp *qp, bool in_use
 	if (test_bit(BNXT_RE_QP_DO_ERROR_EVENT, &qp->todo))
 		bnxt_re_report_qp_error(qp, &qp->error);
 
-	bnxt_re_pd_taint(qp->ibqp.pd, in_use);
-	bnxt_re_doorbell_taint(qp->doorbell, in_use);
-	bnxt_re_mem_put(&rdev->hw, qp->sq_mem, in_use);
-	bnxt_re_mem_put(&rdev->hw, qp->rq_mem, in_use);
-	bnxt_re_mem_put(&rdev->hw, qp->reads_mem, in_use);
+	bnxt_re_pd_taint(qp->ibqp.pd, ticket);
+	bnxt_re_doorbell_taint(qp->doorbell, ticket);
+	bnxt_re_mem_put(&rdev->hw, qp->sq_mem, ticket);
+	bnxt_re_mem_put(&rdev->hw, qp->rq_mem, ticket);
+	bnxt_re_mem_put(&rdev->hw, qp->reads_mem, ticket);
 	bnxt_re_wq_free(&qp->sq);
 	bnxt_re_wq_free(&qp->rq);
 	bnxt_re_gid_put(rdev, qp->gid);
@@ -253,18 +265,39 @@ static void release(struct bnxt_re_dev *rdev, struct bnxt_re_qp *qp, bool in_use
 		atomic_dec(&qp->doorbell->qps);
 }
 
-/* Returns whether the adapter may still be using the QP. */
-bool bnxt_re_qp_destroy(struct bnxt_re_qp *qp)
+static void unpublish_qp(struct bnxt_re_dev *rdev, struct bnxt_re_qp *qp)
+{
+	/* Whoever has found a kernel QP in order to stop it is done with it afterwards. */
+	if (!qp->user)
+		mutex_lock(&rdev->hw.kernel_qp_lock);
+	xa_cmpxchg_irq(&rdev->qps, qp->ibqp.qp_num, qp, NULL, 0);
+	if (!qp->user)
+		mutex_unlock(&rdev->hw.kernel_qp_lock);
+}
+
+/* Firmware may still have a kernel QP, whose owner is about to free its buffers. */
+static void contain_qp(struct bnxt_re_dev *rdev, struct bnxt_re_qp *qp, u32 ticket)
+{
+	if (qp->type == BNXT_RE_QP_GSI || qp->owner != &qp->ibqp)
+		bnxt_re_blunt_receives(qp);
+	else if (bnxt_re_qp_exposes_memory(qp) && !bnxt_re_leftover_insist(&rdev->rcfw, ticket))
+		bnxt_re_halt(rdev, "firmware won't destroy a kernel consumer's QP");
+}
+
+/* Returns a ticket if the adapter may still be using the QP. */
+u32 bnxt_re_qp_destroy(struct bnxt_re_qp *qp)
 {
 	struct bnxt_re_dev *rdev = to_bnxt_re_dev(qp->ibqp.device);
-	int err;
+	u32 ticket;
 
-	xa_cmpxchg_irq(&rdev->qps, qp->ibqp.qp_num, qp, NULL, 0);
+	unpublish_qp(rdev, qp);
 	/* It must not modify the next QP that gets this number. */
 	disable_work_sync(&qp->stall_work);
-	err = bnxt_re_destroy_id(&rdev->rcfw, BNXT_RE_OP_DESTROY_QP, qp->ibqp.qp_num);
-	release(rdev, qp, err);
-	return err;
+	ticket = bnxt_re_destroy_queue(rdev, BNXT_RE_OP_DESTROY_QP, qp->ibqp.qp_num);
+	if (unlikely(ticket) && !qp->user)
+		contain_qp(rdev, qp, ticket);
+	release(rdev, qp, ticket);
+	return ticket;
 }
 
 /* @qp has its device, PD and type, as the core sets them. */
@@ -273,6 +306,7 @@ int bnxt_re_qp_create(struct bnxt_re_qp *qp, struct ib_qp_init_attr *init, struc
 	struct bnxt_re_dev *rdev = to_bnxt_re_dev(qp->ibqp.device);
 	int type = choose_type(&rdev->hw.caps, init, udata);
 	struct bnxt_re_qp_resp resp = {};
+	u32 ticket = BNXT_RE_UNUSED;
 	int err;
 
 	if (type < 0)
@@ -282,9 +316,9 @@ int bnxt_re_qp_create(struct bnxt_re_qp *qp, struct ib_qp_init_attr *init, struc
 	init_qp(qp, init);
 
 	err = udata ? prepare_user(rdev, qp, init, udata) : prepare_kernel(rdev, qp, init);
-	err = err ?: prepare_type(rdev, qp) ?: create_in_firmware(rdev, qp);
+	err = err ?: prepare_type(rdev, qp) ?: create_in_firmware(rdev, qp, &ticket);
 	if (err) {
-		release(rdev, qp, bnxt_re_cmd_unsure(err));
+		release(rdev, qp, ticket);
 		return err;
 	}
 
@@ -293,7 +327,7 @@ int bnxt_re_qp_create(struct bnxt_re_qp *qp, struct ib_qp_init_attr *init, struc
 	if (err == -EBUSY) {
 		/* A destroy would hit the other QP. */
 		bnxt_re_err(&rdev->hw, "firmware gave out QP %u twice\n", qp->ibqp.qp_num);
-		release(rdev, qp, true);
+		release(rdev, qp, bnxt_re_leftover_unnamed(&rdev->rcfw));
 		return -EIO;
 	}
 	if (!err && udata)
@@ -303,11 +337,11 @@ int bnxt_re_qp_create(struct bnxt_re_qp *qp, struct ib_qp_init_attr *init, struc
 	return err;
 }
 
-static void count_qp(struct bnxt_re_qp *qp, void (*move)(struct bnxt_re_hw *, enum bnxt_re_gauge))
+static void count_by_type(struct bnxt_re_qp *qp,
+			  void (*move)(struct bnxt_re_hw *, enum bnxt_re_gauge))
 {
 	struct bnxt_re_hw *hw = qp->sq.cq->hw;
 
-	move(hw, BNXT_RE_GAUGE_QP);
 	if (qp->type == BNXT_RE_QP_RC)
 		move(hw, BNXT_RE_GAUGE_RC_QP);
 	else if (qp->type == BNXT_RE_QP_UD)
@@ -326,27 +360,37 @@ static void report_sizes(struct bnxt_re_qp *qp, struct ib_qp_cap *cap)
 
 int bnxt_re_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib_udata *udata)
 {
+	struct bnxt_re_hw *hw = &to_bnxt_re_dev(ibqp->device)->hw;
 	struct bnxt_re_qp *qp = to_bnxt_re_qp(ibqp);
 	int err;
 
 	/* nvmet could accept a connection after its last sweep, and the removal would hang. */
 	if (READ_ONCE(to_bnxt_re_dev(ibqp->device)->leaving))
 		return -ENODEV;
+	err = bnxt_re_gauge_claim(hw, BNXT_RE_GAUGE_QP, hw->caps.max_qps, udata);
+	if (err)
+		return err;
 	if (init->qp_type == IB_QPT_GSI && !udata)
 		err = bnxt_re_gsi_create(qp, init);
 	else
 		err = bnxt_re_qp_create(qp, init, udata);
-	if (err)
+	if (err) {
+		bnxt_re_gauge_down(hw, BNXT_RE_GAUGE_QP);
 		return err;
+	}
+	if (!udata && init->qp_type != IB_QPT_GSI)
+		atomic_inc(&hw->kernel_qps);
 	bnxt_re_udata_done(udata);
 	report_sizes(qp, &init->cap);
-	count_qp(qp, bnxt_re_gauge_up);
+	bnxt_re_gauge_mark(hw, BNXT_RE_GAUGE_QP);
+	count_by_type(qp, bnxt_re_gauge_up);
 	bnxt_re_debugfs_add_qp(qp);
 	return 0;
 }
 
 int bnxt_re_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 {
+	struct bnxt_re_hw *hw = &to_bnxt_re_dev(ibqp->device)->hw;
 	struct bnxt_re_qp *qp = to_bnxt_re_qp(ibqp);
 	int err = ib_no_udata_io(udata);
 
@@ -357,6 +401,9 @@ int bnxt_re_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 		bnxt_re_gsi_destroy(qp);
 	else
 		bnxt_re_qp_destroy(qp);
-	count_qp(qp, bnxt_re_gauge_down);
+	if (!qp->user && ibqp->qp_type != IB_QPT_GSI)
+		atomic_dec(&hw->kernel_qps);
+	bnxt_re_gauge_down(hw, BNXT_RE_GAUGE_QP);
+	count_by_type(qp, bnxt_re_gauge_down);
 	return 0;
 }

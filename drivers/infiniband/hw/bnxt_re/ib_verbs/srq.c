@@ -48,7 +48,8 @@ static int prepare_kernel(struct bnxt_re_hw *hw, struct bnxt_re_srq *srq,
 	       BNXT_RE_KERNEL_DPI;
 }
 
-static int create_in_firmware(struct bnxt_re_dev *rdev, struct bnxt_re_srq *srq, u32 dpi)
+static int create_in_firmware(struct bnxt_re_dev *rdev, struct bnxt_re_srq *srq, u32 dpi,
+			      u32 *ticket)
 {
 	struct bnxt_re_cmd_create_srq cmd = {
 		.hdr.opcode = BNXT_RE_OP_CREATE_SRQ,
@@ -63,6 +64,7 @@ static int create_in_firmware(struct bnxt_re_dev *rdev, struct bnxt_re_srq *srq,
 	struct bnxt_re_call call = BNXT_RE_CALL(cmd, .undo = BNXT_RE_OP_DESTROY_SRQ);
 	int err = bnxt_re_exec(&rdev->rcfw, &call);
 
+	*ticket = call.ticket;
 	if (err)
 		return err;
 	bnxt_re_source_publish(&srq->source, le32_to_cpu(call.reply.id));
@@ -81,18 +83,19 @@ static int respond(struct bnxt_re_srq *srq, struct ib_udata *udata)
 	return bnxt_re_toggle_publish(&srq->source) ?: ib_respond_udata(udata, resp);
 }
 
-/* @made says that firmware has the SRQ, and @in_use that it may have. */
-static void destroy(struct bnxt_re_srq *srq, struct ib_udata *udata, bool made, bool in_use)
+/* If firmware has @made the SRQ, it is destroyed there. Otherwise @ticket is what is known of it. */
+static void destroy(struct bnxt_re_srq *srq, struct ib_udata *udata, bool made, u32 ticket)
 {
 	struct bnxt_re_dev *rdev = to_bnxt_re_dev(srq->ibsrq.device);
 
 	bnxt_re_source_withdraw(&srq->source);
 	bnxt_re_toggle_free(&srq->source);
 	if (made)
-		in_use = bnxt_re_destroy_id(&rdev->rcfw, BNXT_RE_OP_DESTROY_SRQ, srq->source.id);
-	bnxt_re_context_taint(udata, in_use);
-	bnxt_re_mem_put(&rdev->hw, srq->source.mem, bnxt_re_pd_taint(srq->ibsrq.pd, in_use));
+		ticket = bnxt_re_destroy_queue(rdev, BNXT_RE_OP_DESTROY_SRQ, srq->source.id);
+	bnxt_re_context_taint(udata, ticket);
+	bnxt_re_mem_put(&rdev->hw, srq->source.mem, bnxt_re_pd_taint(srq->ibsrq.pd, ticket));
 	bnxt_re_wq_free(&srq->wq);
+	bnxt_re_gauge_down(&rdev->hw, BNXT_RE_GAUGE_SRQ);
 }
 
 int bnxt_re_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, struct ib_udata *udata)
@@ -101,6 +104,7 @@ int bnxt_re_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, stru
 	struct bnxt_re_srq *srq = to_bnxt_re_srq(ibsrq);
 	struct ib_srq_attr *attr = &init->attr;
 	struct bnxt_re_hw *hw = &rdev->hw;
+	u32 ticket = BNXT_RE_UNUSED;
 	int dpi, err;
 
 	if (init->srq_type != IB_SRQT_BASIC)
@@ -108,38 +112,42 @@ int bnxt_re_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, stru
 	if (!attr->max_wr || attr->max_wr > hw->caps.max_srq_wr ||
 	    attr->max_sge > hw->caps.max_srq_sges)
 		return -EINVAL;
+	err = bnxt_re_gauge_claim(hw, BNXT_RE_GAUGE_SRQ, hw->caps.max_srqs, udata);
+	if (err)
+		return err;
 
 	srq->source.is_srq = true;
 	spin_lock_init(&srq->wq.lock);
 	dpi = udata ? prepare_user(hw, srq, attr, udata) : prepare_kernel(hw, srq, attr);
 	err = min(dpi, 0) ?: bnxt_re_source_reserve(&srq->source, rdev->nqs, rdev->nq_count, 0) ?:
-	      create_in_firmware(rdev, srq, dpi);
+	      create_in_firmware(rdev, srq, dpi, &ticket);
 	if (err) {
-		destroy(srq, udata, false, bnxt_re_cmd_unsure(err));
+		destroy(srq, udata, false, ticket);
 		return err;
 	}
 	err = udata ? respond(srq, udata) : 0;
+	if (err == -EBUSY) {
+		/* Firmware gave out the ID of a live SRQ, which a destroy would hit. */
+		destroy(srq, udata, false, bnxt_re_leftover_unnamed(&rdev->rcfw));
+		return -EIO;
+	}
 	if (err) {
-		/* If firmware gave out the ID of a live SRQ, a destroy would hit that. */
-		destroy(srq, udata, err != -EBUSY, true);
-		return err == -EBUSY ? -EIO : err;
+		destroy(srq, udata, true, BNXT_RE_UNUSED);
+		return err;
 	}
 	attr->max_wr = srq->wq.layout.max_wr;
 	bnxt_re_udata_done(udata);
-	bnxt_re_gauge_up(hw, BNXT_RE_GAUGE_SRQ);
+	bnxt_re_gauge_mark(hw, BNXT_RE_GAUGE_SRQ);
 	return 0;
 }
 
 int bnxt_re_destroy_srq(struct ib_srq *ibsrq, struct ib_udata *udata)
 {
-	struct bnxt_re_dev *rdev = to_bnxt_re_dev(ibsrq->device);
 	int err = ib_no_udata_io(udata);
 
-	if (err)
-		return err;
-	destroy(to_bnxt_re_srq(ibsrq), udata, true, true);
-	bnxt_re_gauge_down(&rdev->hw, BNXT_RE_GAUGE_SRQ);
-	return 0;
+	if (!err)
+		destroy(to_bnxt_re_srq(ibsrq), udata, true, BNXT_RE_UNUSED);
+	return err;
 }
 
 /* There is no command for the limit: a doorbell arms it. */

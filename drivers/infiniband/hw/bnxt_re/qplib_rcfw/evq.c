@@ -72,7 +72,7 @@ static int attach(struct bnxt_re_evq *evq)
 	struct bnxt_re_vectors *vectors = &evq->hw->adapter->vectors;
 
 	guard(mutex)(&vectors->lock);
-	if (READ_ONCE(evq->hw->detached))
+	if (READ_ONCE(evq->hw->detached) || READ_ONCE(evq->hw->overdue))
 		return -ENODEV;
 	vectors->ring[evq->vector] = evq;
 	return start_irq(evq);
@@ -124,7 +124,7 @@ int bnxt_re_evq_create(struct bnxt_re_evq *evq, struct bnxt_re_hw *hw, u32 vecto
 
 	err = announce(evq);
 	if (err) {
-		bnxt_re_mem_put(hw, evq->mem, bnxt_re_hwrm_unsure(err));
+		bnxt_re_hwrm_put(hw, evq->mem, bnxt_re_hwrm_unsure(err));
 		return err;
 	}
 	err = attach(evq);
@@ -141,7 +141,7 @@ void bnxt_re_evq_destroy(struct bnxt_re_evq *evq)
 		stop_irq(evq);
 		adapter->vectors.ring[evq->vector] = NULL;
 	}
-	bnxt_re_mem_put(evq->hw, evq->mem, bnxt_re_hwrm_ring_free(evq->hw, evq->id));
+	bnxt_re_hwrm_put(evq->hw, evq->mem, bnxt_re_hwrm_ring_free(evq->hw, evq->id));
 	pci_iounmap(adapter->pdev, evq->db);
 }
 
@@ -194,7 +194,7 @@ void bnxt_re_vectors_restart(struct bnxt_re_adapter *adapter, const struct bnxt_
 	atomic64_inc(&adapter->tally[BNXT_RE_TALLY_IRQ_STARTED]);
 }
 
-/* Frees every interrupt for good. The rings' function is marked detached already. */
+/* Frees every interrupt for good. The rings' function is marked detached or overdue already. */
 void bnxt_re_vectors_detach(struct bnxt_re_adapter *adapter)
 {
 	struct bnxt_re_vectors *vectors = &adapter->vectors;

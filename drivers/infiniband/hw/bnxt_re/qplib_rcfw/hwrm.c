@@ -18,7 +18,7 @@ static int send(struct bnxt_re_hw *hw, u16 type, struct bnxt_fw_msg *msg)
 	int err;
 
 	/* After a reset our IDs may be someone else's. */
-	if (READ_ONCE(hw->detached))
+	if (READ_ONCE(hw->detached) || READ_ONCE(hw->overdue))
 		return -ENODEV;
 
 	hdr->req_type = cpu_to_le16(type);
@@ -72,8 +72,11 @@ int bnxt_re_hwrm_send(struct bnxt_re_hw *hw, u16 type, void *req, size_t req_siz
 /* As with commands, a refusal gets a second try and a timeout doesn't. */
 static int send_free(struct bnxt_re_hw *hw, u16 type, void *req, size_t size)
 {
-	int err = bnxt_re_hwrm_send(hw, type, req, size, NULL, 0);
+	int err;
 
+	if (READ_ONCE(hw->maybe_reset))
+		return -ENODEV;
+	err = bnxt_re_hwrm_send(hw, type, req, size, NULL, 0);
 	if (err && err != -ENODEV && !bnxt_re_hwrm_unsure(err))
 		err = bnxt_re_hwrm_send(hw, type, req, size, NULL, 0);
 	return err;
@@ -94,15 +97,29 @@ static int read_version(struct bnxt_re_hw *hw)
 	return 0;
 }
 
-static int read_features(struct bnxt_re_hw *hw)
+/* The device can do without the answer, so a failure gets a second try and is then only logged. */
+static int ask_optional(struct bnxt_re_hw *hw, const char *what, u16 type, void *req,
+			size_t req_size, void *resp, size_t resp_size)
+{
+	int err = bnxt_re_hwrm_send(hw, type, req, req_size, resp, resp_size);
+
+	if (err)
+		err = bnxt_re_hwrm_send(hw, type, req, req_size, resp, resp_size);
+	if (err) {
+		bnxt_re_err(hw, "firmware doesn't tell %s (%pe); carrying on without optional features\n",
+			    what, ERR_PTR(err));
+		memset(resp, 0, resp_size);
+	}
+	return err;
+}
+
+static void read_features(struct bnxt_re_hw *hw)
 {
 	struct hwrm_func_qcaps_input req = { .fid = cpu_to_le16(THIS_FUNCTION) };
 	struct hwrm_func_qcaps_output func = {};
-	int err;
 
-	err = bnxt_re_hwrm_send(hw, HWRM_FUNC_QCAPS, &req, sizeof(req), &func, sizeof(func));
-	if (err)
-		return err;
+	ask_optional(hw, "its capabilities", HWRM_FUNC_QCAPS, &req, sizeof(req),
+		     &func, sizeof(func));
 	hw->caps.push = le32_to_cpu(func.flags) & FUNC_QCAPS_RESP_FLAGS_WCB_PUSH_MODE;
 	hw->caps.pacing = le32_to_cpu(func.flags_ext2) &
 			  (FUNC_QCAPS_RESP_FLAGS_EXT2_DBR_PACING_V0_SUPPORTED |
@@ -110,22 +127,23 @@ static int read_features(struct bnxt_re_hw *hw)
 	hw->caps.lossless_queues = le32_to_cpu(func.flags_ext2) &
 				   FUNC_QCAPS_RESP_FLAGS_EXT2_MULTI_LOSSLESS_QUEUES_SUPPORTED;
 	hw->caps.mirror = bnxt_re_can_mirror(&func);
-	return 0;
 }
 
 /* P4's offsets come later, from QUERY_FUNC. */
-static int read_doorbell_layout(struct bnxt_re_hw *hw)
+static void read_doorbell_layout(struct bnxt_re_hw *hw)
 {
 	struct hwrm_func_qcfg_input req = { .fid = cpu_to_le16(THIS_FUNCTION) };
 	u32 l2_size = hw->adapter->en->l2_db_size;
 	struct bnxt_re_caps *caps = &hw->caps;
 	struct hwrm_func_qcfg_output cfg = {};
 	bool room;
-	int err;
 
-	err = bnxt_re_hwrm_send(hw, HWRM_FUNC_QCFG, &req, sizeof(req), &cfg, sizeof(cfg));
-	if (err)
-		return err;
+	if (ask_optional(hw, "its configuration", HWRM_FUNC_QCFG, &req, sizeof(req),
+			 &cfg, sizeof(cfg))) {
+		/* bnxt_en had the same figure when it started. */
+		cfg.legacy_l2_db_size_kb = cpu_to_le16(hw->adapter->en->l2_db_offset / SZ_1K);
+		caps->mirror = false;
+	}
 	caps->mirror_vnic = bnxt_re_mirror_vnic(&cfg);
 
 	if (caps->gen == BNXT_RE_P7)
@@ -139,12 +157,17 @@ static int read_doorbell_layout(struct bnxt_re_hw *hw)
 	caps->user_db_offset = caps->db_offset;
 	if (caps->push || (caps->gen == BNXT_RE_P7 && room))
 		caps->user_db_offset = max(l2_size, caps->db_offset);
-	return 0;
 }
 
 int bnxt_re_hwrm_read_caps(struct bnxt_re_hw *hw)
 {
-	return read_version(hw) ?: read_features(hw) ?: read_doorbell_layout(hw);
+	int err = read_version(hw);
+
+	if (err)
+		return err;
+	read_features(hw);
+	read_doorbell_layout(hw);
+	return 0;
 }
 
 int bnxt_re_hwrm_query_fifo(struct bnxt_re_hw *hw, struct bnxt_re_fifo *fifo)
@@ -222,7 +245,7 @@ int bnxt_re_stats_ctx_alloc(struct bnxt_re_hw *hw, struct bnxt_re_stats_ctx *ctx
 	req.stats_dma_addr = cpu_to_le64(mem->root);
 	err = bnxt_re_hwrm_send(hw, HWRM_STAT_CTX_ALLOC, &req, sizeof(req), &resp, sizeof(resp));
 	if (err) {
-		bnxt_re_mem_put(hw, mem, bnxt_re_hwrm_unsure(err));
+		bnxt_re_hwrm_put(hw, mem, bnxt_re_hwrm_unsure(err));
 		return err;
 	}
 	ctx->mem = mem;
@@ -236,7 +259,7 @@ void bnxt_re_stats_ctx_free(struct bnxt_re_hw *hw, struct bnxt_re_stats_ctx *ctx
 
 	if (!ctx->mem)
 		return;
-	bnxt_re_mem_put(hw, ctx->mem, send_free(hw, HWRM_STAT_CTX_FREE, &req, sizeof(req)));
+	bnxt_re_hwrm_put(hw, ctx->mem, send_free(hw, HWRM_STAT_CTX_FREE, &req, sizeof(req)));
 	ctx->mem = NULL;
 }
 

@@ -31,4 +31,10 @@ static inline bool bnxt_re_hwrm_unsure(int err)
 	return err == -EBUSY || err == -ETIMEDOUT;
 }
 
+/* Gives up a ring's or a statistics context's memory. Only a reset frees what is @in_use. */
+static inline void bnxt_re_hwrm_put(struct bnxt_re_hw *hw, struct bnxt_re_mem *mem, bool in_use)
+{
+	bnxt_re_mem_put(hw, mem, in_use ? BNXT_RE_UNTIL_RESET : BNXT_RE_UNUSED);
+}
+
 #endif

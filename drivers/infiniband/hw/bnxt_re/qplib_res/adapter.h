@@ -55,6 +55,7 @@ enum bnxt_re_gauge {
 };
 
 struct bnxt_re_evq;
+struct bnxt_re_rcfw;
 
 /* The MSI-X vectors, which bnxt_en lends us and may take back at any time */
 struct bnxt_re_vectors {
@@ -74,10 +75,12 @@ struct bnxt_re_adapter {
 	struct bnxt_re_vectors vectors;
 	/* Events and flushes, which storage consumers wait for under memory pressure */
 	struct workqueue_struct *event_wq;
-	struct work_struct restart_work;
-	const char *restart_cause;
+	struct workqueue_struct *restart_wq;
+	struct delayed_work restart_work;
 	spinlock_t parked_lock;		/* guards @parked */
 	struct list_head parked;
+	/* INITIALIZE_FW may be in effect, if only from an earlier IB device. */
+	bool initialized;
 	atomic64_t tally[BNXT_RE_TALLIES];
 	atomic_t active[BNXT_RE_GAUGES];
 	atomic_t peak[BNXT_RE_GAUGES];
@@ -90,9 +93,24 @@ struct bnxt_re_hw {
 	struct bnxt_re_caps caps;
 	/* bnxt_en has taken the function away, so every ID of ours is void. */
 	bool detached;
+	/* bnxt_en could not wait for our stop, and may reset the function at any moment. */
+	bool overdue;
+	/* A reset may have voided our IDs unannounced. Firmware's next reply shows that none did. */
+	bool maybe_reset;
+	/* The adapter is known to touch none of our memory any more. */
+	bool halted;
+	bool after_reset;		/* bnxt_en has announced one since the last start */
 	bool suspect;			/* firmware has lately failed to answer */
+	const char *restart_cause;
+	struct bnxt_re_rcfw *rcfw;
+	struct delayed_work reap_work;	/* see qplib_rcfw/leftover.c */
+	atomic_t kernel_qps;		/* of consumers, so not QP1 */
+	struct mutex kernel_qp_lock;	/* keeps each of those from being destroyed */
+	struct mutex fence_lock;	/* orders the making of P4's fences */
+	struct mutex halt_lock;		/* orders attempts to set @halted */
 	void __iomem *db;		/* the privileged doorbell page */
-	u32 user_db_pages;
+	u32 first_dpi;			/* that a process can have */
+	u32 last_dpi;
 	struct ida user_dbs;
 	atomic_t generation;
 };
@@ -100,11 +118,16 @@ struct bnxt_re_hw {
 #define bnxt_re_err(hw, fmt, ...) \
 	dev_err_ratelimited((hw)->dev, "RoCE: " fmt, ##__VA_ARGS__)
 
+static inline void bnxt_re_consider_restart(struct bnxt_re_adapter *adapter)
+{
+	mod_delayed_work(adapter->restart_wq, &adapter->restart_work, 0);
+}
+
 /* Asks for the IB device to be made anew, which ends every connection. Any context may call it. */
 static inline void bnxt_re_request_restart(struct bnxt_re_hw *hw, const char *cause)
 {
-	WRITE_ONCE(hw->adapter->restart_cause, cause);
-	queue_work(hw->adapter->event_wq, &hw->adapter->restart_work);
+	WRITE_ONCE(hw->restart_cause, cause);
+	bnxt_re_consider_restart(hw->adapter);
 }
 
 /* One series for the whole function, so that a handle in the wrong ring matches nothing there. */
@@ -118,14 +141,21 @@ static inline void bnxt_re_count(struct bnxt_re_hw *hw, enum bnxt_re_tally tally
 	atomic64_inc(&hw->adapter->tally[tally]);
 }
 
-static inline void bnxt_re_gauge_up(struct bnxt_re_hw *hw, enum bnxt_re_gauge gauge)
+/* Raises the watermark, once an object that was counted beforehand has been made. */
+static inline void bnxt_re_gauge_mark(struct bnxt_re_hw *hw, enum bnxt_re_gauge gauge)
 {
 	atomic_t *peak = &hw->adapter->peak[gauge];
-	int now = atomic_inc_return(&hw->adapter->active[gauge]);
+	int now = atomic_read(&hw->adapter->active[gauge]);
 	int old = atomic_read(peak);
 
 	while (old < now && !atomic_try_cmpxchg(peak, &old, now))
 		;
+}
+
+static inline void bnxt_re_gauge_up(struct bnxt_re_hw *hw, enum bnxt_re_gauge gauge)
+{
+	atomic_inc(&hw->adapter->active[gauge]);
+	bnxt_re_gauge_mark(hw, gauge);
 }
 
 static inline void bnxt_re_gauge_down(struct bnxt_re_hw *hw, enum bnxt_re_gauge gauge)

@@ -97,6 +97,7 @@ int bnxt_re_caps_from_fw(struct bnxt_re_caps *caps, const struct bnxt_re_func_in
 
 /* quota.c */
 void bnxt_re_total_counts(const struct bnxt_re_caps *caps, struct bnxt_re_counts *total);
-void bnxt_re_vf_quotas(const struct bnxt_re_caps *caps, u32 vfs, struct bnxt_re_quotas *quotas);
+void bnxt_re_vf_quotas(const struct bnxt_re_caps *caps, u32 vfs, u32 stats_ctx,
+		       struct bnxt_re_quotas *quotas);
 
 #endif

@@ -84,10 +84,10 @@ int bnxt_re_ctx_mem_alloc(struct bnxt_re_hw *hw, struct bnxt_re_ctx_mem *ctx,
 	return 0;
 }
 
-void bnxt_re_ctx_mem_put(struct bnxt_re_hw *hw, struct bnxt_re_ctx_mem *ctx, bool in_use)
+void bnxt_re_ctx_mem_put(struct bnxt_re_hw *hw, struct bnxt_re_ctx_mem *ctx, u32 ticket)
 {
 	for (int i = 0; i < BNXT_RE_CTX_TABLES; i++)
-		bnxt_re_mem_put(hw, ctx->table[i], in_use);
+		bnxt_re_mem_put(hw, ctx->table[i], ticket);
 	for (int i = 0; i < BNXT_RE_TQM_RINGS; i++)
-		bnxt_re_mem_put(hw, ctx->tqm[i], in_use);
+		bnxt_re_mem_put(hw, ctx->tqm[i], ticket);
 }

@@ -26,10 +26,23 @@ static inline void bnxt_re_ring(void __iomem *db, u64 word)
 
 #define BNXT_RE_KERNEL_DPI	0
 
+/*
+ * A DPI is a page's distance from the privileged one at @db_offset. With pages above 4 KiB that
+ * need not be aligned. A process then gets the CPU's page that starts within its DPI, since the
+ * one before would reach into the kernel's doorbells.
+ */
+static inline u64 bnxt_re_dpi_offset(u32 db_offset, u32 dpi, u32 page_size)
+{
+	return ALIGN(db_offset, page_size) + (u64)dpi * page_size;
+}
+
+static inline u32 bnxt_re_dpi_at(u32 db_offset, u32 offset, u32 page_size)
+{
+	return (offset - db_offset) / page_size;
+}
+
 int bnxt_re_doorbells_map(struct bnxt_re_hw *hw);
 void bnxt_re_doorbells_unmap(struct bnxt_re_hw *hw);
-int bnxt_re_dpi_alloc(struct bnxt_re_hw *hw);
-void bnxt_re_dpi_free(struct bnxt_re_hw *hw, u32 dpi);
 phys_addr_t bnxt_re_dpi_address(struct bnxt_re_hw *hw, u32 dpi);
 
 #endif

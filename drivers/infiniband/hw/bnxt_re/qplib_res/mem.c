@@ -121,7 +121,7 @@ static void set_page(struct bnxt_re_mem *mem, size_t page, size_t pages, dma_add
 	*(__le64 *)bnxt_re_buf_at(&mem->leaves, page * sizeof(__le64)) = cpu_to_le64(entry);
 }
 
-static void mem_free(struct device *dev, struct bnxt_re_mem *mem)
+void bnxt_re_mem_free(struct device *dev, struct bnxt_re_mem *mem)
 {
 	buf_free(dev, &mem->directory);
 	buf_free(dev, &mem->leaves);
@@ -187,7 +187,7 @@ struct bnxt_re_mem *bnxt_re_mem_alloc(struct bnxt_re_hw *hw, size_t size,
 	struct bnxt_re_mem *mem = kzalloc_obj(*mem);
 
 	if (mem && fill_kernel(hw->dev, mem, size, kind)) {
-		mem_free(hw->dev, mem);
+		bnxt_re_mem_free(hw->dev, mem);
 		return NULL;
 	}
 	return mem;
@@ -208,7 +208,7 @@ static struct bnxt_re_mem *map_umem(struct bnxt_re_hw *hw, struct ib_umem *umem,
 	mem->umem = umem;
 	mem->page_shift = __ffs(page_size);
 	if (alloc_tables(hw->dev, mem, pages, kind)) {
-		mem_free(hw->dev, mem);
+		bnxt_re_mem_free(hw->dev, mem);
 		return ERR_PTR(-ENOMEM);
 	}
 
@@ -258,40 +258,29 @@ struct bnxt_re_mem *bnxt_re_mem_user_region(struct bnxt_re_hw *hw, struct ib_ume
  * bnxt_re_mem_put() - Give up memory
  * @hw: the adapter
  * @mem: the memory; NULL and error pointers are ignored
- * @in_use: firmware was told of it, and hasn't confirmed that it has let go
+ * @ticket: until when the adapter may still use it
  *
- * Memory that is in use is parked: it stays allocated, mapped and pinned until
- * the adapter has been reset.
+ * Memory that may be in use is parked: it stays allocated, mapped and pinned until its ticket has
+ * run out.
  */
-void bnxt_re_mem_put(struct bnxt_re_hw *hw, struct bnxt_re_mem *mem, bool in_use)
+void bnxt_re_mem_put(struct bnxt_re_hw *hw, struct bnxt_re_mem *mem, u32 ticket)
 {
 	if (IS_ERR_OR_NULL(mem))
 		return;
-	if (!in_use) {
-		mem_free(hw->dev, mem);
+	if (unlikely(mem->companion))
+		bnxt_re_mem_put(hw, mem->companion, ticket ?: mem->companion->ticket);
+	if (ticket == BNXT_RE_UNUSED) {
+		bnxt_re_mem_free(hw->dev, mem);
 		return;
 	}
 
 	/* Releasing a umem goes through the IB device that it came from. */
 	if (mem->umem)
 		get_device(&mem->umem->ibdev->dev);
-	guard(spinlock)(&hw->adapter->parked_lock);
-	list_add(&mem->node, &hw->adapter->parked);
-}
-
-void bnxt_re_free_parked(struct bnxt_re_adapter *adapter)
-{
-	struct bnxt_re_mem *mem, *next;
-	LIST_HEAD(parked);
-
-	scoped_guard(spinlock, &adapter->parked_lock)
-		list_splice_init(&adapter->parked, &parked);
-
-	list_for_each_entry_safe(mem, next, &parked, node) {
-		struct device *owner = mem->umem ? &mem->umem->ibdev->dev : NULL;
-
-		mem_free(&adapter->pdev->dev, mem);
-		put_device(owner);
-		cond_resched();
-	}
+	mem->ticket = ticket;
+	scoped_guard(spinlock, &hw->adapter->parked_lock)
+		list_add(&mem->node, &hw->adapter->parked);
+	/* The ticket may have run out already. */
+	if (ticket >= BNXT_RE_FIRST_TICKET)
+		queue_delayed_work(system_long_wq, &hw->reap_work, HZ);
 }

@@ -32,9 +32,22 @@ enum bnxt_re_mem_kind {
 	BNXT_RE_MEM_BARE_TABLE,		/* entries have no flags at all */
 };
 
-/* Apart from its owner, because it may have to outlive it: see bnxt_re_mem_put(). */
+/*
+ * A ticket says until when the adapter may use some memory. Any other value than these names an
+ * object that firmware may still have: see qplib_rcfw/leftover.c.
+ */
+enum {
+	BNXT_RE_UNUSED,
+	BNXT_RE_UNTIL_STOP,		/* of firmware's RoCE side */
+	BNXT_RE_UNTIL_RESET,		/* of the whole function */
+	BNXT_RE_FIRST_TICKET,
+};
+
+/* This is allocated apart from its owner, which it may have to outlive: see bnxt_re_mem_put(). */
 struct bnxt_re_mem {
 	struct list_head node;
+	u32 ticket;			/* while it is parked */
+	struct bnxt_re_mem *companion;	/* given up along with it */
 	struct bnxt_re_buf data;	/* the kernel's pages, */
 	struct ib_umem *umem;		/* or a process's */
 	struct bnxt_re_buf leaves;
@@ -58,8 +71,8 @@ struct bnxt_re_mem *bnxt_re_mem_alloc(struct bnxt_re_hw *hw, size_t size,
 				      enum bnxt_re_mem_kind kind);
 struct bnxt_re_mem *bnxt_re_mem_user_ring(struct bnxt_re_hw *hw, struct ib_umem *umem, size_t size);
 struct bnxt_re_mem *bnxt_re_mem_user_region(struct bnxt_re_hw *hw, struct ib_umem *umem, u64 iova);
-void bnxt_re_mem_put(struct bnxt_re_hw *hw, struct bnxt_re_mem *mem, bool in_use);
-void bnxt_re_free_parked(struct bnxt_re_adapter *adapter);
+void bnxt_re_mem_put(struct bnxt_re_hw *hw, struct bnxt_re_mem *mem, u32 ticket);
+void bnxt_re_mem_free(struct device *dev, struct bnxt_re_mem *mem);
 
 #define BNXT_RE_MR_PAGE_SIZES	GENMASK(30, 12)
 
@@ -71,6 +84,6 @@ struct bnxt_re_ctx_mem {
 
 int bnxt_re_ctx_mem_alloc(struct bnxt_re_hw *hw, struct bnxt_re_ctx_mem *ctx,
 			  struct bnxt_re_cmd_init_fw *cmd);
-void bnxt_re_ctx_mem_put(struct bnxt_re_hw *hw, struct bnxt_re_ctx_mem *ctx, bool in_use);
+void bnxt_re_ctx_mem_put(struct bnxt_re_hw *hw, struct bnxt_re_ctx_mem *ctx, u32 ticket);
 
 #endif

@@ -26,7 +26,8 @@ static __le32 share_of_half(__le32 total, u32 vfs)
 }
 
 /* @vfs is the most that the PF can have, and not zero. */
-void bnxt_re_vf_quotas(const struct bnxt_re_caps *caps, u32 vfs, struct bnxt_re_quotas *quotas)
+void bnxt_re_vf_quotas(const struct bnxt_re_caps *caps, u32 vfs, u32 stats_ctx,
+		       struct bnxt_re_quotas *quotas)
 {
 	const struct bnxt_re_counts *total = &quotas->total;
 	u32 mrs;
@@ -39,6 +40,8 @@ void bnxt_re_vf_quotas(const struct bnxt_re_caps *caps, u32 vfs, struct bnxt_re_
 	quotas->per_vf.srqs = share_of_half(total->srqs, vfs);
 	quotas->per_vf.cqs = share_of_half(total->cqs, vfs);
 	quotas->gids_per_vf = cpu_to_le32(GIDS_PER_VF);
+	/* The command repeats the PF's own context, and context 0 need not be ours. */
+	quotas->stats_ctx = cpu_to_le32(stats_ctx);
 
 	/* Storage in a guest needs many MRs, so VFs get most if there are plenty. */
 	mrs = le32_to_cpu(total->mrs);

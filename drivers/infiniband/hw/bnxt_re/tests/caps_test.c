@@ -4,6 +4,7 @@
 
 #include "fixtures.h"
 #include "qplib_res/caps.c"
+#include "qplib_res/doorbell.h"
 #include "qplib_res/quota.c"
 
 static void test_vf_quotas(struct kunit *test)
@@ -34,7 +35,8 @@ static void test_vf_quotas(struct kunit *test)
 		};
 		struct bnxt_re_quotas quotas = {};
 
-		bnxt_re_vf_quotas(&caps, rows[i].vfs, &quotas);
+		bnxt_re_vf_quotas(&caps, rows[i].vfs, 77, &quotas);
+		KUNIT_EXPECT_EQ(test, le32_to_cpu(quotas.stats_ctx), 77);
 		KUNIT_EXPECT_EQ(test, le32_to_cpu(quotas.total.qps), rows[i].total_queues);
 		KUNIT_EXPECT_EQ(test, le32_to_cpu(quotas.total.cqs), rows[i].total_queues);
 		KUNIT_EXPECT_EQ(test, le32_to_cpu(quotas.total.srqs), rows[i].total_queues);
@@ -88,10 +90,31 @@ static void test_limits(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, caps.max_srq_sges, 6);
 }
 
+/* A process's page starts within its own DPI, whatever the kernel's page is aligned to. */
+static void test_doorbell_pages(struct kunit *test)
+{
+	static const u32 offsets[] = { 0x2000, 0x4000, 0x8000, 0x10000, 0x21000 };
+
+	for (u32 page = SZ_4K; page <= SZ_64K; page *= 4) {
+		for (int i = 0; i < ARRAY_SIZE(offsets); i++) {
+			for (u32 dpi = 1; dpi < 4; dpi++) {
+				u64 start = bnxt_re_dpi_offset(offsets[i], dpi, page);
+
+				KUNIT_EXPECT_EQ(test, start % page, 0);
+				KUNIT_EXPECT_GE(test, start, offsets[i] + page);
+				KUNIT_EXPECT_EQ(test, bnxt_re_dpi_at(offsets[i], start, page), dpi);
+			}
+		}
+	}
+	KUNIT_EXPECT_EQ(test, bnxt_re_dpi_offset(0x8000, 1, SZ_4K), 0x9000);
+	KUNIT_EXPECT_EQ(test, bnxt_re_dpi_offset(0x8000, 1, SZ_64K), 0x20000);
+}
+
 static struct kunit_case caps_cases[] = {
 	KUNIT_CASE(test_chips),
 	KUNIT_CASE(test_limits),
 	KUNIT_CASE(test_vf_quotas),
+	KUNIT_CASE(test_doorbell_pages),
 	{}
 };
 

@@ -71,7 +71,7 @@ static void reset_host(struct kunit *test)
 
 static void put_all(struct kunit *test, struct bnxt_re_mem *mem)
 {
-	bnxt_re_mem_put(&hw, mem, false);
+	bnxt_re_mem_put(&hw, mem, BNXT_RE_UNUSED);
 	KUNIT_EXPECT_EQ(test, host.bytes, 0);
 	KUNIT_EXPECT_EQ(test, host.umems, 0);
 }

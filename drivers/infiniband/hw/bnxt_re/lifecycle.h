@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Starting and stopping a function's IB device, outside bnxt_en's locks */
+#ifndef BNXT_RE_LIFECYCLE_H
+#define BNXT_RE_LIFECYCLE_H
+
+#include "function.h"
+
+/* How long anyone waits for a start or a stop before carrying on without it */
+#define BNXT_RE_SETTLE_TIME	(10 * HZ)
+
+void bnxt_re_lifecycle_init(struct bnxt_re_aux *aux);
+void bnxt_re_want_start(struct bnxt_re_aux *aux);
+void bnxt_re_want_stop(struct bnxt_re_aux *aux);
+bool bnxt_re_settle(struct bnxt_re_aux *aux);
+void bnxt_re_detach(struct bnxt_re_aux *aux, const char *cause);
+void bnxt_re_leave_en(struct bnxt_re_aux *aux);
+void bnxt_re_lifecycle_suspend(struct bnxt_re_aux *aux);
+void bnxt_re_lifecycle_resume(struct bnxt_re_aux *aux);
+
+#endif

@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Telling a lost reply from firmware that has stopped.
+ *
+ * After a timeout the driver pings firmware, and the channel dies only if no reply of any kind
+ * comes. The pings then go on, because firmware that answers again can be restarted.
+ */
+#include "slots.h"
+
+/* So that the loss of one ping's reply isn't taken for silence */
+#define PINGS		3
+#define LONGEST_PAUSE	(HZ / 10)
+
+static bool send_ping(struct bnxt_re_rcfw *rcfw)
+{
+	guard(spinlock_irqsave)(&rcfw->creq.lock);
+	if (rcfw->closed || !rcfw->ready)
+		return false;
+	bnxt_re_slot_ping(rcfw);
+	return true;
+}
+
+/* Polls, since the interrupts may have been taken away. */
+static bool await_any_reply(struct bnxt_re_rcfw *rcfw, u32 replies, unsigned long timeout)
+{
+	unsigned long deadline = jiffies + timeout, pause = 1;
+
+	do {
+		schedule_timeout_idle(pause);
+		pause = min(2 * pause, LONGEST_PAUSE);
+		bnxt_re_rcfw_service(rcfw);
+		if (READ_ONCE(rcfw->replies) != replies)
+			return true;
+	} while (!READ_ONCE(rcfw->closed) && time_before(jiffies, deadline));
+	return false;
+}
+
+static bool answers_within(struct bnxt_re_rcfw *rcfw, unsigned long timeout)
+{
+	u32 replies = READ_ONCE(rcfw->replies);
+
+	for (int i = 0; i < PINGS && send_ping(rcfw); i++)
+		if (await_any_reply(rcfw, replies, timeout / PINGS))
+			return true;
+	return false;
+}
+
+/* Whether firmware still knows this channel, which it doesn't after a reset. Waits briefly. */
+bool bnxt_re_rcfw_answers(struct bnxt_re_rcfw *rcfw)
+{
+	return answers_within(rcfw, min(BNXT_RE_BRIEF_WAIT, bnxt_re_command_time(rcfw)));
+}
+
+void bnxt_re_health_work(struct work_struct *work)
+{
+	struct bnxt_re_rcfw *rcfw = container_of(work, struct bnxt_re_rcfw, health_work);
+
+	if (answers_within(rcfw, bnxt_re_command_time(rcfw)))
+		return;
+	scoped_guard(spinlock_irqsave, &rcfw->creq.lock) {
+		/* A reply has come just now, or the channel has died of something else. */
+		if (!rcfw->in_doubt || rcfw->closed || (rcfw->dead && !rcfw->silent))
+			return;
+		rcfw->silent = true;
+		bnxt_re_rcfw_kill_locked(rcfw, "firmware is silent");
+	}
+	WRITE_ONCE(rcfw->hw->suspect, true);
+	queue_work(system_long_wq, work);
+}
+
+/* Consumers have been told that the device is dead, so all that is left is a tidy restart. */
+void bnxt_re_health_heard_again(struct bnxt_re_rcfw *rcfw)
+{
+	lockdep_assert_held(&rcfw->creq.lock);
+	rcfw->silent = false;
+	rcfw->mute = rcfw->stop_sent;
+	bnxt_re_request_restart(rcfw->hw, "firmware answers again");
+}

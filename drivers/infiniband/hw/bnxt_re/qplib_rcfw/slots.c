@@ -1,0 +1,262 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Commands in flight.
+ *
+ * A command holds a slot, and the slot holds its side buffer, until firmware has replied, even if
+ * the caller has left. A reply must match a slot's cookie. So a failed, late, repeated or lost
+ * reply affects only its own call. A slot whose reply never comes is used again, under its next
+ * cookie, once firmware has long been answering later commands.
+ */
+#include <linux/seq_buf.h>
+
+#include "slots.h"
+
+#define MAX_CMD_UNITS		(sizeof(struct bnxt_re_cmd_modify_cc_tlv) / BNXT_RE_CMD_UNIT)
+/* Pings stop when this much of the ring may be unread. */
+#define PING_LIMIT		(BNXT_RE_CMDQ_SLOTS / 2)
+
+/* Every other unread command has a slot, so the ring can't overflow. */
+static_assert(PING_LIMIT + BNXT_RE_SLOTS * MAX_CMD_UNITS < BNXT_RE_CMDQ_SLOTS);
+
+struct bnxt_re_cmd_hdr *bnxt_re_call_header(const struct bnxt_re_call *call)
+{
+	struct bnxt_re_tlv *tlv = call->cmd;
+
+	return tlv->marker == cpu_to_le16(BNXT_RE_TLV_MARKER) ? (void *)(tlv + 1) : call->cmd;
+}
+
+static void submit_command(struct bnxt_re_rcfw *rcfw, const void *cmd, size_t size)
+{
+	void __iomem *bar = rcfw->hw->adapter->en->bar0;
+	void *ring = bnxt_re_buf_at(&rcfw->ring->data, 0);
+
+	for (size_t done = 0; done < size; done += BNXT_RE_CMD_UNIT)
+		memcpy_and_pad(ring + rcfw->prod++ % BNXT_RE_CMDQ_SLOTS * BNXT_RE_CMD_UNIT,
+			       BNXT_RE_CMD_UNIT, cmd + done, size - done, 0);
+
+	/* The command must be in memory before firmware hears of it. */
+	wmb();
+	writel((rcfw->prod & BNXT_RE_MBOX_PROD_INDEX) |
+	       (rcfw->started ? 0 : BNXT_RE_MBOX_PROD_RESTART), bar + BNXT_RE_MBOX_PROD);
+	writel(1, bar + BNXT_RE_MBOX_TRIGGER);
+	rcfw->started = true;
+}
+
+static void send_in_slot(struct bnxt_re_rcfw *rcfw, struct bnxt_re_cmd_slot *slot,
+			 struct bnxt_re_call *call)
+{
+	struct bnxt_re_cmd_hdr *hdr = bnxt_re_call_header(call);
+
+	slot->cookie = (slot->cookie + BNXT_RE_SLOTS) & BNXT_RE_COOKIE_ID;
+	slot->opcode = hdr->opcode;
+	slot->sent = jiffies;
+	slot->advanced = slot->sent;
+
+	hdr->cookie = cpu_to_le16(slot->cookie | (call->atomic ? BNXT_RE_COOKIE_SPINNING : 0));
+	/* A wrapped command has its length in the wrapper. */
+	if (hdr == call->cmd)
+		hdr->units = DIV_ROUND_UP(call->size, BNXT_RE_CMD_UNIT);
+	if (slot->side) {
+		hdr->side_units = DIV_ROUND_UP(call->side_size, BNXT_RE_CMD_UNIT);
+		hdr->side_addr = cpu_to_le64(slot->side->root);
+	}
+	submit_command(rcfw, call->cmd, call->size);
+	slot->end = rcfw->prod;
+}
+
+static void release_slot(struct bnxt_re_rcfw *rcfw, struct bnxt_re_cmd_slot *slot)
+{
+	if (slot->side)
+		list_add(&slot->side->node, &rcfw->spare_sides);
+	slot->side = NULL;
+	slot->state = BNXT_RE_SLOT_FREE;
+	/* Last in line, so that a cookie comes round again as late as it can */
+	list_move_tail(&slot->node, &rcfw->free_slots);
+}
+
+static bool is_lost(const struct bnxt_re_rcfw *rcfw, const struct bnxt_re_cmd_slot *slot)
+{
+	return time_after(jiffies, slot->sent + bnxt_re_grace_time(rcfw)) &&
+	       (s32)(rcfw->read - slot->end) > 0;
+}
+
+/* An abandoned slot is taken last, so that a reply is recognised however late it comes. */
+static struct bnxt_re_cmd_slot *find_free_slot(struct bnxt_re_rcfw *rcfw)
+{
+	struct bnxt_re_cmd_slot *slot;
+
+	if (likely(!list_empty(&rcfw->free_slots)))
+		return list_first_entry(&rcfw->free_slots, struct bnxt_re_cmd_slot, node);
+	slot = list_first_entry_or_null(&rcfw->abandoned, struct bnxt_re_cmd_slot, node);
+	if (!slot || !is_lost(rcfw, slot))
+		return NULL;
+	release_slot(rcfw, slot);
+	return slot;
+}
+
+/* Returns NULL if no slot is free. */
+struct bnxt_re_cmd_slot *bnxt_re_slot_post(struct bnxt_re_rcfw *rcfw, struct bnxt_re_call *call,
+					   struct bnxt_re_mem *side)
+{
+	struct bnxt_re_cmd_slot *slot = find_free_slot(rcfw);
+
+	lockdep_assert_held(&rcfw->creq.lock);
+	if (!slot)
+		return NULL;
+	list_move_tail(&slot->node, &rcfw->waiting);
+	reinit_completion(&slot->done);
+	slot->state = BNXT_RE_SLOT_WAITING;
+	slot->superseded = false;
+	slot->call = call;
+	slot->side = side;
+	send_in_slot(rcfw, slot, call);
+	return slot;
+}
+
+/* Asks for any sign of life. Nobody waits on the slot, so it is always there to be used. */
+void bnxt_re_slot_ping(struct bnxt_re_rcfw *rcfw)
+{
+	struct bnxt_re_cmd_hdr cmd = { .opcode = BNXT_RE_OP_QUERY_VERSION };
+
+	lockdep_assert_held(&rcfw->creq.lock);
+	if (rcfw->prod - rcfw->read >= PING_LIMIT)
+		return;
+	rcfw->slots->state = BNXT_RE_SLOT_ABANDONED;
+	/* Like a caller that spins, it is not held to the limit on sleeping commands. */
+	send_in_slot(rcfw, rcfw->slots, &BNXT_RE_CALL(cmd, .atomic = true));
+}
+
+static void note_sign_of_life(struct bnxt_re_rcfw *rcfw, const struct bnxt_re_cmd_slot *slot)
+{
+	WRITE_ONCE(rcfw->replies, rcfw->replies + 1);
+	WRITE_ONCE(rcfw->in_doubt, false);
+	WRITE_ONCE(rcfw->hw->maybe_reset, false);
+	if ((s32)(slot->end - rcfw->read) > 0)
+		rcfw->read = slot->end;
+	if (unlikely(rcfw->silent))
+		bnxt_re_health_heard_again(rcfw);
+}
+
+static void wake_caller(struct bnxt_re_rcfw *rcfw, struct bnxt_re_cmd_slot *slot)
+{
+	struct bnxt_re_cmd_slot *later = slot;
+
+	list_for_each_entry_continue(later, &rcfw->waiting, node)
+		WRITE_ONCE(later->advanced, jiffies);
+	list_del_init(&slot->node);
+	if (slot->call->undo && slot->reply.status == BNXT_RE_STATUS_OK)
+		bnxt_re_leftover_note_new_id(rcfw, slot->call->undo, le32_to_cpu(slot->reply.id));
+	slot->state = BNXT_RE_SLOT_ANSWERED;
+	complete(&slot->done);
+}
+
+/* The reply's code is not looked at, as firmware answers some commands with another's. */
+void bnxt_re_slot_take_reply(struct bnxt_re_rcfw *rcfw, const struct bnxt_re_creqe *reply)
+{
+	u16 cookie = le16_to_cpu(reply->cookie) & BNXT_RE_COOKIE_ID;
+	struct bnxt_re_cmd_slot *slot = &rcfw->slots[cookie % BNXT_RE_SLOTS];
+
+	if (slot->cookie != cookie || slot->state == BNXT_RE_SLOT_FREE ||
+	    slot->state == BNXT_RE_SLOT_ANSWERED) {
+		bnxt_re_count(rcfw->hw, BNXT_RE_TALLY_REPLY_STRAY);
+		return;
+	}
+
+	slot->reply = *reply;
+	note_sign_of_life(rcfw, slot);
+	if (unlikely(slot == rcfw->slots)) {
+		slot->state = BNXT_RE_SLOT_ANSWERED;
+		return;
+	}
+	WRITE_ONCE(rcfw->last_reply, jiffies);
+	if (likely(slot->state == BNXT_RE_SLOT_WAITING)) {
+		wake_caller(rcfw, slot);
+		return;
+	}
+	bnxt_re_count(rcfw->hw, BNXT_RE_TALLY_REPLY_LATE);
+	bnxt_re_leftover_note_late_reply(rcfw, slot->ticket, reply);
+	release_slot(rcfw, slot);
+}
+
+/* Returns false if there is no reply, which leaves the slot to wait for one. */
+bool bnxt_re_slot_collect(struct bnxt_re_rcfw *rcfw, struct bnxt_re_cmd_slot *slot,
+			  struct bnxt_re_call *call)
+{
+	guard(spinlock_irqsave)(&rcfw->creq.lock);
+	if (unlikely(slot->state != BNXT_RE_SLOT_ANSWERED)) {
+		if (!slot->superseded)
+			bnxt_re_leftover_note_timeout(rcfw, call);
+		slot->ticket = call->ticket;
+		slot->state = BNXT_RE_SLOT_ABANDONED;
+		list_move_tail(&slot->node, &rcfw->abandoned);
+		WRITE_ONCE(rcfw->in_doubt, true);
+		return false;
+	}
+	call->reply = slot->reply;
+	if (slot->side && call->reply.status == BNXT_RE_STATUS_OK)
+		memcpy(call->side, bnxt_re_buf_at(&slot->side->data, 0), call->side_size);
+	release_slot(rcfw, slot);
+	return true;
+}
+
+static void describe_slot(const struct bnxt_re_cmd_slot *slot, struct seq_buf *text)
+{
+	seq_buf_printf(text, "%9u ms ago: %s, cookie %#x: ", jiffies_to_msecs(jiffies - slot->sent),
+		       bnxt_re_opcode_name(slot->opcode), slot->cookie);
+	if (slot->state == BNXT_RE_SLOT_WAITING || slot->state == BNXT_RE_SLOT_ABANDONED)
+		seq_buf_puts(text, "no reply\n");
+	else
+		seq_buf_printf(text, "status %u, ID %#x\n", slot->reply.status,
+			       le32_to_cpu(slot->reply.id));
+}
+
+/* The slots are the history: each remembers its last command, and they are used in turn. */
+void bnxt_re_rcfw_describe(struct bnxt_re_rcfw *rcfw, struct seq_buf *text)
+{
+	struct bnxt_re_cmd_slot *slot;
+
+	guard(spinlock_irqsave)(&rcfw->creq.lock);
+	if (!rcfw->slots)
+		return;
+	seq_buf_printf(text, "command producer %u, event consumer %u of %u, %u replies\n",
+		       rcfw->prod, rcfw->creq.index, rcfw->creq.depth, rcfw->replies);
+	list_for_each_entry(slot, &rcfw->free_slots, node)
+		if (slot->opcode)
+			describe_slot(slot, text);
+	for (slot = rcfw->slots; slot < rcfw->slots + BNXT_RE_SLOTS; slot++)
+		if (slot->state != BNXT_RE_SLOT_FREE)
+			describe_slot(slot, text);
+}
+
+int bnxt_re_slots_alloc(struct bnxt_re_rcfw *rcfw)
+{
+	struct bnxt_re_cmd_slot *slots = kvcalloc(BNXT_RE_SLOTS, sizeof(*slots), GFP_KERNEL);
+
+	if (!slots)
+		return -ENOMEM;
+	for (int i = 1; i < BNXT_RE_SLOTS; i++) {
+		init_completion(&slots[i].done);
+		slots[i].cookie = i;
+		list_add_tail(&slots[i].node, &rcfw->free_slots);
+	}
+	guard(spinlock_irqsave)(&rcfw->creq.lock);
+	rcfw->slots = slots;
+	return 0;
+}
+
+/* Every caller has left. */
+void bnxt_re_slots_free(struct bnxt_re_rcfw *rcfw)
+{
+	struct bnxt_re_cmd_slot *slots = rcfw->slots, *slot;
+	struct bnxt_re_mem *side, *next;
+
+	scoped_guard(spinlock_irqsave, &rcfw->creq.lock)
+		rcfw->slots = NULL;
+
+	list_for_each_entry(slot, &rcfw->abandoned, node)
+		bnxt_re_mem_put(rcfw->hw, slot->side,
+				is_lost(rcfw, slot) ? BNXT_RE_UNUSED : BNXT_RE_UNTIL_STOP);
+	kvfree(slots);
+	list_for_each_entry_safe(side, next, &rcfw->spare_sides, node)
+		bnxt_re_mem_put(rcfw->hw, side, BNXT_RE_UNUSED);
+}

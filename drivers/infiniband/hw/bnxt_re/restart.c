@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * When to restart the function's RoCE side. That gives back all that firmware holds and leaves
+ * Ethernet alone, but ends every RDMA connection. So a device that works is restarted only while
+ * nobody uses it, or when what firmware holds has become too much.
+ */
+#include <linux/module.h>
+#include <rdma/restrack.h>
+
+#include "device.h"
+#include "lifecycle.h"
+#include "qplib_rcfw/leftover.h"
+#include "restart.h"
+
+/* Restarts in a row come at up to 1 << this times the interval. */
+#define MAX_BACKOFF	5
+/* On some boards RoCE firmware never starts, and each try leaves a ring parked. */
+#define MAX_RETRIES	5
+
+static unsigned short restart_interval = 30;
+module_param(restart_interval, ushort, 0644);
+MODULE_PARM_DESC(restart_interval,
+		 "Least seconds between restarts of a faulty device; 0 for none (default 30)");
+
+/* A listener would lose its address, and a container its device. */
+static bool is_unused(struct bnxt_re_dev *rdev)
+{
+	struct ib_device *ibdev = &rdev->ibdev;
+
+	return !atomic_read(&rdev->hw.kernel_qps) &&
+	       !rdma_restrack_count(ibdev, RDMA_RESTRACK_CTX, true) &&
+	       !rdma_restrack_count(ibdev, RDMA_RESTRACK_CM_ID, true) &&
+	       net_eq(read_pnet(&ibdev->coredev.rdma_net), &init_net);
+}
+
+static const char *cause_for_restart(struct bnxt_re_aux *aux)
+{
+	struct bnxt_re_dev *rdev = aux->rdev;
+
+	if (READ_ONCE(aux->suspended) || READ_ONCE(aux->leaving))
+		return NULL;
+	if (!rdev)
+		return aux->failed_starts && aux->failed_starts <= MAX_RETRIES ?
+		       "the device didn't start" : NULL;
+	if (READ_ONCE(rdev->hw.detached))
+		return NULL;
+	if (READ_ONCE(rdev->hw.restart_cause))
+		return rdev->hw.restart_cause;
+	if (!bnxt_re_rcfw_dead(&rdev->rcfw) && bnxt_re_leftovers_stuck(&rdev->rcfw) &&
+	    is_unused(rdev))
+		return "firmware holds objects that nobody owns, and the device is unused";
+	return NULL;
+}
+
+/* Runs on the queue that starts and stops the device, so that stays as it is meanwhile. */
+void bnxt_re_restart_work(struct work_struct *work)
+{
+	struct bnxt_re_aux *aux = container_of(work, struct bnxt_re_aux, adapter.restart_work.work);
+	unsigned long interval = secs_to_jiffies(READ_ONCE(restart_interval));
+	unsigned long since = jiffies - aux->last_restart, pause = 0;
+	const char *cause = cause_for_restart(aux);
+
+	if (!cause || !interval)
+		return;
+	if (aux->restarts)
+		pause = interval << min_t(u32, aux->restarts - 1, MAX_BACKOFF);
+	if (since < pause) {
+		/* In steps, so that a new interval takes effect. */
+		queue_delayed_work(aux->wq, to_delayed_work(work), min(pause - since, interval));
+		return;
+	}
+
+	/* After twice the pause, the trouble counts as new. */
+	aux->restarts = since > 2 * pause && aux->rdev ? 1 : aux->restarts + 1;
+	aux->last_restart = jiffies;
+	pci_warn(aux->adapter.pdev, "RoCE: %s; restarting RDMA\n", cause);
+	bnxt_re_want_stop(aux);
+	bnxt_re_want_start(aux);
+}
