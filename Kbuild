@@ -19,6 +19,8 @@ subdir-ccflags-y += \
 	$(call bnxt_re_has,ROBUST_UDATA,uverbs_robust_udata,$(bnxt_re_rdma)/ib_verbs.h) \
 	$(call bnxt_re_has,DMA_HANDLES,struct ib_dmah,$(bnxt_re_rdma)/ib_verbs.h) \
 	$(call bnxt_re_has,RESIZE_USER_CQ,resize_user_cq,$(bnxt_re_rdma)/ib_verbs.h) \
+	$(call bnxt_re_has,CREATE_USER_CQ,create_user_cq,$(bnxt_re_rdma)/ib_verbs.h) \
+	$(call bnxt_re_has,PRE_DESTROY_CQ,pre_destroy_cq,$(bnxt_re_rdma)/ib_verbs.h) \
 	$(call bnxt_re_has,CORE_PORT_EVENTS,report_port_event,$(bnxt_re_rdma)/ib_verbs.h) \
 	$(call bnxt_re_has,ULP_EVENTS,ulp_async_notifier,$(bnxt_re_en)) \
 	$(call bnxt_re_has,ULP_RESET_HINT,ulp_irq_stop.*bool,$(bnxt_re_en)) \

@@ -9,9 +9,10 @@ TEST_PROGS += soft_roce.sh storage.sh lifecycle.sh unit.sh
 # These need the adapter model.
 TEST_PROGS += model.sh loss.sh firmware_setup.sh faults.sh sweep.sh allocations.sh
 TEST_PROGS += disruptions.sh overlaps.sh nonsense.sh soak.sh
+TEST_PROGS += starts.sh parking.sh restarts.sh exposure.sh tolerance.sh
 
 TEST_FILES := $(wildcard lib*.sh)
-TEST_GEN_FILES := verbs_client random_verbs checked_load
+TEST_GEN_FILES := verbs_client random_verbs checked_load churn
 EXTRA_CLEAN = $(OUTPUT)/user $(OUTPUT)/module
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
@@ -37,6 +38,7 @@ $(OUTPUT)/user/%.o: %.c
 $(OUTPUT)/verbs_client: $(call objects,client/*.c client/user/*.c)
 $(OUTPUT)/random_verbs: $(call objects,client/random/*.c)
 $(OUTPUT)/checked_load: $(call objects,load/*.c)
+$(OUTPUT)/churn: $(call objects,client/churn/*.c)
 $(filter-out %.ko,$(TEST_GEN_FILES)):
 	$(call msg,LINK,,$@)
 	$(Q)$(CC) $(LDFLAGS) -o $@ $^ $(LDLIBS)

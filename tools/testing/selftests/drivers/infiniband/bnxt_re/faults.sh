@@ -78,15 +78,15 @@ test_late() {
 	local late timeouts
 
 	prepare
+	defer set_command_time 10
+	set_command_time 1
 	late=$(device_counter "$DEV" cmd_late_replies)
 	timeouts=$(device_counter "$DEV" cmd_timeouts)
-	nicctl "$DEV" cmd CREATE_CQ delay 20000
+	nicctl "$DEV" cmd CREATE_CQ delay 4500
 	client_fails send
 	wait_until tally_is cmd_timeouts $((timeouts + 1))
-	# Nobody waits for the destroy either.
-	wait_until tally_is cmd_late_replies $((late + 2))
+	wait_until tally_is cmd_late_replies $((late + 1))
 	expect_unharmed
-	reset_firmware
 }
 
 test_lost() {
@@ -112,29 +112,6 @@ test_late_modify() {
 set_command_time() {
 	nicctl "$DEV" set command_time "$1"
 	reload_driver
-}
-
-parked_at_unload() {
-	dmesg --clear
-	reload_driver
-	[[ $(dmesg) == *"RoCE: leaking "* ]]
-}
-
-# The memory of a QP that firmware won't destroy is kept until a reset, and no longer.
-test_parked() {
-	prepare
-	nicctl "$DEV" cmd DESTROY_QP fail
-	nicctl "$DEV" cmd DESTROY_QP fail
-	client send
-	expect_gt "the number of objects" "$(model_stat "$DEV" objects)" "$OBJECTS"
-	reset_firmware
-	expect_unharmed
-	! parked_at_unload || fail "memory was still parked after the reset"
-
-	nicctl "$DEV" cmd DESTROY_QP fail
-	nicctl "$DEV" cmd DESTROY_QP fail
-	client send
-	parked_at_unload || fail "memory that the adapter may use was freed"
 }
 
 discard_dumps() {
@@ -173,69 +150,24 @@ test_crash_report() {
 
 # A statistics query meets the silence. Consumers are told, drain, and let go.
 test_silent() {
-	local silence="nicctl $DEV cmd QUERY_ROCE_STATS drop && nicctl $DEV cmd QUERY_VERSION drop"
+	local silence="nicctl $DEV cmd QUERY_VERSION drop times $ALWAYS" opcode old
 
-	# On older kernels the driver polls with this, and any reply is a sign of life.
-	silence+=" && nicctl $DEV cmd QUERY_ROCE_CC drop"
+	# The driver sends these by itself, and any reply is a sign of life.
+	for opcode in QUERY_ROCE_{STATS,STATS_EXT,CC}; do
+		silence+=" , $DEV cmd $opcode drop times $ALWAYS"
+	done
 	prepare
 	discard_dumps
+	old=$(device_id)
+	defer nicctl "$DEV" clear
 	DISTURB="$silence && sleep 1 && rdma statistic show >/dev/null" kernel_client device_fatal
 	nicctl "$DEV" clear
-	wait_until port_is "$DEV" DOWN
 	expect_report "firmware is silent" 'QUERY_ROCE_STATS, cookie .*: no reply' \
 		'^RC QP [0-9]+ of kernel \[bnxt_re_test\]: RTS, send CQ [0-9]+ pending 0' \
 		'^QP1 QP 1 of kernel .* receive CQ [0-9]+ pending [1-9]' \
 		'^CQ [0-9]+: .* consumer [1-9]'
-	client_fails send
-	reset_firmware
+	wait_until device_is_new "$old"
 	expect_unharmed
-}
-
-# Some other command may have had the last slot.
-lost_or_down() {
-	figure_is faults_pending 0 || port_is "$DEV" DOWN
-}
-
-# lose_replies COUNT: side by side, as each takes a timeout
-lose_replies() {
-	local i readers=()
-
-	for ((i = 0; i < $1; i++)); do
-		model cmd QUERY_ROCE_CC lose
-	done
-	for ((i = 0; i < 16; i++)); do
-		while [ ! -e "$SCRATCH/enough" ]; do
-			read -r _ 2>/dev/null <"$SETTINGS/rtt" || sleep 0.1
-		done &
-		readers+=($!)
-	done
-	defer touch "$SCRATCH/enough"
-	wait_until lost_or_down
-	model clear
-	touch "$SCRATCH/enough"
-	wait "${readers[@]}"
-	rm "$SCRATCH/enough"
-}
-
-# Each lost reply keeps one of 256 command slots.
-test_slots_run_out() {
-	local full
-
-	prepare
-	find_function
-	defer set_command_time 10
-	set_command_time 1
-	discard_dumps
-	full=$(device_counter "$DEV" cmdq_full_dbg_cnt)
-	lose_replies 224
-	expect_unharmed
-	lose_replies 32
-	wait_until port_is "$DEV" DOWN
-	expect_report "firmware is silent" 'QUERY_ROCE_CC, cookie .*: no reply'
-	expect_gt cmdq_full_dbg_cnt "$(device_counter "$DEV" cmdq_full_dbg_cnt)" "$full"
-	reset_firmware
-	expect_unharmed
-	! parked_at_unload || fail "memory was still parked after the reset"
 }
 
 devices_are() {
@@ -244,13 +176,13 @@ devices_are() {
 	[ -e "${devices[0]}" ] && ((${#devices[@]} == $1))
 }
 
-# The other adapter and Ethernet come up, and the next reset is another chance.
+# The other adapter and Ethernet come up. Without restarts, the next reset is another chance.
 test_failed_start() {
 	prepare
 	defer reload_driver
 	unload_driver
 	nicctl "$NETDEV" cmd INITIALIZE_FW fail
-	modprobe bnxt_re
+	modprobe bnxt_re restart_interval=0
 	wait_until devices_are 1
 	ping -q -c 1 -W "$PATIENCE" "$PEER_ADDR"
 	nicctl "$NETDEV" reset
@@ -288,5 +220,5 @@ test_name_taken() {
 	[ "/sys/class/infiniband/$PEER_DEV/device" -ef "/sys/class/net/$NETDEV/device" ]
 }
 
-run_tests refused destroy_retried duplicate late lost late_modify parked crash_report silent \
-	slots_run_out failed_start stuck_start name_taken
+run_tests refused destroy_retried duplicate late lost late_modify crash_report silent \
+	failed_start stuck_start name_taken

@@ -235,18 +235,24 @@ disrupt_failed_recovery() {
 
 # Reading a counter sends a command, which meets the silence.
 silence_is_noticed() {
-	: "$(<"/sys/class/infiniband/$DEV/ports/1/hw_counters/to_retransmits")"
-	port_is "$DEV" DOWN
+	read -r _ 2>/dev/null <"/sys/class/infiniband/$DEV/ports/1/hw_counters/to_retransmits" || :
+	log_has 'firmware is silent'
 }
 
-silence() {
+# If a kernel consumer has a QP up, the driver resets the function, which revives the model.
+disrupt_silence() {
+	local deadline
+
+	remember "$DEV"
+	dmesg --clear
 	nicctl "$NETDEV" hang
 	wait_until silence_is_noticed
-}
-
-disrupt_silence() {
-	silence
-	disrupt_reset
+	deadline=$((SECONDS + PATIENCE / 6))
+	until log_has 'DMA was stopped' || ((SECONDS > deadline)); do
+		sleep 0.5
+	done
+	log_has 'DMA was stopped' || nicctl "$NETDEV" reset
+	wait_until device_is_back
 }
 
 # bnxt_en learns at each reset whether to watch firmware's heartbeat. It acts only once the request

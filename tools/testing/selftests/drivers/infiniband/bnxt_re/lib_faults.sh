@@ -69,3 +69,51 @@ count_parked() {
 	PARKED=0
 	[ ! -e "${SETTINGS%/*}" ] || read -r PARKED <"${SETTINGS%/*}/parked"
 }
+
+nothing_is_parked() {
+	count_parked
+	((PARKED == 0))
+}
+
+# More often than any test sends a command
+ALWAYS=1000000
+
+# until_end cmd|hwrm WORD...: plan a fault, and forget all plans when the test ends.
+until_end() {
+	defer model clear
+	model "$@"
+}
+
+# set_parameter NAME VALUE: of the loaded driver
+set_parameter() {
+	echo "$2" >"/sys/module/bnxt_re/parameters/$1"
+}
+
+restore_parameter() {
+	[ ! -e /sys/module/bnxt_re ] || set_parameter "$@"
+}
+
+# parameter_until_end NAME VALUE
+parameter_until_end() {
+	defer restore_parameter "$1" "$(<"/sys/module/bnxt_re/parameters/$1")"
+	set_parameter "$@"
+}
+
+# log_has REGEX: in a line of the near adapter's driver
+log_has() {
+	[[ $(dmesg) =~ "$PCI: RoCE: "$1 ]]
+}
+
+# churn THREADS [ROUNDS]
+churn() {
+	"$SELFTEST_BUILD/churn" "$DEV" "$@"
+}
+
+pings() {
+	ping -q -c 1 -W 1 "$PEER_ADDR"
+}
+
+# Ethernet is interrupted only by a reset of the function, which this counts.
+function_resets() {
+	model_stat "$NETDEV" hwrm_FUNC_RESET
+}

@@ -137,11 +137,6 @@ logged() {
 
 # Before and after a sweep
 
-nothing_is_parked() {
-	count_parked
-	((PARKED == 0))
-}
-
 # Sets HELD to all that firmware holds for the function.
 count_held() {
 	model stats objects hwrm_rings hwrm_stat_contexts
@@ -185,6 +180,8 @@ begin_sweep() {
 	need_model
 	stock_cannot "it can crash, or stop for good, after one wrong reply"
 	find_function
+	# Each case decides for itself when the device starts.
+	parameter_until_end restart_interval 0
 	restart_after hasten 1
 	defer restart_after unhasten
 	# A sweep that failed must not fail the next.

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The advertised limits: queues of the largest size are filled, and objects made until none is left.
-# fill_cq and the most_* tests take minutes, and run only by name.
+# fill_cq, reserved_pds and the most_* tests take minutes, and run only by name.
 
 # shellcheck source=lib.sh
 source "$(dirname "$0")/lib.sh"
@@ -34,4 +34,13 @@ test_most_pds() {
 	client most_pds
 }
 
-run_tests advertised errors_by_id fill_qp fill_srq
+test_reserves() {
+	stock_cannot "it keeps nothing back from a user"
+	client reserved_pages reserved_srqs
+}
+
+test_reserved_pds() {
+	client reserved_pds
+}
+
+run_tests advertised errors_by_id fill_qp fill_srq reserves

@@ -117,7 +117,7 @@ go_silent() {
 test_silence_rmmod() {
 	defer expect_traffic
 	defer load_driver
-	defer wait_until pings
+	defer wait_until is_revived
 	defer nicctl "$NETDEV" set command_time 10 , "$NETDEV" set hwrm_timeout 5000 , \
 		"$NETDEV" reset
 	go_silent
@@ -127,8 +127,8 @@ test_silence_rmmod() {
 	[ ! -e /sys/module/bnxt_re ]
 }
 
-pings() {
-	figure_is fw_silent 0 && ping -q -c 1 -W 1 "$PEER_ADDR"
+is_revived() {
+	figure_is fw_silent 0 && pings
 }
 
 test_silence_reboot() {

@@ -42,10 +42,6 @@ disruption() {
 	local name=${DISRUPTIONS[RANDOM % ${#DISRUPTIONS[@]}]}
 
 	echo "$SECONDS s: $name"
-	# These would leak what is parked, on purpose, and hide any leak that isn't.
-	count_parked
-	[[ $name != unbind && $name != reload || $PARKED == 0 ]] ||
-		{ disrupt_reset && expect_traffic; }
 	"disrupt_$name"
 }
 

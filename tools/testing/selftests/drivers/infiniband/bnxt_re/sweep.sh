@@ -90,44 +90,49 @@ meet_fault() {
 	PLANNED="$OPCODE $FAULT" "work_$1" || OUTCOME=fails
 }
 
-# Whether firmware is left with an object that the driver doesn't have
+# Whether firmware is left with an object whose ID the driver doesn't know
 leaves_object() {
-	[[ $OPCODE:$FAULT == @($CREATES:lose|$DESTROYS:ignore|$DESTROYS:delay*) ]]
+	[[ $OPCODE:$FAULT == @($CREATES:lose) ]] &&
+		[[ $OPCODE != REGISTER_MR || ${FIGURE[objects]} != "$1" ]]
+}
+
+# The kernel client's first keys on P4 are its PD's fence, for which there is a second try.
+is_for_fence() {
+	[[ $CHIP:${IN_KERNEL:-}:$OPCODE:$NTH == p4:1:@(ALLOCATE_MRW:[01]|REGISTER_MR:0) ]]
 }
 
 # Stopping a QP or a mirror works whatever firmware says, as a destroy does. Nobody waits for the
 # second query of the congestion settings.
 should_pass() {
 	[[ $FAULT == duplicate || $OPCODE == @($DESTROYS) || $1 == counters ||
-	   $OPCODE:$NTH == @(MODIFY_QP:3|ROCE_MIRROR_CFG:1|QUERY_ROCE_CC:1) ]]
+	   $OPCODE:$NTH == @(MODIFY_QP:3|ROCE_MIRROR_CFG:1|QUERY_ROCE_CC:1) ]] || is_for_fence
 }
 
-# The fault affects its own call alone, is counted, and leaves no more behind than it must.
+# The fault affects its own call alone, is counted, and leaves nothing that a restart doesn't free.
 check_call() {
-	local tally=${TALLY_OF[${FAULT% *}]} before objects parked expected=fails
+	local tally=${TALLY_OF[${FAULT% *}]} before objects expected=fails
 
 	[ "$CHANNEL" = cmd ] || tally=
 	[ -z "$tally" ] || { read_tally "$tally" && before=$TALLY; }
 	model stats objects
-	count_parked
-	objects=${FIGURE[objects]} parked=$PARKED
+	objects=${FIGURE[objects]}
 
 	meet_fault "$1"
 	wait_until figure_is faults_pending 0
 	! should_pass "$1" || expected=passes
 	[ $OUTCOME = $expected ] || fail "the workload $OUTCOME: ${VERDICT:-}"
 	[ -z "$tally" ] || wait_until tally_exceeds "$tally" "$before"
-	leaves_object || wait_until figure_is objects "$objects"
 
-	count_parked
-	case $OPCODE:$FAULT in
-	*:duplicate | *:fail)
-		expect_eq "the number of parked buffers" "$PARKED" "$parked" ;;
-	@(CREATE|DESTROY|RESIZE)_@(QP|CQ|SRQ):* | REGISTER_MR:*)
-		[[ $OPCODE = REGISTER_MR && -n ${IN_KERNEL:-} ]] ||
-			expect_gt "the number of parked buffers" "$PARKED" "$parked" ;;
-	esac
-	[[ $OPCODE:$FAULT != ADD_GID:lose ]] || reset_adapter
+	model stats objects
+	if leaves_object "$objects"; then
+		count_parked
+		[[ $OPCODE != CREATE_@(QP|CQ|SRQ) ]] ||
+			expect_gt "the number of parked buffers" "$PARKED" 0
+		[[ $OPCODE == ADD_GID ]] || "work_$1" || fail "the next call fails too: ${VERDICT:-}"
+		work_stop
+		work_start
+	fi
+	wait_until is_clean
 	[ $OUTCOME = passes ] || "work_$1" || fail "the next call fails too: ${VERDICT:-}"
 }
 

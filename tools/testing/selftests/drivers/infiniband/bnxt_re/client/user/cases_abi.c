@@ -319,12 +319,55 @@ static void test_unsupported_qp_type(void)
 	require_eq(qp_create(end_prepare(&near, &(struct setup){}, 0), IB_QPT_RC), -EOPNOTSUPP);
 }
 
+/* Handles are given out lowest first, so one that is left behind moves those after it. */
+static void test_toggle_leaves_nothing(void)
+{
+	u32 handles[2];
+
+	need_toggles();
+	stock_cannot("it keeps an object for each toggle page");
+	for (int round = 0; round < 2; round++) {
+		struct cq *first = cq_new(&far, 8, 0), *second = cq_new(&far, 8, 0);
+
+		handles[round] = second->cq->handle;
+		release(second);
+		release(first);
+	}
+	require_eq(handles[1], handles[0]);
+}
+
+/* Writes some bytes of low memory to the peer, naming them by their bus address. */
+static void send_with_reserved_key(enum ibv_wc_status status)
+{
+	struct end *end = pair();
+	struct request request = plain_request(end, IB_WR_RDMA_WRITE, 8);
+
+	request.sg[0] = (struct ib_sge){ .addr = 0x1000, .length = 8, .lkey = UINT32_MAX };
+	run_request(end, &request, status);
+	accept_changes(end->peer->buffer, request.remote_addr, 8);
+}
+
+static void test_reserved_key_refused(void)
+{
+	send_with_reserved_key(IB_WC_LOC_PROT_ERR);
+}
+
+static void test_reserved_key_granted(void)
+{
+	if (getenv("RIG_IOMMU") && atoi(getenv("RIG_IOMMU")))
+		skip("a process knows no bus address that the IOMMU lets through");
+	send_with_reserved_key(IB_WC_SUCCESS);
+}
+
 const struct test_case abi_cases[] = {
 	CASE(write_combining),
 	CASE(pacing_pages),
 	CASE(pacing_alarm),
 	CASE(toggle_by_handle),
 	CASE(toggle_of_another),
+	CASE(toggle_leaves_nothing),
+	BY_NAME(reserved_key_refused),
+	BY_NAME(reserved_key_granted),
 	CASE(rate_limit),
 	CASE(mirror_flow),
 	CASE(unsupported_qp_type),

@@ -333,8 +333,9 @@ static void test_page_fields(void)
 	refused(free_page(&far, region.handle), ANY_ERROR);
 	refused(free_region(&far, UINT32_MAX), ANY_ERROR);
 	refused(free_region(&far, bare.cq), ANY_ERROR);
-	refused(release_toggle(&far, UINT32_MAX), ANY_ERROR);
-	refused(release_toggle(&far, region.handle), ANY_ERROR);
+	/* A toggle page has no object, so there is nothing that this could release. */
+	must(release_toggle(&far, region.handle));
+	require_census("release_toggle", false);
 
 	diverted_output = bare.unmapped;
 	refused(alloc_region(&far, &page), -EFAULT);

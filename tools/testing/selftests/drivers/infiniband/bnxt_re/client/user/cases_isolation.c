@@ -43,7 +43,6 @@ static void require_unknown(const struct side *stranger, u32 handle)
 			      NULL, 0) &&
 		bare_resize(stranger, handle, 200, bare.ring, sizeof(u64)) &&
 		free_page(stranger, handle) && free_region(stranger, handle) &&
-		release_toggle(stranger, handle) &&
 		toggle_by_handle(stranger, BNXT_RE_TOGGLE_MEM_CQ_HANDLE, handle, &page) &&
 		toggle_by_handle(stranger, BNXT_RE_TOGGLE_MEM_SRQ_HANDLE, handle, &page),
 		"another context could use handle %u", handle);
@@ -222,12 +221,11 @@ static void check_toggle_after_destroy(enum bare_kind kind, u64 type)
 	require_no_page(&far, page.offset);
 	require(toggle_by_id(&far, type, id, &again), "got the page of a queue that is gone");
 
-	/* Providers never release the object, so it must not keep the page. */
+	/* The page has gone with its queue, whether or not the provider releases it. */
 	must(alloc_region(&far, &again));
 	require_eq(again.offset, page.offset);
 	must(free_region(&far, again.handle));
 	must(release_toggle(&far, page.handle));
-	require(release_toggle(&far, page.handle), "an object was released twice");
 }
 
 static void test_map_after_destroy(void)

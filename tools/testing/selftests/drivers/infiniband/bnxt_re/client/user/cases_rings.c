@@ -265,19 +265,55 @@ static void test_supplied_rings(void)
 	require(cq_create(&cq, DEPTH, 0), "a CQ was made in too short a buffer");
 }
 
-/* Put a dma-buf's page in the place of the provider's ring, and state its exact size. */
+/* Put a dma-buf's page in the place of the provider's ring, and return the dma-buf. */
+static int replace_with_dmabuf(u64 address)
+{
+	void *ring = (void *)(uintptr_t)address;
+	int memfd, fd = dmabuf_new(PAGE, &memfd);
+
+	require(mmap(ring, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, memfd, 0) == ring,
+		"cannot map a dma-buf's memory: %m");
+	return fd;
+}
+
+/* The core's older attributes for a CQ's ring */
+static void supply_cq_address(union command *command)
+{
+	struct bnxt_re_cq_req *req = long_cq_request(command);
+
+	add_value(command, ATTR_CQ_ADDRESS, req->cq_va, sizeof(u64));
+	add_value(command, ATTR_CQ_LENGTH, PAGE, sizeof(u64));
+	req->cq_va = 0;
+}
+
+static void supply_cq_fd(union command *command)
+{
+	struct bnxt_re_cq_req *req = long_cq_request(command);
+
+	add_handle(command, ATTR_CQ_FD, replace_with_dmabuf(req->cq_va));
+	add_value(command, ATTR_CQ_OFFSET, 0, sizeof(u64));
+	add_value(command, ATTR_CQ_LENGTH, PAGE, sizeof(u64));
+	req->cq_va = 0;
+}
+
+static void test_cq_by_address_or_fd(void)
+{
+	need_buffer_attributes();
+	intercept(UVERBS_OBJECT_CQ, supply_cq_address);
+	wrap_rings(small_pair());
+	intercept(UVERBS_OBJECT_CQ, supply_cq_fd);
+	wrap_rings(small_pair());
+}
+
+/* A ring in a dma-buf, with its exact size */
 static void supply_exact_cq(union command *command)
 {
 	struct bnxt_re_cq_req *req = long_cq_request(command);
 	struct buffer_desc *desc = pass_buffer(command, ATTR_CQ_BUFFER, &req->cq_va, PAGE);
-	void *ring = (void *)(uintptr_t)desc->addr;
-	int memfd;
 
 	desc->type = BUFFER_DMABUF;
-	desc->fd = dmabuf_new(PAGE, &memfd);
+	desc->fd = replace_with_dmabuf(desc->addr);
 	desc->addr = 0;
-	require(mmap(ring, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, memfd, 0) == ring,
-		"cannot map a dma-buf's memory: %m");
 	req->comp_mask = BNXT_RE_CQ_FIXED_NUM_CQE_ENABLE;
 	(*(u32 *)attr_data(command, UVERBS_ATTR_CREATE_CQ_CQE))++;
 }
@@ -297,5 +333,6 @@ const struct test_case ring_cases[] = {
 	CASE(exact_qp),
 	CASE(supplied_rings),
 	CASE(exact_cq),
+	CASE(cq_by_address_or_fd),
 	{}
 };

@@ -30,6 +30,7 @@ extern struct replies {
 } replies;
 
 /* Linux 7's way to pass a buffer, which older headers lack. */
+enum { ATTR_CQ_ADDRESS = 8, ATTR_CQ_LENGTH, ATTR_CQ_FD, ATTR_CQ_OFFSET };
 enum { ATTR_CQ_BUFFER = 12, ATTR_RQ_BUFFER = 16, ATTR_SQ_BUFFER = 17 };
 enum { BUFFER_DMABUF, BUFFER_VA };
 

@@ -1,0 +1,165 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Faults don't add up: what firmware won't give back, the driver gets by restarting its RoCE side.
+# FAULTS is how many the first two tests plan.
+
+# shellcheck source=lib.sh
+source "$(dirname "$0")/lib.sh"
+# shellcheck source=lib_disrupt.sh
+source "$TEST_DIR/lib_disrupt.sh"
+
+FAULTS=${FAULTS:-1000}
+
+# plan_evenly FAULT OPCODE...
+plan_evenly() {
+	local opcode each=$(((FAULTS + $# - 2) / ($# - 1)))
+
+	for opcode in "${@:2}"; do
+		until_end cmd "$opcode" "$1" times $each
+	done
+}
+
+# churn_until THREADS COMMAND...
+churn_until() {
+	local churner
+
+	"$SELFTEST_BUILD/churn" "$DEV" "$1" &
+	churner=$!
+	defer end_process $churner
+	PATIENCE=$((10 * PATIENCE)) wait_until "${@:2}"
+	end_process $churner
+}
+
+is_clean() {
+	find_devices && nothing_is_parked && figure_is objects "$IDLE_OBJECTS"
+}
+
+expect_recovery() {
+	wait_until is_clean
+	churn 2 2
+	rping_to "$ADDR"
+	expect_eq "the number of resets" "$(function_resets)" "$RESETS"
+}
+
+begin() {
+	RESETS=$(function_resets)
+	parameter_until_end restart_interval 1
+	remember "$DEV"
+	dmesg --clear
+}
+
+# Each keeps a command slot for a while, and each create an object that has no name.
+test_lost_replies() {
+	begin
+	set_parameter restart_interval 0
+	plan_evenly lose CREATE_{CQ,QP,SRQ} REGISTER_MR DESTROY_{CQ,QP,SRQ} DEALLOCATE_KEY
+	churn_until 64 figure_is faults_pending 0
+	port_is "$DEV" ACTIVE
+	churn 2 2
+	! replaced || fail "the device was made anew"
+	set_parameter restart_interval 1
+	expect_recovery
+	log_has '.*unused; restarting RDMA'
+}
+
+test_refused_destroys() {
+	begin
+	plan_evenly fail DESTROY_{CQ,QP,SRQ} DEALLOCATE_KEY
+	churn_until 4 figure_is faults_pending 0
+	expect_recovery
+	! replaced || fail "the device was made anew"
+}
+
+listen() {
+	serve cm 7175 rping -s -a "$ADDR" -p 7175
+}
+
+# One object isn't worth anybody's connections.
+test_spared_while_in_use() {
+	begin
+	listen
+	until_end cmd CREATE_CQ lose
+	! churn 1 1 || fail "the create succeeded"
+	# The driver gives up on the reply after 12 seconds, and looks again every 8.
+	sleep 22
+	! replaced || fail "the device was made anew"
+	! nothing_is_parked || fail "memory that the adapter may use was freed"
+	end_process "$SERVER"
+	expect_recovery
+}
+
+# Each context leaves a CQ, which keeps its doorbell page.
+test_pages_run_out() {
+	begin
+	listen
+	until_end cmd DESTROY_CQ fail times $ALWAYS
+	churn_until 4 log_has 'firmware holds on to too much; restarting RDMA'
+	model clear
+	expect_recovery
+}
+
+fall_silent() {
+	until_end cmd any ignore times $ALWAYS
+	wait_until silence_is_noticed
+}
+
+# No kernel consumer has memory exposed, so Ethernet is left alone.
+test_silence_ends() {
+	begin
+	fall_silent
+	pings
+	model clear
+	wait_until device_is_back
+	log_has 'firmware answers again; restarting RDMA'
+	log_has "$DEV is back after a restart"
+	expect_recovery
+}
+
+test_unload_while_silent() {
+	begin
+	fall_silent
+	defer load_driver
+	unload_driver
+	pings
+	model clear
+	load_driver
+	expect_recovery
+}
+
+restarts() {
+	dmesg | grep -c "$PCI: RoCE: .*; restarting RDMA" || :
+}
+
+restart_with() {
+	echo "$AUX" >"$AUX_DRIVER/unbind"
+	until_end "$@"
+	echo "$AUX" >"$AUX_DRIVER/bind"
+}
+
+test_failed_start() {
+	begin
+	restart_with cmd INITIALIZE_FW fail times 2
+	wait_until device_is_back
+	expect_eq "the number of restarts" "$(restarts)" 2
+	expect_recovery
+}
+
+# The first comes at once, and the pauses after it double.
+test_rate_limit() {
+	local start=$SECONDS
+
+	begin
+	set_parameter restart_interval 2
+	restart_with cmd INITIALIZE_FW fail times 3
+	wait_until device_is_back
+	expect_eq "the number of restarts" "$(restarts)" 3
+	expect_gt "the seconds that they took" $((SECONDS - start)) 5
+}
+
+set_up() {
+	hurry_until_end 1
+	IDLE_OBJECTS=$(model_stat "$NETDEV" objects)
+}
+
+run_tests_with set_up lost_replies refused_destroys spared_while_in_use pages_run_out silence_ends \
+	unload_while_silent failed_start rate_limit
