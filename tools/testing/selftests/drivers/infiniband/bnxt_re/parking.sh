@@ -136,14 +136,19 @@ unbind_function() {
 	echo "$PCI" >$PCI_DRIVER/unbind
 }
 
+bind_function() {
+	echo "$PCI" >$PCI_DRIVER/bind
+	raise_links
+	wait_until find_devices
+}
+
 # As when a VF is removed, or given to a guest
 test_unbind() {
 	local pinned
 
 	pinned=$(pinned_pages)
-	defer wait_until device_is_back
-	defer raise_links
-	defer eval "echo $PCI >$PCI_DRIVER/bind"
+	defer disrupt_unbind
+	defer bind_function
 	leave_running unbind_function
 	expect_eq "the number of pinned pages" "$(pinned_pages)" "$pinned"
 	figure_is objects 0

@@ -31,7 +31,8 @@ bind_anew() {
 	echo "$PCI" >$PCI_DRIVER/unbind
 	dmesg --clear
 	echo "$PCI" >$PCI_DRIVER/bind
-	defer wait_until device_is_back
+	defer disrupt_unbind
+	defer wait_until find_devices
 	defer raise_links
 }
 

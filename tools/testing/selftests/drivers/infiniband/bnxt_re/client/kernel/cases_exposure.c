@@ -46,7 +46,7 @@ static void test_key_not_revoked(void)
 	u32 key = region->rkey;
 
 	always("DEALLOCATE_KEY", "fail");
-	release(region->mr);
+	release(region);
 	expect_kept_out(end, key);
 	expect_event(&near, IB_EVENT_QP_FATAL, end->qp);
 
