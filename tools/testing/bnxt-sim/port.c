@@ -30,11 +30,20 @@ void port_link_changed(struct nic *nic)
 		func_send_event(nic, &event);
 }
 
-/* One speed a chip, as a bit of the masks of speeds */
+/* The chip's own speed, as a bit of the masks of speeds, which have none for the fastest links */
 static uint16_t speed_mask(struct nic *nic)
 {
 	return nic->chip->gen == CHIP_P4 ? PORT_PHY_QCFG_RESP_SUPPORT_SPEEDS_25GB :
 					   PORT_PHY_QCFG_RESP_SUPPORT_SPEEDS_100GB;
+}
+
+/* In units of 100 Mb/s. bnxt_en asks again when the link next comes up. */
+static uint16_t link_speed(struct nic *nic)
+{
+	if (nic->setting[SET_LINK_SPEED])
+		return nic->setting[SET_LINK_SPEED] * PORT_PHY_QCFG_RESP_LINK_SPEED_1GB;
+	return nic->chip->gen == CHIP_P4 ? PORT_PHY_QCFG_RESP_LINK_SPEED_25GB :
+					   PORT_PHY_QCFG_RESP_LINK_SPEED_100GB;
 }
 
 static int phy_qcaps(struct nic *nic, const void *request, void *reply)
@@ -66,8 +75,7 @@ static int phy_qcfg(struct nic *nic, const void *request, void *reply)
 
 	out->link = PORT_PHY_QCFG_RESP_LINK_LINK;
 	out->link_partner_adv_speeds = speed_mask(nic);
-	out->link_speed = nic->chip->gen == CHIP_P4 ? PORT_PHY_QCFG_RESP_LINK_SPEED_25GB :
-						      PORT_PHY_QCFG_RESP_LINK_SPEED_100GB;
+	out->link_speed = link_speed(nic);
 	return 0;
 }
 

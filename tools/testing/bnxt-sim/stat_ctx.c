@@ -142,6 +142,8 @@ static int flow_stats(struct nic *nic, const void *request, void *reply)
 	uint16_t handles[FLOWS_PER_REQUEST];
 
 	nic->stat_ctxs->flow_queries++;
+	if (nic->setting[SET_FLOW_STATS_ERROR])
+		return nic->setting[SET_FLOW_STATS_ERROR];
 	if (in->num_flows > FLOWS_PER_REQUEST)
 		return HWRM_ERR_CODE_INVALID_PARAMS;
 

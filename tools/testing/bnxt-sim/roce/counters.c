@@ -216,6 +216,15 @@ bool roce_preset_counter(struct nic *nic, const char *field, uint64_t value)
 	       preset(field, "ext_", ext_names, counters->ext, BNXT_RE_EXT_STATS, value);
 }
 
+/* Leaves out the queries that a driver may send by itself at any time. */
+static u64 prompted_commands(struct roce *roce)
+{
+	const u64 *commands = roce->counters.commands;
+
+	return tally(roce, fw_commands) - commands[BNXT_RE_OP_QUERY_ROCE_STATS] -
+	       commands[BNXT_RE_OP_QUERY_ROCE_STATS_EXT] - commands[BNXT_RE_OP_QUERY_ROCE_CC];
+}
+
 #define TALLY_NAME(name) #name,
 
 void roce_stats(struct nic *nic, GString *out)
@@ -233,8 +242,10 @@ void roce_stats(struct nic *nic, GString *out)
 		objects += object_count(roce, kind);
 	}
 	control_stat(out, "objects", objects);
+	control_stat(out, "fw_prompted_commands", prompted_commands(roce));
 	control_stat(out, "fw_initialized", roce->initialized);
 	control_stat(out, "cc_enabled", roce->cc.base.enable);
+	control_stat(out, "cc_ecn", roce->cc.base.tos & ECN_BITS);
 	control_stat(out, "mirroring", roce->mirroring);
 	control_stat(out, "msn_table", roce->cap[SET_MSN_TABLE]);
 
