@@ -4,6 +4,12 @@
 #include "packet.h"
 
 #define MAX_MODE	1
+#define MAX_PHASE_MS	15
+/* From P5 on */
+#define MAX_RTT_US	2047
+#define MAX_FIRST_RATE	1024
+/* Not the codepoint that drivers choose, so that a test can tell whose it is */
+#define FIRMWARE_ECN	2
 
 #define BASE_FIELD(bit, member) \
 	{ BNXT_RE_CC_##bit, offsetof(struct bnxt_re_cmd_modify_cc, member), \
@@ -31,35 +37,44 @@ static const struct {
 	BASE_FIELD(PHASE_PACKETS, phase_packets),
 };
 
-#define CC_EXT(name, bit, offset, size, max) { #name, bit, offset, size, max }
+#define CC_EXT(name, bit, offset, size, min, max) { #name, bit, offset, size, min, max }
 
 static const struct {
 	const char *name;
 	u8 bit;
 	u8 offset;
 	u8 size;
+	u32 min;
 	u32 max;
 } ext_fields[] = {
 #include "hsi/cc_fields.h"
 };
 
-/* Where the driver has no say, firmware or the PF is taken to have switched it on. */
+/*
+ * Where the driver has no say, firmware or the PF is taken to have switched it on.
+ * Firmware applies defaults of its own only when it starts.
+ */
 void congestion_reset(struct roce *roce)
 {
-	bool on = gen(roce) == CHIP_P4 || roce->nic->chip->vf;
+	bool own = roce->nic->setting[SET_CC_DEFAULTS];
+	bool on = own || gen(roce) == CHIP_P4 || roce->nic->chip->vf;
 
 	roce->cc = (struct congestion) {
 		.base = {
 			.enable = on,
-			.tos = on,
+			.tos = own ? FIRMWARE_ECN : on,
 			.g = 5,
 			.phases = 2,
 			.init_cr = 512,
 			.init_tr = 1023,
 			.rtt = 40,
 			.inactivity = 10000,
+			.phase_time = 1,
+			.phase_packets = 1,
 		},
 	};
+	for (size_t i = 0; i < G_N_ELEMENTS(ext_fields); i++)
+		memcpy(roce->cc.ext + ext_fields[i].offset, &ext_fields[i].min, ext_fields[i].size);
 }
 
 u8 congestion_tos(struct roce *roce, u8 tos)
@@ -96,11 +111,19 @@ static bool apply_ext(struct congestion *cc, const struct bnxt_re_cmd_modify_cc_
 		if (!(req->ext_mask & BIT_ULL(ext_fields[i].bit)))
 			continue;
 		memcpy(&value, req->ext + ext_fields[i].offset, ext_fields[i].size);
-		if (value > ext_fields[i].max)
+		if (value < ext_fields[i].min || value > ext_fields[i].max)
 			return false;
 		memcpy(cc->ext + ext_fields[i].offset, &value, ext_fields[i].size);
 	}
 	return true;
+}
+
+static bool base_in_range(struct roce *roce, const struct bnxt_re_cc_info *base)
+{
+	if (base->enable > 1 || base->mode > MAX_MODE || base->phase_time > MAX_PHASE_MS)
+		return false;
+	return gen(roce) == CHIP_P4 ||
+	       (base->rtt <= MAX_RTT_US && MAX(base->init_cr, base->init_tr) <= MAX_FIRST_RATE);
 }
 
 bool do_modify_cc(struct command *cmd)
@@ -114,16 +137,13 @@ bool do_modify_cc(struct command *cmd)
 	    !check(cmd->roce->nic, !cmd->roce->nic->chip->vf, "cc-on-vf",
 		   "congestion control belongs to the PF"))
 		return false;
-	if ((req->mask & BNXT_RE_CC_ENABLE && req->enable > 1) ||
-	    (req->mask & BNXT_RE_CC_MODE && req->mode > MAX_MODE))
-		return false;
 
 	for (size_t i = 0; i < G_N_ELEMENTS(base_fields); i++)
 		if (req->mask & base_fields[i].bit)
 			memcpy((u8 *)&cc.base + base_fields[i].to, cmd->bytes + base_fields[i].from,
 			       base_fields[i].size);
 	cc.base.tos = (cc.base.tos & ~tos_bits) | (req->tos & tos_bits);
-	if (!apply_ext(&cc, &cmd->tlv))
+	if (!base_in_range(cmd->roce, &cc.base) || !apply_ext(&cc, &cmd->tlv))
 		return false;
 	cmd->roce->cc = cc;
 	return true;

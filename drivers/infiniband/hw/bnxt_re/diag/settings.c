@@ -52,7 +52,9 @@ struct cc_setting {
 	u8 in_cmd;
 	u8 in_info;
 	u32 bits;
+	u32 least;
 	u32 most;			/* 0 if it may fill them */
+	u32 most_with_tlvs;		/* from P5 on; 0 if it is the same */
 	/* An extended setting has these in place of @mask and the offsets. */
 	u64 ext_mask;
 	u8 in_ext;
@@ -61,10 +63,11 @@ struct cc_setting {
 #define CMD(member)	offsetof(struct bnxt_re_cmd_modify_cc_tlv, base.member)
 #define INFO(member)	offsetof(struct bnxt_re_cc_info_tlv, base.member)
 
-#define CC_EXT(file, bit, at, bytes, greatest) {				\
+#define CC_EXT(file, bit, at, bytes, lowest, greatest) {			\
 	.name = #file,								\
 	.in_ext = at,								\
 	.bits = GENMASK(8 * (bytes) - 1, 0),					\
+	.least = lowest,							\
 	.most = greatest,							\
 	.ext_mask = BIT_ULL(bit),						\
 }
@@ -73,20 +76,24 @@ static const struct cc_setting cc_settings[] = {
 	{ "enable_cc", BNXT_RE_CC_ENABLE, CMD(enable), INFO(enable), BIT(0) },
 	{ "run_avg_weight_g", BNXT_RE_CC_G, CMD(g), INFO(g), U8_MAX },
 	{ "num_phase_per_state", BNXT_RE_CC_PHASES, CMD(phases), INFO(phases), U8_MAX },
-	{ "init_cr", BNXT_RE_CC_INIT_CR, CMD(init_cr), INFO(init_cr), U16_MAX },
-	{ "init_tr", BNXT_RE_CC_INIT_TR, CMD(init_tr), INFO(init_tr), U16_MAX },
-	{ "tos_ecn", BNXT_RE_CC_ECN, CMD(tos), INFO(tos), BNXT_RE_TOS_ECN },
+	{ "init_cr", BNXT_RE_CC_INIT_CR, CMD(init_cr), INFO(init_cr), U16_MAX,
+	  .most_with_tlvs = 1024 },
+	{ "init_tr", BNXT_RE_CC_INIT_TR, CMD(init_tr), INFO(init_tr), U16_MAX,
+	  .most_with_tlvs = 1024 },
+	{ "tos_ecn", BNXT_RE_CC_ECN, CMD(tos), INFO(tos), BNXT_RE_TOS_ECN, .most = 2 },
 	{ "tos_dscp", BNXT_RE_CC_DSCP, CMD(tos), INFO(tos), BNXT_RE_TOS_DSCP },
 	{ "alt_vlan_pcp", BNXT_RE_CC_ALT_PCP, CMD(alt_pcp), INFO(alt_pcp), GENMASK(2, 0) },
 	{ "alt_vlan_dscp", BNXT_RE_CC_ALT_DSCP, CMD(alt_dscp), INFO(alt_dscp), GENMASK(5, 0) },
-	{ "rtt", BNXT_RE_CC_RTT, CMD(rtt), INFO(rtt), GENMASK(13, 0) },
-	{ "cc_mode", BNXT_RE_CC_MODE, CMD(mode), INFO(mode), U8_MAX, 1 },
+	{ "rtt", BNXT_RE_CC_RTT, CMD(rtt), INFO(rtt), GENMASK(13, 0), .most_with_tlvs = 2047 },
+	{ "cc_mode", BNXT_RE_CC_MODE, CMD(mode), INFO(mode), U8_MAX, .most = 1 },
 	{ "tcp_cp", BNXT_RE_CC_TCP_CP, CMD(tcp_cp), INFO(tcp_cp), GENMASK(9, 0) },
 	{ "tx_queue", BNXT_RE_CC_TX_QUEUE, CMD(tx_queue), INFO(tx_queue), U8_MAX },
-	{ "inactivity_cp", BNXT_RE_CC_INACTIVITY, CMD(inactivity), INFO(inactivity), U16_MAX },
-	{ "time_per_phase", BNXT_RE_CC_PHASE_TIME, CMD(phase_time), INFO(phase_time), U8_MAX },
+	{ "inactivity_cp", BNXT_RE_CC_INACTIVITY, CMD(inactivity), INFO(inactivity), U16_MAX,
+	  .most_with_tlvs = BNXT_RE_CC_INACTIVITY_HIGH << 16 | U16_MAX },
+	{ "time_per_phase", BNXT_RE_CC_PHASE_TIME, CMD(phase_time), INFO(phase_time), U8_MAX,
+	  .least = 1, .most = 15 },
 	{ "pkts_per_phase", BNXT_RE_CC_PHASE_PACKETS,
-	  CMD(phase_packets), INFO(phase_packets), U8_MAX },
+	  CMD(phase_packets), INFO(phase_packets), U8_MAX, .least = 1 },
 #include "hsi/cc_fields.h"
 };
 
@@ -102,6 +109,13 @@ static const struct cc_setting *cc_setting_of(const struct file *file)
 static bool has_high_bits(const struct bnxt_re_dev *rdev, const struct cc_setting *setting)
 {
 	return setting->mask == BNXT_RE_CC_INACTIVITY && rdev->hw.caps.cc_tlvs;
+}
+
+static u32 cc_greatest(const struct bnxt_re_dev *rdev, const struct cc_setting *setting)
+{
+	if (rdev->hw.caps.cc_tlvs && setting->most_with_tlvs)
+		return setting->most_with_tlvs;
+	return setting->most ?: get_bits(U32_MAX, setting->bits);
 }
 
 static void cc_put(struct bnxt_re_cmd_modify_cc_tlv *cmd, const struct cc_setting *setting,
@@ -122,12 +136,12 @@ static bool cc_writable(const struct bnxt_re_dev *rdev, const struct cc_setting 
 	return !rdev->hw.caps.vf && setting->mask != BNXT_RE_CC_TX_QUEUE;
 }
 
-/* QP1 doesn't take the DSCP by itself. */
+/* QP1 doesn't take the DSCP by itself, nor on P4 the ECN bits. */
 static int cc_apply(struct bnxt_re_dev *rdev, struct bnxt_re_cmd_modify_cc_tlv *cmd)
 {
 	int err = bnxt_re_cc_modify(&rdev->rcfw, cmd);
 
-	if (!err && (le32_to_cpu(cmd->base.mask) & BNXT_RE_CC_DSCP))
+	if (!err && (le32_to_cpu(cmd->base.mask) & (BNXT_RE_CC_DSCP | BNXT_RE_CC_ECN)))
 		mod_delayed_work(rdev->aux->wq, &rdev->aux->dcb_work, 0);
 	return err;
 }
@@ -158,14 +172,12 @@ static ssize_t cc_write(struct file *file, const char __user *from, size_t size,
 	struct bnxt_re_dev *rdev = file_inode(file)->i_private;
 	struct bnxt_re_cmd_modify_cc_tlv cmd = {};
 	struct bnxt_re_aux *aux = rdev->aux;
-	u32 value, most = setting->most ?: get_bits(U32_MAX, setting->bits);
+	u32 value;
 	int err;
 
 	if (!cc_writable(rdev, setting))
 		return -EPERM;
-	if (has_high_bits(rdev, setting))
-		most |= BNXT_RE_CC_INACTIVITY_HIGH << 16;
-	err = parse(from, size, 0, most, &value);
+	err = parse(from, size, setting->least, cc_greatest(rdev, setting), &value);
 	if (err)
 		return err;
 
@@ -241,17 +253,23 @@ static ssize_t coal_write(struct file *file, const char __user *from, size_t siz
 }
 DEFINE_SHOW_STORE_ATTRIBUTE(coal);
 
+/* Firmware that has defaults of its own keeps them. */
+static bool switches_cc(const struct bnxt_re_caps *caps)
+{
+	return bnxt_re_owns_cc(caps) && !caps->cc_defaults;
+}
+
 /* RoCE works without it, so a refusal is only logged. */
 int bnxt_re_cc_start(struct bnxt_re_dev *rdev)
 {
-	if (bnxt_re_owns_cc(&rdev->hw.caps))
+	if (switches_cc(&rdev->hw.caps))
 		bnxt_re_cc_switch(&rdev->rcfw, true);
 	return 0;
 }
 
 void bnxt_re_cc_stop(struct bnxt_re_dev *rdev)
 {
-	if (bnxt_re_owns_cc(&rdev->hw.caps))
+	if (switches_cc(&rdev->hw.caps))
 		bnxt_re_cc_switch(&rdev->rcfw, false);
 }
 

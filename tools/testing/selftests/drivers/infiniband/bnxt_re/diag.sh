@@ -154,6 +154,26 @@ test_objects() {
 		"$(jq -sc 'map(map(.data | length) | unique)' "$SCRATCH/raw")" "$sizes"
 }
 
+# Netlink holds a lock of the core while the driver reads a context. Only the first read waits.
+test_silent_contexts() {
+	local start bound
+
+	need_model
+	find_debugfs
+	[ "$(chip)" != p4 ] || skip "this chip's contexts can't be read"
+	defer reset_firmware
+	defer nicctl "$DEV" set command_time 10
+	nicctl "$DEV" set command_time 30
+	reload_driver
+	nicctl "$DEV" hang
+	for bound in 8 3; do
+		start=$SECONDS
+		[[ $(rdma -j -r resource show qp link "$DEV/1" 2>&1) != *'"data":['* ]] ||
+			fail "silent firmware gave a context"
+		((SECONDS - start <= bound)) || fail "the read took $((SECONDS - start)) s"
+	done
+}
+
 test_identity() {
 	local dir=/sys/class/infiniband/$DEV
 
@@ -229,20 +249,23 @@ test_cc_input() {
 	refused "$file" 5 "Input/output error"
 }
 
-# Prints "NAME GREATEST" for each congestion setting that the manual says can be written.
+# Prints "NAME LEAST GREATEST" for each congestion setting that the manual says can be written.
 documented_settings() {
-	local line most name chip
+	local line range name chip column=4 span='([0-9]+) to ([0-9]+)'
 
 	chip=$(chip)
+	[ "$chip" != p4 ] || column=2
 	while read -r line; do
 		[ "$line" != "CQ coalescing" ] || break
-		if [[ $line =~ ^\`\`([a-z_]+)\`\`\ +0\ to\ ([0-9]+) ]]; then
-			echo "${BASH_REMATCH[1]} ${BASH_REMATCH[2]}"
-		elif [[ $line =~ ^\*\ -\ 0\ to\ ([0-9]+) ]]; then
-			most=${BASH_REMATCH[1]}
-		elif [[ ${most:-} && $chip != p4 ]]; then
+		if [[ $line =~ ^\`\`([a-z_]+)\`\`\ +$span\ +$span ]]; then
+			echo "${BASH_REMATCH[1]} ${BASH_REMATCH[*]:column:2}"
+		elif [[ $line =~ ^\*\ -\ $span ]]; then
+			range=${BASH_REMATCH[*]:1}
+		elif [[ ! $line ]]; then
+			range=
+		elif [[ ${range:-} && $chip != p4 ]]; then
 			for name in ${line//[\`,-]/}; do
-				echo "$name $most"
+				echo "$name $range"
 			done
 		fi
 	done <"$MANUAL/diagnostics.rst"
@@ -251,19 +274,20 @@ documented_settings() {
 # Each setting has its own place and its documented range, and all come back after a reset.
 test_settings_survive_reset() {
 	local -A wanted
-	local name most file files i=0
+	local name least most file files i=0
 
 	need_model
 	need_manual
 	find_debugfs
 	! is_vf || skip "a VF has no congestion settings of its own"
 	defer reload_driver
-	while read -r name most; do
+	while read -r name least most; do
 		file=$HERE/cc_config/$name
-		[ "$name" != inactivity_cp ] || [ "$(chip)" = p4 ] || most=4194303
+		takes "$file" "$least" "$least"
+		((least == 0)) || refused "$file" $((least - 1)) "out of range"
 		takes "$file" "$most" "$most"
 		refused "$file" $((most + 1)) "out of range"
-		wanted[$file]=$((most - ++i % (most + 1)))
+		wanted[$file]=$((most - ++i % (most - least + 1)))
 		put "$file" "${wanted[$file]}"
 	done <<<"$(documented_settings)"
 	files=("$HERE"/cc_config/*)
@@ -343,4 +367,4 @@ test_tracepoints() {
 }
 
 run_tests identity objects qp_error_line cq_error_line function_errors cc_input coalescing \
-	tracepoints settings_survive_reset
+	tracepoints settings_survive_reset silent_contexts
