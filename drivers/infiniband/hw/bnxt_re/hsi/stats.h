@@ -94,7 +94,7 @@ enum bnxt_re_ext_stat {
 	BNXT_RE_EXT_MISSING_RESP,
 	BNXT_RE_EXT_ACK_TIMEOUTS,
 	BNXT_RE_EXT_DUP_REQ,
-	/* P7 only. No published layout confirms where these two are. */
+	/* P7 only */
 	BNXT_RE_EXT_PAYLOAD_CUT,
 	BNXT_RE_EXT_TE_BYPASSED,
 	BNXT_RE_EXT_STATS

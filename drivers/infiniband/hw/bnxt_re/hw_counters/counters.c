@@ -5,6 +5,9 @@
 #include "counters.h"
 #include "sampler.h"
 
+/* With the context's own delay of a second, this bounds what a crash of firmware can lose. */
+#define WATCH_PERIOD	(5 * HZ)
+
 /* What earlier IB devices of this function have counted */
 struct bnxt_re_totals {
 	/* By row, not by source: new firmware may bring a counter another origin. */
@@ -22,6 +25,9 @@ struct counter_dir {
 struct bnxt_re_counters {
 	struct bnxt_re_sampler samplers[BNXT_RE_SAMPLED_SOURCES];
 	struct counter_dir dirs[BNXT_RE_COUNTER_DIRS];
+	struct bnxt_re_dev *rdev;
+	struct delayed_work watch_work;
+	u64 activity;			/* as @watch_work last saw it */
 	unsigned long running;		/* a bit for each sampler */
 	u8 has;
 	bool service_profiles;
@@ -41,27 +47,28 @@ static const struct bnxt_re_origin *origin_of(const struct bnxt_re_counters *cou
 
 static u64 read_state(struct bnxt_re_dev *rdev, enum bnxt_re_state_stat stat)
 {
-	const struct bnxt_re_caps *caps = &rdev->hw.caps;
+	/* The limits that verbs report, which may be below firmware's */
+	const struct ib_device_attr *limits = &rdev->ibdev.attrs;
 
 	switch (stat) {
 	case BNXT_RE_STATE_LINK:
 		return netif_running(rdev->netdev) && netif_carrier_ok(rdev->netdev);
 	case BNXT_RE_STATE_MAX_QP:
-		return caps->max_qps;
+		return limits->max_qp;
 	case BNXT_RE_STATE_MAX_SRQ:
-		return caps->max_srqs;
+		return limits->max_srq;
 	case BNXT_RE_STATE_MAX_CQ:
-		return caps->max_cqs;
+		return limits->max_cq;
 	case BNXT_RE_STATE_MAX_MR:
-		return caps->max_mrs;
+		return limits->max_mr;
 	case BNXT_RE_STATE_MAX_MW:
-		return caps->max_mws;
+		return limits->max_mw;
 	case BNXT_RE_STATE_MAX_AH:
-		return caps->max_ahs;
+		return limits->max_ah;
 	case BNXT_RE_STATE_MAX_PD:
-		return BNXT_RE_MAX_PDS;
+		return limits->max_pd;
 	case BNXT_RE_STATE_HW_RETRANSMIT:
-		return caps->hw_retransmit;
+		return rdev->hw.caps.hw_retransmit;
 	case BNXT_RE_STATE_SERVICE_PROFILES:
 		return rdev->counters->service_profiles;
 	case BNXT_RE_STATE_DB_FIFO:
@@ -222,22 +229,66 @@ static void read_queue_info(struct bnxt_re_dev *rdev)
 					   QUEUE_QPORTCFG_RESP_QUEUE_CFG_INFO_USE_PROFILE_TYPE;
 }
 
-/* Returns false if firmware doesn't offer the source to this function. */
-static bool start_source(struct bnxt_re_dev *rdev, enum bnxt_re_stat_source source)
+/* Returns 0, or firmware's refusal of flow statistics, for which there is no capability. */
+static int start_source(struct bnxt_re_dev *rdev, enum bnxt_re_stat_source source)
 {
 	struct bnxt_re_sampler *sampler = &rdev->counters->samplers[source];
 	int err = bnxt_re_sampler_start(sampler, rdev, source);
 
-	/* No capability tells of flow statistics, so a refusal has to. */
-	if (source == BNXT_RE_FROM_FLOWS &&
-	    (err == -EOPNOTSUPP || err == -EACCES || err == -EINVAL)) {
+	if (err && source == BNXT_RE_FROM_FLOWS && !bnxt_re_query_unanswered(err)) {
 		bnxt_re_sampler_stop(sampler);
-		return false;
+		return err;
 	}
 	if (err)
 		bnxt_re_count(&rdev->hw, BNXT_RE_TALLY_QUERY_FAILED);
 	rdev->counters->running |= BIT(source);
-	return true;
+	return 0;
+}
+
+/* Returns whether firmware offers them. A refusal that might be a passing one gets a second try. */
+static bool start_flows(struct bnxt_re_dev *rdev)
+{
+	int err = start_source(rdev, BNXT_RE_FROM_FLOWS);
+
+	if (err && err != -EOPNOTSUPP && err != -EACCES && err != -EINVAL)
+		err = start_source(rdev, BNXT_RE_FROM_FLOWS);
+	return !err;
+}
+
+/* A number that grows with every packet and every error, and costs no command */
+static u64 read_activity(struct bnxt_re_counters *counters)
+{
+	struct bnxt_re_sampler *context = &counters->samplers[BNXT_RE_FROM_CONTEXT];
+	const atomic64_t *tally = counters->rdev->hw.adapter->tally;
+
+	bnxt_re_sampler_ask(context);
+	return bnxt_re_sampler_sum(context, GENMASK_ULL(BNXT_RE_SAMPLE_WORDS - 1, 0)) +
+	       atomic64_read(&tally[BNXT_RE_TALLY_QP_ERROR]) +
+	       atomic64_read(&tally[BNXT_RE_TALLY_CQ_ERROR]) +
+	       atomic64_read(&tally[BNXT_RE_TALLY_FUNC_ERROR]);
+}
+
+/* Saves what firmware would forget in a crash. An idle function sends no command. */
+static void watch_activity(struct work_struct *work)
+{
+	struct bnxt_re_counters *counters = container_of(work, typeof(*counters), watch_work.work);
+	u64 activity = read_activity(counters);
+	bool changed = activity != counters->activity;
+
+	if (bnxt_re_rcfw_dead(&counters->rdev->rcfw))
+		return;
+	counters->activity = activity;
+	bnxt_re_sampler_catch_up(&counters->samplers[BNXT_RE_FROM_ERRORS], changed);
+	if (counters->has & BNXT_RE_HAS_EXTENDED)
+		bnxt_re_sampler_catch_up(&counters->samplers[BNXT_RE_FROM_EXTENDED], changed);
+	queue_delayed_work(system_long_wq, &counters->watch_work, WATCH_PERIOD);
+}
+
+static void start_watching(struct bnxt_re_counters *counters)
+{
+	counters->activity = read_activity(counters);
+	INIT_DELAYED_WORK(&counters->watch_work, watch_activity);
+	queue_delayed_work(system_long_wq, &counters->watch_work, WATCH_PERIOD);
 }
 
 int bnxt_re_counters_start(struct bnxt_re_dev *rdev)
@@ -249,6 +300,7 @@ int bnxt_re_counters_start(struct bnxt_re_dev *rdev)
 	if (!counters)
 		return -ENOMEM;
 	rdev->counters = counters;
+	counters->rdev = rdev;
 	counters->has = (caps->ext_stats ? BNXT_RE_HAS_EXTENDED : 0) |
 			(caps->p7_stats ? BNXT_RE_HAS_P7_STATS : 0) |
 			(caps->hw_retransmit ? BNXT_RE_HAS_HW_RETRANSMIT : 0) |
@@ -261,8 +313,9 @@ int bnxt_re_counters_start(struct bnxt_re_dev *rdev)
 	start_source(rdev, BNXT_RE_FROM_ERRORS);
 	if (caps->ext_stats)
 		start_source(rdev, BNXT_RE_FROM_EXTENDED);
-	else if (start_source(rdev, BNXT_RE_FROM_FLOWS))
+	else if (start_flows(rdev))
 		counters->has |= BNXT_RE_HAS_FLOWS;
+	start_watching(counters);
 
 	for (int dir = 0; dir < BNXT_RE_COUNTER_DIRS; dir++)
 		list_names(counters, dir);
@@ -285,6 +338,7 @@ void bnxt_re_counters_stop(struct bnxt_re_dev *rdev)
 {
 	int i;
 
+	cancel_delayed_work_sync(&rdev->counters->watch_work);
 	/* Before an orderly reset, firmware can still tell what it is about to forget. */
 	if (!READ_ONCE(rdev->aux->leaving) && !bnxt_re_rcfw_dead(&rdev->rcfw))
 		refresh(rdev->counters, rdev->counters->running);

@@ -10,10 +10,11 @@
 
 #define FRESH_MS		250
 #define READER_PATIENCE_MS	2000
-/* The context's 48 bits of bytes last for an hour and a half at 400 Gb/s. */
-#define CONTEXT_PERIOD_MS	60000
-/* bnxt_en logs each failure, so wait up to 2^6 times as long after many. */
-#define MAX_BACKOFF		6
+/* bnxt_en logs each timeout, so wait up to 2^6 times as long after many. */
+#define MAX_SILENT_BACKOFF	6
+/* Refusals are logged too. After so many in a row only readers ask, and ever more seldom. */
+#define MAX_REFUSALS		3
+#define MAX_REFUSED_BACKOFF	14
 /* With its CRC, its preamble and the gap after it */
 #define SHORTEST_FRAME		(ETH_ZLEN + ETH_FCS_LEN + 20)
 #define CONTEXT_WORDS		(offsetofend(struct ctx_hw_stats, tx_bcast_bytes) / sizeof(u64))
@@ -109,6 +110,18 @@ static unsigned int width(const struct bnxt_re_sampler *sampler, int field)
 	}
 }
 
+/* The most that a counter can have gained since the last sample, if it seems to have wrapped */
+static u64 credible_gain(const struct bnxt_re_sampler *sampler, unsigned int bits)
+{
+	u64 range = GENMASK_ULL(bits - 1, 0) + 1;
+
+	/* Flows may use half their range in a period, and a sample may come late. */
+	if (sampler->source == BNXT_RE_FROM_FLOWS)
+		return range / 4 * 3;
+	/* This is 22 s of bytes at 400 Gb/s, or 16 million packets out of sequence. */
+	return range / 256;
+}
+
 static bool counts_sent_frames(const struct bnxt_re_sampler *sampler, int field)
 {
 	return sampler->source == BNXT_RE_FROM_FLOWS &&
@@ -118,19 +131,27 @@ static bool counts_sent_frames(const struct bnxt_re_sampler *sampler, int field)
 
 static void accumulate(struct bnxt_re_sampler *sampler, const u64 *now)
 {
+	u64 *last = sampler->last;
+
 	lockdep_assert_held(&sampler->lock);
 	if (!sampler->has_baseline)
-		memcpy(sampler->last, now, sizeof(sampler->last));
+		memcpy(last, now, sizeof(sampler->last));
 	sampler->has_baseline = true;
 
 	for (int i = 0; i < BNXT_RE_SAMPLE_WORDS; i++) {
+		unsigned int bits;
 		u64 gain;
 
 		/* The chip now and then reports a zero that isn't one. */
-		if (!now[i])
+		if (!now[i] || now[i] == last[i])
 			continue;
-		gain = bnxt_re_counter_gain(sampler->last[i], now[i], width(sampler, i));
-		sampler->last[i] = now[i];
+		if (now[i] < last[i] && bnxt_re_counters_cleared(last, now, BNXT_RE_SAMPLE_WORDS)) {
+			memcpy(last, now, sizeof(sampler->last));
+			return;
+		}
+		bits = width(sampler, i);
+		gain = bnxt_re_counter_gain(last[i], now[i], bits, credible_gain(sampler, bits));
+		last[i] = now[i];
 		sampler->count[i] += gain;
 		/* The chip counts their bytes before it adds the CRC. */
 		if (counts_sent_frames(sampler, i))
@@ -148,7 +169,10 @@ static void sample_context(struct bnxt_re_sampler *sampler)
 	accumulate(sampler, now);
 }
 
-/* Returns whether it is time for another query. Readers then wait for its answer. */
+/*
+ * Returns whether it is time for another query. Readers then wait for its answer,
+ * unless the last one got none: they hold locks of the core.
+ */
 static bool begin_asking(struct bnxt_re_sampler *sampler)
 {
 	u64 now = get_jiffies_64();
@@ -156,7 +180,10 @@ static bool begin_asking(struct bnxt_re_sampler *sampler)
 	guard(spinlock)(&sampler->lock);
 	if (!sampler->asking && time_after64(now, sampler->fresh_until)) {
 		sampler->asking = true;
-		sampler->wait_until = now + msecs_to_jiffies(READER_PATIENCE_MS);
+		sampler->behind = false;
+		sampler->wait_until = now;
+		if (!sampler->silent)
+			sampler->wait_until += msecs_to_jiffies(READER_PATIENCE_MS);
 	}
 	return sampler->asking;
 }
@@ -172,18 +199,40 @@ static int query(struct bnxt_re_sampler *sampler, u64 *now)
 	return query_flows(sampler->rdev, now);
 }
 
+static bool given_up(const struct bnxt_re_sampler *sampler)
+{
+	return !sampler->silent && sampler->failures >= MAX_REFUSALS;
+}
+
+static void note_outcome(struct bnxt_re_sampler *sampler, int err)
+{
+	bool silent = bnxt_re_query_unanswered(err);
+	u64 pause = msecs_to_jiffies(FRESH_MS);
+
+	lockdep_assert_held(&sampler->lock);
+	if (!err || silent != sampler->silent)
+		sampler->failures = 0;
+	sampler->silent = silent;
+	if (err) {
+		sampler->failures++;
+		/* It takes new activity, or a reader, to ask again. */
+		sampler->behind = false;
+	}
+	if (given_up(sampler))
+		pause <<= min(sampler->failures, MAX_REFUSED_BACKOFF);
+	sampler->fresh_until = get_jiffies_64() + pause;
+}
+
 static int sample_firmware(struct bnxt_re_sampler *sampler)
 {
 	u64 now[BNXT_RE_SAMPLE_WORDS] = {};
 	int err = query(sampler, now);
 
-	sampler->failures = err ? sampler->failures + 1 : 0;
-	scoped_guard(spinlock, &sampler->lock) {
-		if (!err)
-			accumulate(sampler, now);
-		sampler->fresh_until = get_jiffies_64() + msecs_to_jiffies(FRESH_MS);
-		WRITE_ONCE(sampler->asking, false);
-	}
+	guard(spinlock)(&sampler->lock);
+	if (!err)
+		accumulate(sampler, now);
+	note_outcome(sampler, err);
+	WRITE_ONCE(sampler->asking, false);
 	return err;
 }
 
@@ -196,17 +245,17 @@ static unsigned int flow_period_ms(const struct bnxt_re_caps *caps)
 	return div_u64(bytes * BITS_PER_BYTE / 2, limits->gbps * MEGA);
 }
 
-/* Sources that wrap soon are sampled even when nobody reads them. */
+/* Flows wrap so soon that they are sampled even when nobody reads them. */
 static void schedule_next(struct bnxt_re_sampler *sampler)
 {
 	unsigned int ms;
 
-	if (sampler->source == BNXT_RE_FROM_CONTEXT)
-		ms = CONTEXT_PERIOD_MS;
-	else if (sampler->source == BNXT_RE_FROM_FLOWS && !bnxt_re_rcfw_dead(&sampler->rdev->rcfw))
-		ms = flow_period_ms(&sampler->rdev->hw.caps) << min(sampler->failures, MAX_BACKOFF);
-	else
+	if (sampler->source != BNXT_RE_FROM_FLOWS || given_up(sampler) ||
+	    bnxt_re_rcfw_dead(&sampler->rdev->rcfw))
 		return;
+	ms = flow_period_ms(&sampler->rdev->hw.caps);
+	if (sampler->silent)
+		ms <<= min(sampler->failures, MAX_SILENT_BACKOFF);
 	queue_delayed_work(system_long_wq, &sampler->work, msecs_to_jiffies(ms));
 }
 
@@ -214,9 +263,7 @@ static void sample_work(struct work_struct *work)
 {
 	struct bnxt_re_sampler *sampler = container_of(work, struct bnxt_re_sampler, work.work);
 
-	if (sampler->source == BNXT_RE_FROM_CONTEXT)
-		sample_context(sampler);
-	else if (begin_asking(sampler) && sample_firmware(sampler))
+	if (begin_asking(sampler) && sample_firmware(sampler))
 		bnxt_re_count(&sampler->rdev->hw, BNXT_RE_TALLY_QUERY_FAILED);
 	wake_up_all(&sampler->done);
 	schedule_next(sampler);
@@ -229,6 +276,17 @@ void bnxt_re_sampler_ask(struct bnxt_re_sampler *sampler)
 		sample_context(sampler);
 	else if (begin_asking(sampler))
 		mod_delayed_work(system_long_wq, &sampler->work, 0);
+}
+
+/* Starts a refresh if there has been activity, now or earlier, that no query has covered. */
+void bnxt_re_sampler_catch_up(struct bnxt_re_sampler *sampler, bool activity)
+{
+	scoped_guard(spinlock, &sampler->lock) {
+		sampler->behind |= activity;
+		if (!sampler->behind || given_up(sampler))
+			return;
+	}
+	bnxt_re_sampler_ask(sampler);
 }
 
 /* One slow answer delays a whole scrape by READER_PATIENCE_MS, not each file of it. */
@@ -261,8 +319,7 @@ int bnxt_re_sampler_start(struct bnxt_re_sampler *sampler, struct bnxt_re_dev *r
 {
 	int err = 0;
 
-	sampler->rdev = rdev;
-	sampler->source = source;
+	*sampler = (struct bnxt_re_sampler) { .rdev = rdev, .source = source };
 	spin_lock_init(&sampler->lock);
 	init_waitqueue_head(&sampler->done);
 	INIT_DELAYED_WORK(&sampler->work, sample_work);

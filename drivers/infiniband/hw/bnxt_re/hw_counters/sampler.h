@@ -13,12 +13,14 @@ struct bnxt_re_sampler {
 	struct bnxt_re_dev *rdev;
 	enum bnxt_re_stat_source source;
 	struct delayed_work work;
-	unsigned int failures;		/* in a row; the work item's own */
 	wait_queue_head_t done;
 
 	spinlock_t lock;		/* guards the rest */
 	bool asking;
 	bool has_baseline;
+	bool behind;			/* there has been activity since the last query began */
+	bool silent;			/* the last query got no answer */
+	unsigned int failures;		/* in a row, and of the same kind */
 	u64 fresh_until;		/* in jiffies */
 	u64 wait_until;			/* for the answer, while @asking */
 	u64 last[BNXT_RE_SAMPLE_WORDS];
@@ -27,21 +29,47 @@ struct bnxt_re_sampler {
 
 /*
  * What a counter of @bits has gained between two readings. The width is the
- * least that it may have. One that goes back without wrapping has been cleared.
+ * least that it may have. One that goes back has wrapped only if that means a
+ * gain of at most @credible. Otherwise it has been cleared.
  */
-static inline u64 bnxt_re_counter_gain(u64 last, u64 now, unsigned int bits)
+static inline u64 bnxt_re_counter_gain(u64 last, u64 now, unsigned int bits, u64 credible)
 {
+	u64 gain;
+
 	if (now >= last)
 		return now - last;
 	if (bits == 64 || last >> bits)
 		return 0;
-	return now + BIT_ULL(bits) - last;
+	gain = now + BIT_ULL(bits) - last;
+	return gain <= credible ? gain : 0;
+}
+
+/* Counters wrap one at a time. If several go back and none holds its value, all were cleared. */
+static inline bool bnxt_re_counters_cleared(const u64 *last, const u64 *now, size_t count)
+{
+	unsigned int back = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		if (!last[i] || !now[i])
+			continue;
+		if (now[i] >= last[i])
+			return false;
+		back++;
+	}
+	return back > 1;
+}
+
+/* Whether a query that failed with @err met silence, rather than a refusal */
+static inline bool bnxt_re_query_unanswered(int err)
+{
+	return bnxt_re_cmd_unsure(err) || bnxt_re_hwrm_unsure(err) || err == -ENODEV;
 }
 
 int bnxt_re_sampler_start(struct bnxt_re_sampler *sampler, struct bnxt_re_dev *rdev,
 			  enum bnxt_re_stat_source source);
 void bnxt_re_sampler_stop(struct bnxt_re_sampler *sampler);
 void bnxt_re_sampler_ask(struct bnxt_re_sampler *sampler);
+void bnxt_re_sampler_catch_up(struct bnxt_re_sampler *sampler, bool activity);
 void bnxt_re_sampler_wait(struct bnxt_re_sampler *sampler);
 u64 bnxt_re_sampler_sum(struct bnxt_re_sampler *sampler, u64 fields);
 

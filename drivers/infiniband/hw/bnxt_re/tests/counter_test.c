@@ -18,15 +18,15 @@ static void test_edges(struct kunit *test)
 	unsigned int bits = *(const unsigned int *)test->param_value;
 	u64 most = BIT_ULL(bits) - 1;
 
-	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(0, 0, bits), 0);
-	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(most, most, bits), 0);
-	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(0, most, bits), most);
-	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(most, 0, bits), 1);
-	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(most - 2, 4, bits), 7);
-	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(5, 4, bits), most);
+	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(0, 0, bits, U64_MAX), 0);
+	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(most, most, bits, U64_MAX), 0);
+	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(0, most, bits, U64_MAX), most);
+	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(most, 0, bits, U64_MAX), 1);
+	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(most - 2, 4, bits, U64_MAX), 7);
+	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(5, 4, bits, U64_MAX), most);
 	/* It may be wider than we know. Then it hasn't wrapped, but was cleared. */
-	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(most, most + 5, bits), 5);
-	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(most + 1, 4, bits), 0);
+	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(most, most + 5, bits, U64_MAX), 5);
+	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(most + 1, 4, bits, U64_MAX), 0);
 }
 
 /* However often it wraps, no count is lost while it is read once in each lap. */
@@ -39,7 +39,7 @@ static void test_laps(struct kunit *test)
 		u64 last = truth & mask;
 
 		truth += (i * 0x9e3779b97f4a7c15ULL) & mask;
-		total += bnxt_re_counter_gain(last, truth & mask, bits);
+		total += bnxt_re_counter_gain(last, truth & mask, bits, U64_MAX);
 		KUNIT_ASSERT_EQ(test, total, truth);
 	}
 	KUNIT_EXPECT_GT(test, truth >> bits, 100);
@@ -47,15 +47,47 @@ static void test_laps(struct kunit *test)
 
 static void test_full_width(struct kunit *test)
 {
-	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(0, U64_MAX, 64), U64_MAX);
-	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(U64_MAX, 0, 64), 0);
-	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(5, 4, 64), 0);
+	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(0, U64_MAX, 64, U64_MAX), U64_MAX);
+	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(U64_MAX, 0, 64, U64_MAX), 0);
+	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(5, 4, 64, U64_MAX), 0);
+}
+
+/* A step back is a wrap only if the gain that this means is credible. */
+static void test_credible(struct kunit *test)
+{
+	unsigned int bits = *(const unsigned int *)test->param_value;
+	u64 range = BIT_ULL(bits);
+
+	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(range - 60, 40, bits, 100), 100);
+	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(range - 60, 41, bits, 100), 0);
+	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(5000, 3, bits, range / 2), 0);
+	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(3, 5000, bits, 100), 4997);
+}
+
+static bool cleared_to(u64 first, u64 second, u64 third, u64 unused)
+{
+	const u64 last[] = { 50, 60, 70, 0 }, now[] = { first, second, third, unused };
+
+	return bnxt_re_counters_cleared(last, now, ARRAY_SIZE(now));
+}
+
+static void test_cleared_together(struct kunit *test)
+{
+	KUNIT_EXPECT_TRUE(test, cleared_to(1, 2, 3, 0));
+	KUNIT_EXPECT_TRUE(test, cleared_to(1, 2, 0, 9));
+	KUNIT_EXPECT_FALSE(test, cleared_to(1, 2, 70, 0));
+	KUNIT_EXPECT_FALSE(test, cleared_to(51, 2, 3, 0));
+	/* Zeroes prove nothing, as the chip reports false ones. */
+	KUNIT_EXPECT_FALSE(test, cleared_to(1, 0, 0, 0));
+	KUNIT_EXPECT_FALSE(test, cleared_to(0, 0, 0, 0));
 }
 
 static struct kunit_case counter_cases[] = {
 	KUNIT_CASE_PARAM(test_edges, width_gen_params),
 	KUNIT_CASE_PARAM(test_laps, width_gen_params),
+	KUNIT_CASE_PARAM(test_credible, width_gen_params),
 	KUNIT_CASE(test_full_width),
+	KUNIT_CASE(test_cleared_together),
 	{}
 };
 

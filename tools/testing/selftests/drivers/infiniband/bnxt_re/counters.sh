@@ -285,7 +285,7 @@ test_presets() {
 	done
 
 	line=$(ibv_devinfo -v -d "$DEV")
-	for name in max_{qp,srq,cq,mr,ah,pd}; do
+	for name in max_{qp,srq,cq,mr,mw,ah,pd}; do
 		[[ $line =~ $name:[[:space:]]+([0-9]+) ]]
 		expect_eq "$name" "${NOW[$name]}" "${BASH_REMATCH[1]}"
 	done
@@ -339,7 +339,8 @@ test_cost() {
 	local -A before after
 	local name start elapsed_ms
 
-	need_counters
+	# The driver asks by itself for a while after any traffic.
+	start_afresh
 	start=${EPOCHREALTIME/./}
 	queries before
 	for _ in 1 2 3; do
@@ -409,6 +410,111 @@ test_wraps() {
 	expect_counter "$DEV" rx_roce_only_bytes $((9 << (bits - 2)))
 }
 
+# A narrow counter that firmware clears counts on from where it was, as a wide one does.
+test_cleared() {
+	local bytes=$((3 << 33)) packets=$((7 << 25))
+
+	start_afresh
+	step ctx.rx_ucast_bytes 5000 rx_bytes 5000
+	step ctx.rx_ucast_bytes 300 rx_bytes 5000
+	step ctx.rx_ucast_bytes 400 rx_bytes 5100
+	! has_extended || return 0
+
+	step err_out_of_sequence $((3 << 30)) out_of_sequence $((3 << 30))
+	step err_out_of_sequence 3 out_of_sequence $((3 << 30))
+	step err_out_of_sequence 5 out_of_sequence $(((3 << 30) + 2))
+	# Either of these could have wrapped, but hardly both at once.
+	nicctl "$DEV" counter flow.rx_v2_bytes $bytes flow.rx_v2_pkts $packets
+	expect_counter "$DEV" rx_roce_only_bytes $bytes
+	nicctl "$DEV" counter flow.rx_v2_bytes 100 flow.rx_v2_pkts 1
+	sleep 0.3
+	expect_counter "$DEV" rx_roce_only_pkts $packets
+	step flow.rx_v2_bytes 150 rx_roce_only_bytes $((bytes + 50))
+}
+
+queries_exceed() {
+	(($(model_stat "$DEV" "$1") > $2))
+}
+
+# keeps_unread COUNT COMMAND...: after the command, the driver saves counts that nobody has read.
+keeps_unread() {
+	local -A before
+
+	queries before
+	nicctl "$DEV" counter err_remote_op 5 ext_rx_no_buffer 5
+	"${@:2}"
+	PATIENCE=15 wait_until queries_exceed cmd_QUERY_ROCE_STATS "${before[cmd_QUERY_ROCE_STATS]}"
+	sleep 0.5
+	reset_firmware
+	expect_counter "$DEV" remote_op_err "$1"
+	! has_extended || expect_counter "$DEV" out_of_buffer "$1"
+}
+
+# Traffic and errors make the driver ask by itself, so a crash loses little. Idleness doesn't.
+test_crash() {
+	local asked
+
+	start_afresh
+	keeps_unread 5 nicctl "$DEV" counter ctx.rx_ucast_pkts 1
+	sleep 0.5
+	keeps_unread 10 nicctl "$DEV" event function 129
+	sleep 0.5
+	asked=$(model_stat "$DEV" cmd_QUERY_ROCE_STATS)
+	sleep 11
+	expect_eq "the count of queries" "$(model_stat "$DEV" cmd_QUERY_ROCE_STATS)" "$asked"
+}
+
+# expect_no_flow_queries: for longer than the driver's period
+expect_no_flow_queries() {
+	local asked
+
+	asked=$(model_stat "$DEV" flow_queries)
+	sleep 8
+	expect_eq "the count of flow queries" "$(model_stat "$DEV" flow_queries)" "$asked"
+}
+
+need_flows() {
+	start_afresh
+	! has_extended || skip "this function doesn't use flow statistics"
+}
+
+# bnxt_en logs each refusal, so the driver stops asking, until a read finds that it works again.
+test_flows_refused() {
+	local asked
+
+	need_flows
+	defer nicctl "$DEV" set flow_stats_error 0
+	nicctl "$DEV" set flow_stats_error 1
+	expect_counter "$DEV" stats_query_failures 3
+	expect_no_flow_queries
+
+	nicctl "$DEV" set flow_stats_error 0
+	step flow.rx_v2_pkts 40 rx_roce_only_pkts 40
+	asked=$(model_stat "$DEV" flow_queries)
+	wait_until flow_queries_reach $((asked + 2))
+}
+
+# Firmware that refuses from the start has no such counters, whichever error it gives.
+test_flows_absent() {
+	local error
+
+	need_flows
+	defer reload_driver
+	defer nicctl "$DEV" set flow_stats_error 0
+	for error in 0xffff 4 1; do
+		nicctl "$DEV" set flow_stats_error $error
+		reload_driver
+		! has rx_roce_only_pkts || fail "error $error left a counter without a source"
+	done
+	expect_no_flow_queries
+
+	nicctl "$DEV" set flow_stats_error 0
+	unload_driver
+	nicctl "$DEV" hwrm CFA_FLOW_STATS fail
+	load_driver
+	has rx_roce_only_pkts || fail "a single refusal took the counters away"
+}
+
 # survives_failure NAME FIELD FAULT...
 survives_failure() {
 	local failures total
@@ -451,6 +557,53 @@ test_slow_query() {
 	expect_counter "$DEV" cmd_late_replies 1
 	expect_counter "$DEV" stats_query_failures 1
 	expect_counter "$DEV" bad_resp_err 41
+}
+
+restart_with_command_time() {
+	nicctl "$DEV" clear , "$DEV" set command_time "$1"
+	reset_firmware
+}
+
+# timed COMMAND...: sets TOOK_MS.
+timed() {
+	local start=${EPOCHREALTIME/./}
+
+	"$@" >/dev/null
+	TOOK_MS=$(((${EPOCHREALTIME/./} - start) / 1000))
+}
+
+# While one query after another goes unanswered, only the first keeps a reader waiting.
+test_unanswered() {
+	local failures waits=0 deadline=$((SECONDS + PATIENCE))
+
+	need_counters
+	defer restart_with_command_time 10
+	restart_with_command_time 3
+	failures=$(device_counter "$DEV" stats_query_failures)
+	nicctl "$DEV" cmd QUERY_ROCE_STATS ignore , "$DEV" cmd QUERY_ROCE_STATS ignore , \
+		"$DEV" cmd QUERY_ROCE_STATS ignore
+	until shows "$DEV" stats_query_failures $((failures + 3)); do
+		((SECONDS < deadline)) || fail "the queries didn't time out"
+		timed counter "$DEV" bad_resp_err
+		((TOOK_MS < 1500)) || ((++waits))
+		sleep 0.1
+	done
+	expect_eq "the number of reads that waited" $waits 1
+	failures=$(counter "$DEV" bad_resp_err)
+	step err_bad_resp 7 bad_resp_err $((failures + 7))
+}
+
+# Readers hold locks of the core, so firmware's command time is not theirs to wait out.
+test_hung() {
+	need_counters
+	defer restart_with_command_time 10
+	restart_with_command_time 60
+	nicctl "$DEV" hang
+	sleep 0.3
+	timed rdma statistic show link "$DEV/1"
+	((TOOK_MS < 5000)) || fail "netlink took $TOOK_MS ms"
+	timed snapshot "$DEV" NOW
+	((TOOK_MS < 5000)) || fail "sysfs took $TOOK_MS ms"
 }
 
 test_reset() {
@@ -642,5 +795,6 @@ test_stat_command() {
 	! "$STAT" no_such_device || fail "it took a device that isn't there"
 }
 
-run_tests manual presets netlink cost wraps failed_queries slow_query reset port_counters gauges \
+run_tests manual presets netlink cost wraps cleared crash flows_refused flows_absent \
+	failed_queries slow_query unanswered hung reset port_counters gauges \
 	traffic loss no_receive bad_rkey ecn link_flap node_exporter stat_command
