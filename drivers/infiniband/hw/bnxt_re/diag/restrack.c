@@ -111,11 +111,12 @@ static int put_context(struct sk_buff *msg, struct ib_device *ibdev,
 	raw = nla_reserve(msg, RDMA_NLDEV_ATTR_RES_RAW, size);
 	if (!raw)
 		return -EMSGSIZE;
-	err = bnxt_re_exec(&rdev->rcfw,
-			   &BNXT_RE_CALL(cmd, .side = nla_data(raw), .side_size = size));
+	err = bnxt_re_exec(&rdev->rcfw, &BNXT_RE_CALL(cmd, .brief = true, .side = nla_data(raw),
+						      .side_size = size));
 	if (err)
 		nlmsg_trim(msg, raw);
-	return err;
+	/* To the core, EAGAIN means that the object is to be left out without a word. */
+	return err == -EAGAIN ? -EBUSY : err;
 }
 
 static int qp_context(struct sk_buff *msg, struct ib_qp *ibqp)

@@ -124,7 +124,6 @@ static void read_counts(struct bnxt_re_caps *caps, const struct bnxt_re_func_inf
 	if (le16_to_cpu(info->caps2) & BNXT_RE_CAP2_MORE_SRQS)
 		caps->max_srqs += le16_to_cpu(info->more_srqs);
 	caps->max_mrs = count(info->mrs, INT_MAX);
-	caps->max_mws = count(info->mws, INT_MAX);
 	caps->max_ahs = count(info->ahs, INT_MAX);
 	caps->max_gids = 2 * count(info->gids, BNXT_RE_MAX_GIDS / 2);
 	if (caps->hwrm_version >= bnxt_re_hwrm_version(1, 10, 0, 13))

@@ -73,7 +73,6 @@ struct bnxt_re_caps {
 	u32 max_srq_wr;
 	u32 max_srq_sges;
 	u32 max_mrs;
-	u32 max_mws;
 	u32 max_ahs;
 	u32 max_gids;		/* as the core counts them: one for each RoCE version */
 	u32 max_dpis;		/* 0 if only the BAR's size limits them */

@@ -44,8 +44,8 @@ learn_commands() {
 		   ($name == hwrm_* && " ${OUR_HWRM[*]} " == *" ${name#*_} "*) ]] ||
 			continue
 		count=$((FIGURE[$name] - ${before[$name]:-0}))
-		# The driver samples these by itself, all the time.
-		if [[ $name == hwrm_CFA_FLOW_STATS ]]; then
+		# The driver samples these by itself too.
+		if [[ $name == @(hwrm_CFA_FLOW_STATS|cmd_QUERY_ROCE_STATS*) ]]; then
 			[[ $1 == @(counters|start) ]] || continue
 			count=$((count > 0))
 		fi

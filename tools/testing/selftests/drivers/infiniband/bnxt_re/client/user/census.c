@@ -46,15 +46,10 @@ static void ask_model(s64 *figures)
 	int fd;
 
 	wait_for((fd = open("/dev/nicctl", O_RDWR)) >= 0, "cannot reach the model: %m");
-	dprintf(fd, "census %s stats objects fw_commands cmd_QUERY_ROCE_CC\n", far.job->device);
+	dprintf(fd, "census %s stats objects fw_prompted_commands\n", far.job->device);
 	model = fdopen(fd, "r");
 	while (fgets(line, sizeof(line), model) && !strstr(line, "census exit")) {
-		if (sscanf(line, "census out %31s %lld", name, &value) != 2)
-			continue;
-		/* On Linux 6.12 the driver asks this by itself, now and then. */
-		if (!strcmp(name, "cmd_QUERY_ROCE_CC"))
-			figures[COMMANDS] -= value;
-		else
+		if (sscanf(line, "census out %31s %lld", name, &value) == 2)
 			figures[strcmp(name, "objects") ? COMMANDS : OBJECTS] = value;
 	}
 	fclose(model);
