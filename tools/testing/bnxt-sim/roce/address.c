@@ -72,8 +72,10 @@ bool do_modify_gid(struct command *cmd)
 	const struct bnxt_re_cmd_modify_gid *req = &cmd->modify_gid;
 	struct gid *gid = command_object(cmd, KIND_GID, req->id);
 
-	if (!gid || !check(cmd->roce->nic, !(gid->vlan & BNXT_RE_GID_VLAN_ID), "gid-vlan",
-			   "firmware is not known to modify a VLAN's entry"))
+	/* The stock driver switches an untagged entry's priority tag on and off. */
+	if (!gid || !check(cmd->roce->nic, req->vlan == gid->vlan ||
+			   !((req->vlan | gid->vlan) & BNXT_RE_GID_VLAN_ID), "gid-vlan",
+			   "firmware is not known to move an entry to another VLAN"))
 		return false;
 	decode(gid, req->gid, req->smac);
 	gid->vlan = req->vlan;

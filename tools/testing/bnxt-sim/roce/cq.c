@@ -110,21 +110,26 @@ bool cq_is_full(const struct cq *cq)
 	return cq->overflowed || cq->written - cq->consumed >= cq->consumer.depth - 1;
 }
 
+void cq_overflow(struct cq *cq, u8 reason)
+{
+	if (!cq->overflowed)
+		mailbox_event(cq->object.roce, &(struct bnxt_re_creqe) {
+			.type = BNXT_RE_EVENT_FIRMWARE,
+			.code = BNXT_RE_CODE_CQ_ERROR,
+			.id = cq->object.id,
+			.cq_reason = reason,
+		});
+	cq->overflowed = true;
+}
+
 /* Returns false if the entry was lost, which the CQ doesn't recover from. */
 bool cq_post(struct cq *cq, enum bnxt_re_cqe_type type, struct bnxt_re_cqe *cqe, bool solicited)
 {
 	struct roce *roce = cq->object.roce;
 
 	if (cq_is_full(cq)) {
-		if (!cq->overflowed)
-			mailbox_event(roce, &(struct bnxt_re_creqe) {
-				.type = BNXT_RE_EVENT_FIRMWARE,
-				.code = BNXT_RE_CODE_CQ_ERROR,
-				.id = cq->object.id,
-				.cq_reason = type == BNXT_RE_CQE_SEND ? CQ_ERROR_SEND_OVERFLOW :
-									CQ_ERROR_RECV_OVERFLOW,
-			});
-		cq->overflowed = true;
+		cq_overflow(cq, type == BNXT_RE_CQE_SEND ? CQ_ERROR_SEND_OVERFLOW :
+							   CQ_ERROR_RECV_OVERFLOW);
 		return false;
 	}
 

@@ -82,6 +82,7 @@ struct cq {
 
 /* cq.c */
 bool cq_is_full(const struct cq *cq);
+void cq_overflow(struct cq *cq, u8 reason);
 bool cq_post(struct cq *cq, enum bnxt_re_cqe_type type, struct bnxt_re_cqe *cqe, bool solicited);
 void cq_doorbell(struct cq *cq, const struct doorbell *db);
 void cq_doorbell_queue_event(struct roce *roce);

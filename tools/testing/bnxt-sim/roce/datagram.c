@@ -142,14 +142,14 @@ bool datagram_receive(struct qp *qp, const struct packet *packet)
 {
 	const struct route *route = &packet->route;
 	size_t header = route->network == BNXT_RE_NET_IPV4 ? IPV4_HEADER_BYTES : GRH_BYTES;
+	struct roce *roce = qp->object.roce;
 	u8 data[GRH_BYTES + MAX_PAYLOAD];
 	struct bnxt_re_cqe cqe = {
 		.ud.length = GRH_BYTES + packet->payload_len,
 		.ud.vlan_tci = route->vlan_tci,
 		.ud.imm = packet->immediate,
 		.ud.src_qp_lo = packet->src_qp,
-		.flags = FIELD_PREP(BNXT_RE_CQE_NETWORK, route->network) |
-			 (route->tagged ? BNXT_RE_CQE_HAS_VLAN : 0) |
+		.flags = (route->tagged ? BNXT_RE_CQE_HAS_VLAN : 0) |
 			 (packet->flags & PACKET_IMMEDIATE ? BNXT_RE_CQE_IMM : 0),
 		.tag = FIELD_PREP(BNXT_RE_CQE_SRC_QP_HI, packet->src_qp >> 16),
 	};
@@ -163,6 +163,9 @@ bool datagram_receive(struct qp *qp, const struct packet *packet)
 	memset(data, 0, GRH_BYTES);
 	memcpy(data + GRH_BYTES - header, packet->network_header, header);
 	memcpy(data + GRH_BYTES, packet->payload, packet->payload_len);
-	memcpy(cqe.ud.smac, route->smac, ETH_ALEN);
+	if (gen(roce) != CHIP_P4 || roce->nic->setting[SET_UD_HEADER_INFO]) {
+		cqe.flags |= FIELD_PREP(BNXT_RE_CQE_NETWORK, route->network);
+		memcpy(cqe.ud.smac, route->smac, ETH_ALEN);
+	}
 	return deliver(qp, packet, data, cqe.ud.length, &cqe);
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * "nicctl DEV garbage": entries that no sound adapter writes. Each can be told
- * from a real one, so a driver that checks loses nothing. Only the kernel's CQs
- * get any, since a process's are the provider's business.
+ * "nicctl DEV garbage": entries that no sound adapter writes, and failures without
+ * a cause. Each can be told from the real thing. Only the kernel's CQs get any,
+ * since a process's are the provider's business.
  */
 #include "command.h"
 #include "qp.h"
@@ -130,6 +130,75 @@ static bool bad_failure(struct roce *roce)
 	return qp_settle(qp, true);
 }
 
+static bool has_receive(void *object)
+{
+	struct qp *qp = object;
+
+	return may_fail(qp) && (qp->srq ? &qp->srq->rq : &qp->rq)->available;
+}
+
+/* A receive completes with more than its buffer can hold. */
+static bool overlong_receive(struct roce *roce)
+{
+	struct qp *qp = pick(roce, KIND_QP, has_receive);
+
+	return qp && receive_take(qp) &&
+	       receive_complete(qp, &(struct bnxt_re_cqe) { .rc.length = UINT32_MAX }, true);
+}
+
+/* A receive is used up without a CQE, which shows when the next one completes. */
+static bool skipped_receive(struct roce *roce)
+{
+	struct qp *qp = pick(roce, KIND_QP, has_receive);
+
+	if (!qp || !receive_take(qp))
+		return false;
+	qp->receive.taken = false;
+	return true;
+}
+
+/* P4's QP1 gets a frame that isn't RoCE. */
+static bool foreign_frame(struct roce *roce)
+{
+	struct qp *qp = object_find(roce, KIND_QP, GSI_QPN);
+
+	return qp && qp_is_raw(qp) && qp->state == QP_RTS && receive_take(qp) &&
+	       receive_complete(qp, &(struct bnxt_re_cqe) { .raw.length = ETH_HLEN }, true);
+}
+
+static bool fail_unasked(struct qp *qp)
+{
+	if (qp)
+		qp_fail_send(qp, REQ_COMPLETION);
+	return qp;
+}
+
+static bool qp1_failure(struct roce *roce)
+{
+	return fail_unasked(object_find(roce, KIND_QP, GSI_QPN));
+}
+
+static bool is_relay(void *object)
+{
+	struct qp *qp = object, *qp1 = object_find(qp->object.roce, KIND_QP, GSI_QPN);
+
+	return qp1 && qp != qp1 && qp->recv_cq == qp1->recv_cq;
+}
+
+static bool relay_failure(struct roce *roce)
+{
+	return fail_unasked(pick(roce, KIND_QP, is_relay));
+}
+
+static bool qp1_cq_failure(struct roce *roce)
+{
+	struct qp *qp = object_find(roce, KIND_QP, GSI_QPN);
+
+	if (qp)
+		cq_overflow(qp->recv_cq, CQ_ERROR_RECV_OVERFLOW);
+	return qp;
+}
+
 static bool bad_notification(struct roce *roce)
 {
 	struct cq *cq = pick(roce, KIND_CQ, NULL);
@@ -199,6 +268,12 @@ bool garbage_control(struct nic *nic, int argc, char **argv, GString *out)
 	} kinds[] = {
 		{ "cqe", bad_cqe },
 		{ "failure", bad_failure },
+		{ "overlong", overlong_receive },
+		{ "skip", skipped_receive },
+		{ "frame", foreign_frame },
+		{ "qp1", qp1_failure },
+		{ "relay", relay_failure },
+		{ "qp1-cq", qp1_cq_failure },
 		{ "notification", bad_notification },
 		{ "event", bad_event },
 	};

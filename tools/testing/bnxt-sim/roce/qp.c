@@ -147,6 +147,7 @@ void qp_reset(struct qp *qp)
 	qp->req = (struct requester) {};
 	qp->res = (struct responder) {};
 	qp->receive.taken = false;
+	qp->has_class = false;
 	qp->state = QP_RESET;
 }
 
@@ -191,6 +192,9 @@ bool do_query_qp(struct command *cmd)
 	info.qkey = qp->qkey;
 	info.udp_sport = route.udp_port;
 	info.path = qp->path;
+	info.path.info_mtu = FIELD_PREP(BNXT_RE_INFO_MTU,
+					FIELD_GET(BNXT_RE_PATH_MTU, qp->path.mtu));
+	info.path.info_tos = qp->path.tos;
 	info.path.rq_psn = qp->res.expected;
 	info.path.sq_psn = qp->req.next_psn;
 	info.vlan_tci = qp->vlan_tci;

@@ -214,6 +214,8 @@ struct qp {
 	u16 vlan_tci;
 	u32 rate_limit;
 	struct bnxt_re_qp_path path;
+	/* A modify has given it a traffic class, if only 0. */
+	bool has_class;
 
 	struct sq sq;
 	struct table table;

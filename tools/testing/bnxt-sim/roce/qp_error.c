@@ -105,10 +105,10 @@ void qp_cancel_epilogue(struct qp *qp)
 }
 
 /*
- * Firmware reports an error long after the chip wrote the CQE for it, and a
- * kernel driver that hears of it first flushes that CQE away. As an emulated
- * CPU can be slower than any delay, the report waits until the CQs have been
- * polled. Returns whether it was made.
+ * Firmware reports an error long after the chip wrote the CQE for it, and the
+ * stock driver flushes that CQE away if it hears of the error first. As an
+ * emulated CPU can be slower than any delay, "hold_qp_errors" makes the report
+ * wait until the CQs have been polled. Returns whether it was made.
  */
 bool qp_settle(struct qp *qp, bool now)
 {
@@ -120,7 +120,7 @@ bool qp_settle(struct qp *qp, bool now)
 	qp_cancel_epilogue(qp);
 
 	/* The provider of rdma-core 56 crashes on a terminal CQE for a QP with an SRQ. */
-	if (qp->srq && !qp_is_kernel(qp)) {
+	if (qp->srq && !qp_is_kernel(qp) && !qp->object.roce->nic->setting[SET_SRQ_TERMINAL]) {
 		if (!epilogue.req_reason && !cq_is_full(qp->send_cq))
 			sq_complete_error(qp, BNXT_RE_SEND_FLUSHED);
 	} else {
@@ -162,12 +162,13 @@ void qp_enter_error(struct qp *qp)
 
 static void begin_epilogue(struct qp *qp)
 {
+	bool hold = qp_is_kernel(qp) && qp->object.roce->nic->setting[SET_HOLD_QP_ERRORS];
 	struct epilogue *epilogue = &qp->epilogue;
 
 	tally(qp->object.roce, qp_errors)++;
 	epilogue->send_mark = qp->send_cq->written;
 	epilogue->recv_mark = qp->recv_cq->written;
-	if (qp_settle(qp, !qp_is_kernel(qp) || qp->send_cq->overflowed || qp->recv_cq->overflowed))
+	if (qp_settle(qp, !hold || qp->send_cq->overflowed || qp->recv_cq->overflowed))
 		return;
 	g_queue_push_tail(&qp->send_cq->unsettled, qp);
 	g_queue_push_tail(&qp->recv_cq->unsettled, qp);

@@ -136,6 +136,8 @@ static void apply(struct qp *qp, const struct bnxt_re_cmd_modify_qp *req)
 		if (req->mask & path_fields[i].bit)
 			memcpy((u8 *)&qp->path + path_fields[i].offset,
 			       (const u8 *)&req->path + path_fields[i].offset, path_fields[i].size);
+	if (req->mask & BNXT_RE_MOD_TRAFFIC_CLASS)
+		qp->has_class = true;
 	if (req->mask & BNXT_RE_MOD_ACCESS)
 		qp->access = req->access;
 	if (req->mask & BNXT_RE_MOD_PKEY)

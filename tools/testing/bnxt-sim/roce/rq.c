@@ -41,10 +41,21 @@ static void produce(struct object *owner, struct rq *rq, const struct doorbell *
 	}
 }
 
+/* A process's doorbells are the provider's business, and released ones do ring early. */
+static bool rings_too_early(const struct qp *qp)
+{
+	return qp->state < QP_RTR && qp_is_kernel(qp) &&
+	       !qp->object.roce->nic->setting[SET_INIT_DOORBELLS];
+}
+
 void rq_doorbell(struct qp *qp, const struct doorbell *db)
 {
+	struct nic *nic = qp->object.roce->nic;
+
 	if (qp->state != QP_ERROR &&
-	    check(qp->object.roce->nic, !qp->srq, "unknown-object", "QP %#x has no RQ", db->id))
+	    check(nic, !qp->srq, "unknown-object", "QP %#x has no RQ", db->id) &&
+	    check(nic, !rings_too_early(qp), "doorbell-state",
+		  "the RQ of QP %#x is rung before RTR", db->id))
 		produce(&qp->object, &qp->rq, db, qp_is_kernel(qp));
 }
 

@@ -26,6 +26,7 @@ u64 table_init(struct qp *qp)
 		return 0;
 	if (uses_msn(qp)) {
 		table->entry_size = sizeof(u64);
+		table->start_counts_wqes = !qp->sq.variable && !stock_driver();
 		table->entries = BIT(g_bit_storage(qp->sq.size - 1)) / (qp->sq.variable ? 2 : 1);
 	} else {
 		table->entry_size = gen(qp->object.roce) == CHIP_P4 ?
@@ -74,7 +75,10 @@ static struct entry read_entry(struct qp *qp, u32 index)
 	};
 }
 
-/* In a static ring, the kernel gives a WQE's start in slots and the provider in WQEs. */
+/*
+ * In a static ring, the provider gives a WQE's start in WQEs and the stock driver in slots.
+ * Broadcom defines it as WQEs for an MSN table, and as unused for a PSN table.
+ */
 static bool starts_at(const struct qp *qp, const struct wqe *wqe, u16 start, bool in_wqes)
 {
 	return start == (u16)(in_wqes ? wqe->slot / BNXT_RE_STATIC_SLOTS : wqe->slot);

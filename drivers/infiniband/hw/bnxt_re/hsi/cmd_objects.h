@@ -90,9 +90,15 @@ struct bnxt_re_qp_path {
 	u8 hop_limit;
 	u8 traffic_class;
 	u8 dmac[6];
-	u8 tos;
-	u8 mtu;
+	union {
+		struct {	/* MODIFY_QP */
+			u8 tos;
+			u8 mtu;
 #define BNXT_RE_PATH_MTU		GENMASK(7, 4)	/* log2, less 8 */
+		};
+		__le16 info_mtu;	/* QUERY_QP */
+#define BNXT_RE_INFO_MTU		GENMASK(15, 12)
+	};
 	u8 timeout;
 	u8 retries;
 	u8 rnr_retries;
@@ -101,7 +107,8 @@ struct bnxt_re_qp_path {
 	__le32 sq_psn;
 	u8 orrq_entries;
 	u8 irrq_entries;
-	__le16 rsvd;
+	u8 info_tos;		/* QUERY_QP */
+	u8 rsvd;
 	__le32 sq_slots;
 	__le32 rq_slots;
 	__le16 sq_sges;
@@ -148,6 +155,8 @@ struct bnxt_re_qp_info {
 };
 
 static_assert(sizeof(struct bnxt_re_qp_info) == 104);
+static_assert(offsetof(struct bnxt_re_qp_info, path.info_mtu) == 54);
+static_assert(offsetof(struct bnxt_re_qp_info, path.info_tos) == 70);
 
 /* A page table's shape, as CQs and SRQs state it */
 #define BNXT_RE_RING_LEVELS		GENMASK(1, 0)
