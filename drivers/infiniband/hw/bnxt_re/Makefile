@@ -11,14 +11,15 @@ bnxt_re-y += main.o lifecycle.o order.o pci_reset.o restart.o stages.o trace.o
 bnxt_re-y += ib_verbs/exposure.o ib_verbs/reserve.o
 
 bnxt_re-y += $(addprefix ib_verbs/, ah.o context.o cq.o device.o events.o fatal.o \
-	flow.o gid.o gsi.o ioctl.o mr.o pd.o qp.o qp_modify.o srq.o)
+	flow.o gid.o gsi.o gsi_upkeep.o ioctl.o mr.o pd.o qp.o qp_modify.o srq.o)
 
 bnxt_re-y += $(addprefix hw_counters/, counters.o pma.o sampler.o table.o)
 
 bnxt_re-y += $(addprefix diag/, coredump.o debugfs.o errors.o restrack.o settings.o \
 	sysfs.o)
 
-bnxt_re-y += $(addprefix qplib_fp/, cq.o nq.o p4_fence.o p4_gsi.o qp.o rq.o sq.o wq.o)
+bnxt_re-y += $(addprefix qplib_fp/, cq.o nq.o p4_fence.o p4_gsi.o qp.o qp1.o rq.o \
+	sq.o wq.o)
 
 bnxt_re-y += $(addprefix qplib_rcfw/, cc.o channel.o evq.o func.o health.o hwrm.o \
 	leftover.o slots.o)

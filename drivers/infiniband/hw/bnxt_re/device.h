@@ -9,14 +9,17 @@
 
 #define BNXT_RE_PORT	1
 
-/* An entry of firmware's GID table. It serves both RoCE versions of an address. */
-struct bnxt_re_gid {
-	union ib_gid gid;
-	u16 vlan;
-	u8 smac[ETH_ALEN];
-	u16 id;
-	bool present;			/* in firmware */
-	u32 users;
+/* Our copy of firmware's GID table, and what makes up for commands that failed */
+struct bnxt_re_gids {
+	/* Guards the entries, across a command. It is no mutex, as the core's wait is limited. */
+	struct semaphore turn;
+	struct bnxt_re_gid *entries;
+	struct delayed_work tidy_work;
+	struct delayed_work rescan_work;
+	u32 tidy_failures;
+	u32 rescans;
+	bool missing;			/* the core was refused a GID */
+	bool slow;			/* until the next retry, the core doesn't wait for firmware */
 };
 
 struct bnxt_re_dev {
@@ -39,12 +42,15 @@ struct bnxt_re_dev {
 	struct ida pds;
 	struct work_struct fatal_work;
 
-	struct mutex gid_lock;		/* guards @gids */
-	struct bnxt_re_gid *gids;
+	struct bnxt_re_gids gids;
 
-	struct mutex qp1_lock;		/* guards the next two */
+	struct mutex qp1_lock;		/* guards the next five */
 	struct bnxt_re_qp *qp1;
-	u8 qp1_dscp;
+	bool qp1_started;		/* the MAD layer has brought it to RTS */
+	u8 qp1_dscp;			/* as firmware has it */
+	u8 port_dscp;
+	u8 qp1_failures;		/* of the upkeep, in a row */
+	struct delayed_work qp1_upkeep;
 
 	atomic_t mirroring;
 	spinlock_t event_lock;		/* guards @registered */

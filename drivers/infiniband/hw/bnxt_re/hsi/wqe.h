@@ -120,6 +120,7 @@ struct bnxt_re_psn_entry {
 /* An MSN table has one of these words for each request that reaches the wire. */
 #define BNXT_RE_MSN_FIRST_PSN		GENMASK_ULL(23, 0)
 #define BNXT_RE_MSN_NEXT_PSN		GENMASK_ULL(47, 24)
+/* As the doorbell counts: in WQEs, unless they are of variable size */
 #define BNXT_RE_MSN_START_SLOT		GENMASK_ULL(63, 48)
 
 #endif

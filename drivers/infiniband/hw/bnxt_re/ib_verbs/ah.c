@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Address handles. Each is a firmware object, which callers may want without sleeping. */
-#include <rdma/ib_cache.h>
-
 #include "verbs.h"
 
-/* @ah has its device, PD, attributes and network type. */
-int bnxt_re_ah_create(struct bnxt_re_ah *ah, const struct bnxt_re_gid *gid, bool atomic)
+/* @ah has its device, PD, attributes and network type. It takes over a reference to @gid. */
+int bnxt_re_ah_create(struct bnxt_re_ah *ah, struct bnxt_re_gid *gid, bool atomic)
 {
 	struct bnxt_re_dev *rdev = to_bnxt_re_dev(ah->ibah.device);
 	const struct ib_global_route *grh = rdma_ah_read_grh(&ah->attr);
@@ -29,13 +27,12 @@ int bnxt_re_ah_create(struct bnxt_re_ah *ah, const struct bnxt_re_gid *gid, bool
 	err = bnxt_re_exec(&rdev->rcfw, &call);
 	if (err) {
 		bnxt_re_pd_taint(ah->ibah.pd, bnxt_re_cmd_unsure(err));
+		bnxt_re_gid_put(rdev, gid);
 		return err;
 	}
 
 	ah->id = le32_to_cpu(call.reply.id);
-	ah->sgid = gid->gid;
-	ah->vlan = gid->vlan;
-	memcpy(ah->smac, rdev->netdev->dev_addr, ETH_ALEN);
+	ah->gid = gid;
 	bnxt_re_gauge_up(&rdev->hw, BNXT_RE_GAUGE_AH);
 	return 0;
 }
@@ -44,13 +41,13 @@ int bnxt_re_create_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init, struct
 {
 	const struct ib_gid_attr *sgid = init->ah_attr->grh.sgid_attr;
 	struct bnxt_re_ah *ah = to_bnxt_re_ah(ibah);
-	const struct bnxt_re_gid *gid;
+	struct bnxt_re_gid *gid;
 	int err;
 
 	err = ib_no_udata_io(udata);
 	if (err)
 		return err;
-	gid = sgid ? rdma_read_gid_hw_context(sgid) : NULL;
+	gid = bnxt_re_gid_get(sgid);
 	if (!gid)
 		return -EINVAL;
 
@@ -85,6 +82,7 @@ int bnxt_re_destroy_ah(struct ib_ah *ibah, u32 flags)
 
 	call.atomic = !(flags & RDMA_DESTROY_AH_SLEEPABLE);
 	bnxt_re_pd_taint(ibah->pd, bnxt_re_exec_destroy(&rdev->rcfw, &call));
+	bnxt_re_gid_put(rdev, to_bnxt_re_ah(ibah)->gid);
 	bnxt_re_gauge_down(&rdev->hw, BNXT_RE_GAUGE_AH);
 	return 0;
 }

@@ -38,7 +38,8 @@ static void raise_qp_event(struct ib_qp *ibqp, enum ib_event_type type)
 	struct ib_event event = { .device = ibqp->device, .element.qp = ibqp, .event = type };
 
 	trace_bnxt_re_async_event(&event, ibqp->qp_num);
-	if (ibqp->event_handler)
+	/* The MAD layer would only log that QP1 is dead, which it isn't for long. */
+	if (ibqp->event_handler && ibqp->qp_type != IB_QPT_GSI)
 		ibqp->event_handler(&event, ibqp->qp_context);
 }
 
@@ -66,6 +67,8 @@ void bnxt_re_qp_work(struct work_struct *work)
 	struct bnxt_re_qp *qp = container_of(work, struct bnxt_re_qp, work);
 
 	bnxt_re_qp_flush(qp, true);
+	if (bnxt_re_qp_is_gsi(qp))
+		bnxt_re_gsi_check(to_bnxt_re_dev(qp->ibqp.device));
 
 	/* The bit stays set meanwhile, which keeps a second error out of @qp->error. */
 	if (test_bit_acquire(BNXT_RE_QP_DO_ERROR_EVENT, &qp->todo)) {
@@ -106,6 +109,7 @@ static void qp_error(struct bnxt_re_dev *rdev, const struct bnxt_re_creqe *error
 void bnxt_re_cq_error_work(struct work_struct *work)
 {
 	struct bnxt_re_cq *cq = container_of(work, struct bnxt_re_cq, error_work);
+	struct bnxt_re_dev *rdev = to_bnxt_re_dev(cq->ibcq.device);
 	struct ib_event event = {
 		.device = cq->ibcq.device,
 		.element.cq = &cq->ibcq,
@@ -116,6 +120,9 @@ void bnxt_re_cq_error_work(struct work_struct *work)
 	trace_bnxt_re_async_event(&event, cq->source.id);
 	if (cq->ibcq.event_handler)
 		cq->ibcq.event_handler(&event, cq->ibcq.cq_context);
+	/* No command repairs a CQ, and the MAD layer makes its own only for a new device. */
+	if (READ_ONCE(cq->serves_qp1) && !READ_ONCE(rdev->leaving))
+		bnxt_re_request_restart(&rdev->hw, "QP1's CQ has failed");
 }
 
 static void cq_error(struct bnxt_re_dev *rdev, const struct bnxt_re_creqe *error)
@@ -167,4 +174,5 @@ void bnxt_re_events_init(struct bnxt_re_dev *rdev)
 	xa_init_flags(&rdev->cqs, XA_FLAGS_LOCK_IRQ);
 	spin_lock_init(&rdev->event_lock);
 	INIT_WORK(&rdev->fatal_work, bnxt_re_fatal_work);
+	INIT_DELAYED_WORK(&rdev->qp1_upkeep, bnxt_re_gsi_upkeep);
 }

@@ -9,9 +9,10 @@ static int create_relay_qp(struct bnxt_re_qp *qp1, struct bnxt_re_gsi *gsi,
 	struct bnxt_re_qp *relay = &gsi->relay;
 	struct ib_qp_init_attr init = {
 		.qp_type = IB_QPT_UD,
-		.send_cq = qp1_init->send_cq,
+		.send_cq = qp1_init->recv_cq,
 		.recv_cq = qp1_init->recv_cq,
-		.sq_sig_type = IB_SIGNAL_ALL_WR,
+		/* The CQ was sized for QP1, and has no room for the relay's sends. */
+		.sq_sig_type = IB_SIGNAL_REQ_WR,
 		.cap.max_send_wr = qp1_init->cap.max_recv_wr,
 		.cap.max_recv_wr = qp1_init->cap.max_recv_wr,
 		.cap.max_send_sge = BNXT_RE_RELAY_SGES,
@@ -34,8 +35,9 @@ static int create_relay_qp(struct bnxt_re_qp *qp1, struct bnxt_re_gsi *gsi,
 	return 0;
 }
 
-static struct bnxt_re_ah *create_relay_ah(struct bnxt_re_qp *qp1, const u8 *mac)
+static struct bnxt_re_ah *create_relay_ah(struct bnxt_re_qp *qp1)
 {
+	const u8 *mac = to_bnxt_re_dev(qp1->ibqp.device)->netdev->dev_addr;
 	struct bnxt_re_ah *ah = kzalloc_obj(*ah);
 	int err;
 
@@ -47,6 +49,7 @@ static struct bnxt_re_ah *create_relay_ah(struct bnxt_re_qp *qp1, const u8 *mac)
 	ah->attr.grh.dgid = qp1->gid->gid;
 	ah->attr.grh.hop_limit = 1;
 	memcpy(ah->attr.roce.dmac, mac, ETH_ALEN);
+	atomic_inc(&qp1->gid->users);
 	err = bnxt_re_ah_create(ah, qp1->gid, false);
 	if (err) {
 		kfree(ah);
@@ -57,9 +60,22 @@ static struct bnxt_re_ah *create_relay_ah(struct bnxt_re_qp *qp1, const u8 *mac)
 
 static void destroy_relay_ah(struct bnxt_re_ah *ah)
 {
-	if (ah)
-		bnxt_re_destroy_ah(&ah->ibah, RDMA_DESTROY_AH_SLEEPABLE);
+	bnxt_re_destroy_ah(&ah->ibah, RDMA_DESTROY_AH_SLEEPABLE);
 	kfree(ah);
+}
+
+/* Aims the relay, which firmware has reset, at the port's present MAC address. */
+int bnxt_re_gsi_renew_ah(struct bnxt_re_qp *qp1)
+{
+	struct bnxt_re_ah *ah = create_relay_ah(qp1);
+	struct bnxt_re_gsi *gsi = qp1->gsi;
+
+	if (IS_ERR(ah))
+		return PTR_ERR(ah);
+	scoped_guard(spinlock_irqsave, &gsi->relay.sq.lock)
+		swap(ah, gsi->ah);
+	destroy_relay_ah(ah);
+	return 0;
 }
 
 static void free_gsi(struct bnxt_re_gsi *gsi, bool in_use)
@@ -72,13 +88,14 @@ static void free_gsi(struct bnxt_re_gsi *gsi, bool in_use)
 
 static int create_relay(struct bnxt_re_qp *qp1, const struct ib_qp_init_attr *init)
 {
-	size_t sends = qp1->sq.mask + 1, receives = qp1->rq.mask + 1;
+	size_t sends = qp1->sq.mask + 1, receives = qp1->rq.layout.max_wr;
 	struct bnxt_re_gsi *gsi = kzalloc_obj(*gsi);
 	int err = -ENOMEM;
 
 	if (!gsi)
 		return -ENOMEM;
 	gsi->hw = qp1->sq.cq->hw;
+	gsi->tos = -1;
 	gsi->frames = kvcalloc(receives, sizeof(*gsi->frames), GFP_KERNEL);
 	gsi->headers = bnxt_re_mem_alloc(gsi->hw, sends * BNXT_RE_GSI_HEADER_SIZE,
 					 BNXT_RE_MEM_BUFFERS);
@@ -89,7 +106,7 @@ static int create_relay(struct bnxt_re_qp *qp1, const struct ib_qp_init_attr *in
 	err = create_relay_qp(qp1, gsi, init);
 	if (err)
 		goto free;
-	gsi->ah = create_relay_ah(qp1, to_bnxt_re_dev(qp1->ibqp.device)->netdev->dev_addr);
+	gsi->ah = create_relay_ah(qp1);
 	err = PTR_ERR_OR_ZERO(gsi->ah);
 	if (err)
 		goto destroy_qp;
@@ -108,6 +125,10 @@ int bnxt_re_gsi_create(struct bnxt_re_qp *qp1, struct ib_qp_init_attr *init)
 	struct bnxt_re_dev *rdev = to_bnxt_re_dev(qp1->ibqp.device);
 	int err;
 
+	/* A repair saves no more of a receive, and the MAD layer needs no more. */
+	if (init->cap.max_recv_sge != 1)
+		return -EINVAL;
+
 	guard(mutex)(&rdev->qp1_lock);
 	if (rdev->qp1)
 		return -EBUSY;
@@ -120,12 +141,13 @@ int bnxt_re_gsi_create(struct bnxt_re_qp *qp1, struct ib_qp_init_attr *init)
 		return err;
 	}
 	rdev->qp1 = qp1;
-	rdev->qp1_dscp = 0;
+	WRITE_ONCE(qp1->sq.cq->serves_qp1, true);
+	WRITE_ONCE(qp1->rq.cq->serves_qp1, true);
 	return 0;
 }
 
 /* The relay follows QP1 in everything but its Q_Key. */
-int bnxt_re_gsi_modify(struct bnxt_re_qp *qp1, const struct ib_qp_attr *attr, int mask)
+static int modify_relay(struct bnxt_re_qp *qp1, const struct ib_qp_attr *attr, int mask)
 {
 	struct ib_qp_attr relay = *attr;
 
@@ -136,6 +158,27 @@ int bnxt_re_gsi_modify(struct bnxt_re_qp *qp1, const struct ib_qp_attr *attr, in
 	return bnxt_re_qp_modify(&qp1->gsi->relay, &relay, mask);
 }
 
+int bnxt_re_gsi_modify(struct bnxt_re_qp *qp1, const struct ib_qp_attr *attr, int mask)
+{
+	struct bnxt_re_dev *rdev = to_bnxt_re_dev(qp1->ibqp.device);
+	int err;
+
+	/* This is the MAD layer's cure for a failed send. Our repair is under way already. */
+	if (mask == (IB_QP_STATE | IB_QP_CUR_STATE) && attr->cur_qp_state == IB_QPS_SQE &&
+	    attr->qp_state == IB_QPS_RTS)
+		return 0;
+
+	guard(mutex)(&rdev->qp1_lock);
+	err = bnxt_re_qp_modify(qp1, attr, mask);
+	if (!err && qp1->gsi)
+		err = modify_relay(qp1, attr, mask);
+	if (err)
+		return err;
+	WRITE_ONCE(rdev->qp1_started, qp1->attr.qp_state == IB_QPS_RTS);
+	bnxt_re_gsi_check(rdev);
+	return 0;
+}
+
 void bnxt_re_gsi_destroy(struct bnxt_re_qp *qp1)
 {
 	struct bnxt_re_dev *rdev = to_bnxt_re_dev(qp1->ibqp.device);
@@ -143,52 +186,20 @@ void bnxt_re_gsi_destroy(struct bnxt_re_qp *qp1)
 	struct bnxt_re_gid *gid = qp1->gid;
 	bool in_use;
 
+	WRITE_ONCE(qp1->sq.cq->serves_qp1, false);
+	WRITE_ONCE(qp1->rq.cq->serves_qp1, false);
+	disable_delayed_work_sync(&rdev->qp1_upkeep);
+
 	guard(mutex)(&rdev->qp1_lock);
 	rdev->qp1 = NULL;
+	WRITE_ONCE(rdev->qp1_started, false);
 	/* QP1 goes first, as its polls feed the relay; their GID goes last. */
 	qp1->gid = NULL;
 	in_use = bnxt_re_qp_destroy(qp1);
 	if (gsi) {
-		destroy_relay_ah(gsi->old_ah);
 		destroy_relay_ah(gsi->ah);
 		in_use |= bnxt_re_qp_destroy(&gsi->relay);
 		free_gsi(gsi, in_use);
 	}
 	bnxt_re_gid_put(rdev, gid);
-}
-
-/* Only frames to the port's present MAC address loop back, so the relay has to follow it. */
-void bnxt_re_gsi_follow_mac(struct bnxt_re_dev *rdev, const u8 *mac)
-{
-	struct bnxt_re_gsi *gsi;
-	struct bnxt_re_ah *ah;
-
-	guard(mutex)(&rdev->qp1_lock);
-	gsi = rdev->qp1 ? rdev->qp1->gsi : NULL;
-	if (!gsi || !memcmp(gsi->ah->attr.roce.dmac, mac, ETH_ALEN))
-		return;
-	ah = create_relay_ah(rdev->qp1, mac);
-	if (IS_ERR(ah)) {
-		bnxt_re_err(&rdev->hw, "QP1 cannot receive at the new MAC address: %pe\n", ah);
-		return;
-	}
-	destroy_relay_ah(gsi->old_ah);
-	gsi->old_ah = gsi->ah;
-	/* A poll that sees the new handle must see its ID. */
-	smp_store_release(&gsi->ah, ah);
-}
-
-/* DCB can move RoCE to another DSCP, and connection management has to move with it. */
-void bnxt_re_gsi_follow_dscp(struct bnxt_re_dev *rdev)
-{
-	struct bnxt_re_cc_info_tlv info;
-	u8 dscp;
-
-	if (bnxt_re_cc_query(&rdev->rcfw, &info))
-		return;
-	dscp = FIELD_GET(BNXT_RE_TOS_DSCP, info.base.tos);
-
-	guard(mutex)(&rdev->qp1_lock);
-	if (rdev->qp1 && dscp != rdev->qp1_dscp && !bnxt_re_qp_set_dscp(rdev->qp1, dscp))
-		rdev->qp1_dscp = dscp;
 }

@@ -2,9 +2,9 @@
 /* Changing and querying a QP. Nothing changes in software until firmware agrees. */
 #include <linux/if_vlan.h>
 #include <rdma/ib_addr.h>
-#include <rdma/ib_cache.h>
 #include <rdma/ib_mad.h>
 
+#include "qplib_fp/p4.h"
 #include "trace.h"
 #include "verbs.h"
 
@@ -25,8 +25,6 @@ static const struct {
 	u16 size;
 } attributes[] = {
 	{ IB_QP_STATE, BNXT_RE_MOD_STATE, AT(qp_state), SIZE(qp_state) },
-	{ IB_QP_EN_SQD_ASYNC_NOTIFY, BNXT_RE_MOD_SQD_NOTIFY,
-	  AT(en_sqd_async_notify), SIZE(en_sqd_async_notify) },
 	{ IB_QP_ACCESS_FLAGS, BNXT_RE_MOD_ACCESS, AT(qp_access_flags), SIZE(qp_access_flags) },
 	{ IB_QP_PKEY_INDEX, BNXT_RE_MOD_PKEY, AT(pkey_index), SIZE(pkey_index) },
 	{ IB_QP_QKEY, BNXT_RE_MOD_QKEY, AT(qkey), SIZE(qkey) },
@@ -53,7 +51,7 @@ struct change {
 	int mask;
 	u32 fw_mask;
 	u16 sgid;
-	u16 vlan;
+	struct bnxt_re_gid *gid;	/* of a new path; holds a reference */
 };
 
 /* We flush a kernel QP after any error. What is left of a user's, firmware knows best. */
@@ -101,6 +99,9 @@ static int check(struct bnxt_re_dev *rdev, const struct bnxt_re_qp *qp, const st
 	    !ib_modify_qp_is_ok(change->from, attr->qp_state, qp->ibqp.qp_type,
 				change->mask & ~IB_QP_RATE_LIMIT))
 		return -EINVAL;
+	/* Firmware has no event to say that a send queue has drained. */
+	if (attr->qp_state == IB_QPS_SQD)
+		return -EOPNOTSUPP;
 	if (attr->pkey_index || attr->max_dest_rd_atomic > caps->max_reads ||
 	    attr->dest_qp_num > BNXT_RE_QPN_MASK)
 		return -EINVAL;
@@ -117,7 +118,6 @@ static int check(struct bnxt_re_dev *rdev, const struct bnxt_re_qp *qp, const st
 static int find_source(struct bnxt_re_dev *rdev, struct bnxt_re_qp *qp, struct change *change)
 {
 	const struct ib_gid_attr *sgid = change->attr.ah_attr.grh.sgid_attr;
-	const struct bnxt_re_gid *gid;
 
 	/* The reference is the core's, and a query must not hand it out. */
 	change->attr.ah_attr.grh.sgid_attr = NULL;
@@ -127,13 +127,22 @@ static int find_source(struct bnxt_re_dev *rdev, struct bnxt_re_qp *qp, struct c
 		return 0;
 	}
 
-	gid = sgid ? rdma_read_gid_hw_context(sgid) : NULL;
-	if (!gid)
+	change->gid = bnxt_re_gid_get(sgid);
+	if (!change->gid)
 		return -EINVAL;
-	change->sgid = gid->id;
-	change->vlan = gid->vlan;
+	change->sgid = change->gid->id;
 	change->network = bnxt_re_gid_network(sgid);
+	/* Firmware with several lossless queues picks RoCE's only for a QP that names no class. */
+	if (rdev->hw.caps.lossless_queues &&
+	    !FIELD_GET(BNXT_RE_TOS_DSCP, change->attr.ah_attr.grh.traffic_class))
+		change->fw_mask &= ~BNXT_RE_MOD_TRAFFIC_CLASS;
 	return 0;
+}
+
+static void set_source(struct bnxt_re_qp *qp, struct bnxt_re_gid *gid)
+{
+	bnxt_re_gid_put(to_bnxt_re_dev(qp->ibqp.device), qp->gid);
+	qp->gid = gid;
 }
 
 /* Firmware insists on some attributes in the two steps to RTS, and rejects others. */
@@ -151,6 +160,8 @@ static void apply_step_rules(struct bnxt_re_dev *rdev, const struct bnxt_re_qp *
 	} else if (is_step(change, IB_QPS_RTR, IB_QPS_RTS)) {
 		/* Of those it rejects here, this is the only one that verbs allow. */
 		change->fw_mask &= ~BNXT_RE_MOD_RNR_TIMER;
+		if (!rdev->hw.caps.fast_modify || !rdev->hw.caps.rnr_timer_at_rts)
+			change->attr.min_rnr_timer = qp->attr.min_rnr_timer;
 	} else {
 		return;
 	}
@@ -195,7 +206,7 @@ static void encode_address(const struct change *change, struct bnxt_re_cmd_modif
 	cmd->path.hop_limit = ah->grh.hop_limit;
 	/* A QP takes the DSCP alone, where an address handle takes the whole byte. */
 	cmd->path.traffic_class = FIELD_GET(BNXT_RE_TOS_DSCP, ah->grh.traffic_class);
-	cmd->vlan_tci = le16_encode_bits(change->vlan & VLAN_VID_MASK, VLAN_VID_MASK) |
+	cmd->vlan_tci = le16_encode_bits(change->gid->vlan & VLAN_VID_MASK, VLAN_VID_MASK) |
 			le16_encode_bits(ah->sl & 7, VLAN_PRIO_MASK);
 }
 
@@ -213,9 +224,7 @@ static void encode(const struct bnxt_re_caps *caps, const struct change *c,
 
 	cmd->mask = cpu_to_le32(c->fw_mask);
 	cmd->state = FIELD_PREP(BNXT_RE_STATE_NETWORK, c->network) |
-		     when(c, BNXT_RE_MOD_STATE, attr->qp_state) |
-		     when(c, BNXT_RE_MOD_SQD_NOTIFY,
-			  attr->en_sqd_async_notify ? BNXT_RE_STATE_SQD_NOTIFY : 0);
+		     when(c, BNXT_RE_MOD_STATE, attr->qp_state);
 	cmd->access = when(c, BNXT_RE_MOD_ACCESS, qp_access(caps, attr->qp_access_flags));
 	cmd->pkey = cpu_to_le16(when(c, BNXT_RE_MOD_PKEY, IB_DEFAULT_PKEY_FULL));
 	cmd->qkey = cpu_to_le32(when(c, BNXT_RE_MOD_QKEY, attr->qkey));
@@ -275,6 +284,9 @@ static void commit(struct bnxt_re_qp *qp, const struct change *change)
 	qp->network = change->network;
 	if (change->attr.qp_state == IB_QPS_RESET) {
 		bnxt_re_qp_rewind(qp);
+		/* Other types have a GID for life, or none. */
+		if (qp->type == BNXT_RE_QP_RC)
+			set_source(qp, NULL);
 		qp->attr = (struct ib_qp_attr) { .cap = change->attr.cap };
 		return;
 	}
@@ -298,6 +310,7 @@ static int modify(struct bnxt_re_qp *qp, const struct ib_qp_attr *attr, int mask
 	change.attr = qp->attr;
 	change.attr.qp_state = change.from;
 	merge(&change, attr);
+	/* A connection manager passes on the peer's figure, so this one is lowered, not refused. */
 	change.attr.max_rd_atomic = min_t(u32, change.attr.max_rd_atomic, rdev->hw.caps.max_reads);
 	err = check(rdev, qp, &change) ?: find_source(rdev, qp, &change);
 	if (err)
@@ -306,6 +319,11 @@ static int modify(struct bnxt_re_qp *qp, const struct ib_qp_attr *attr, int mask
 	apply_step_rules(rdev, qp, &change, &cmd.hdr);
 	encode(&rdev->hw.caps, &change, &cmd);
 	err = send(qp, &cmd);
+	/* Firmware may have the new path even if it didn't say so. */
+	if (change.gid && (!err || bnxt_re_cmd_unsure(err)))
+		set_source(qp, change.gid);
+	else if (change.gid)
+		bnxt_re_gid_put(rdev, change.gid);
 	if (err && change.attr.qp_state != IB_QPS_ERR)
 		return err;
 	/*
@@ -321,42 +339,91 @@ static int modify(struct bnxt_re_qp *qp, const struct ib_qp_attr *attr, int mask
 	return 0;
 }
 
+/* Stops a QP whose consumer hasn't asked for that, and says so. */
+static void stop(struct bnxt_re_qp *qp)
+{
+	static const struct ib_qp_attr error = { .qp_state = IB_QPS_ERR };
+
+	set_bit(BNXT_RE_QP_DO_FATAL_EVENT, &qp->todo);
+	modify(qp, &error, IB_QP_STATE);
+}
+
 int bnxt_re_qp_modify(struct bnxt_re_qp *qp, const struct ib_qp_attr *attr, int mask)
 {
-	static const struct ib_qp_attr stop = { .qp_state = IB_QPS_ERR };
 	int err;
 
 	guard(mutex)(&qp->modify_lock);
 	err = modify(qp, attr, mask);
+	/* What firmware doesn't take on the way to RTS, it takes once it is there. */
+	if (!err && (mask & IB_QP_MIN_RNR_TIMER) && qp->attr.min_rnr_timer != attr->min_rnr_timer)
+		err = modify(qp, attr, IB_QP_STATE | IB_QP_MIN_RNR_TIMER);
 	if (!bnxt_re_cmd_unsure(err) || known_state(qp) == IB_QPS_RESET ||
 	    (mask == IB_QP_STATE && attr->qp_state == known_state(qp)))
 		return err;
 
-	/* Firmware may yet carry it out, and no command takes that back. So stop the QP. */
-	set_bit(BNXT_RE_QP_DO_FATAL_EVENT, &qp->todo);
-	modify(qp, &stop, IB_QP_STATE);
+	/* Firmware may yet carry it out, and no command takes that back. */
+	stop(qp);
 	return err;
 }
 
 int bnxt_re_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask, struct ib_udata *udata)
 {
 	struct bnxt_re_qp *qp = to_bnxt_re_qp(ibqp);
-	int err;
 
 	if ((mask & ~(IB_QP_ATTR_STANDARD_BITS | IB_QP_RATE_LIMIT)) || (mask & IB_QP_ALT_PATH))
 		return -EOPNOTSUPP;
-	err = ib_no_udata_io(udata) ?: bnxt_re_qp_modify(qp, attr, mask);
-	return !err && qp->gsi ? bnxt_re_gsi_modify(qp, attr, mask) : err;
+	if (ibqp->qp_type == IB_QPT_GSI)
+		return bnxt_re_gsi_modify(qp, attr, mask);
+	return ib_no_udata_io(udata) ?: bnxt_re_qp_modify(qp, attr, mask);
 }
 
-/* P4 stalls a busy datagram QP unless it gets this modify that changes nothing. */
+/* Repeats one step of a datagram QP's way from RESET to RTS, in firmware alone. */
+int bnxt_re_qp_replay(struct bnxt_re_qp *qp, enum ib_qp_state to)
+{
+	static const struct {
+		enum ib_qp_state from;
+		int mask;
+	} steps[] = {
+		[IB_QPS_RESET] = { IB_QPS_ERR },
+		[IB_QPS_INIT] = { IB_QPS_RESET, IB_QP_PKEY_INDEX | IB_QP_QKEY },
+		[IB_QPS_RTR] = { IB_QPS_INIT },
+		[IB_QPS_RTS] = { IB_QPS_RTR, IB_QP_SQ_PSN },
+	};
+	struct change change = { .from = steps[to].from, .mask = IB_QP_STATE | steps[to].mask };
+	struct bnxt_re_dev *rdev = to_bnxt_re_dev(qp->ibqp.device);
+	struct bnxt_re_cmd_modify_qp cmd = {};
+
+	guard(mutex)(&qp->modify_lock);
+	/* To the driver it is a QP in RTS that has failed, until it is reopened. */
+	qp->attr.qp_state = IB_QPS_RTS;
+	merge(&change, &qp->attr);
+	change.attr.qp_state = to;
+	find_source(rdev, qp, &change);
+	apply_step_rules(rdev, qp, &change, &cmd.hdr);
+	encode(&rdev->hw.caps, &change, &cmd);
+	return send(qp, &cmd);
+}
+
+static bool stop_if_asked(struct bnxt_re_qp *qp)
+{
+	guard(mutex)(&qp->modify_lock);
+	if (!test_and_clear_bit(BNXT_RE_QP_DO_STOP, &qp->todo))
+		return false;
+	stop(qp);
+	return true;
+}
+
+/* Ends or prevents a stall: of an RQ that is out of step with the chip, or of an SQ on P4. */
 void bnxt_re_qp_stall_work(struct work_struct *work)
 {
 	struct bnxt_re_qp *qp = container_of(work, struct bnxt_re_qp, stall_work);
 	struct ib_qp_attr attr = { .qp_state = IB_QPS_RTS };
 
-	if (bnxt_re_qp_state(qp) == IB_QPS_RTS)
-		bnxt_re_qp_modify(qp, &attr, IB_QP_STATE);
+	if (stop_if_asked(qp) || bnxt_re_qp_state(qp) != IB_QPS_RTS)
+		return;
+	/* P4 stalls a busy datagram QP unless it gets this modify that changes nothing. */
+	if (bnxt_re_qp_modify(qp, &attr, IB_QP_STATE))
+		bnxt_re_p4_rewatch_stall(qp);
 }
 
 int bnxt_re_qp_set_dscp(struct bnxt_re_qp *qp, u8 dscp)

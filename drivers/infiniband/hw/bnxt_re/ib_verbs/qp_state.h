@@ -11,6 +11,7 @@ int bnxt_re_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 		      struct ib_udata *udata);
 int bnxt_re_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 		     struct ib_qp_init_attr *init);
+int bnxt_re_qp_replay(struct bnxt_re_qp *qp, enum ib_qp_state to);
 int bnxt_re_qp_set_dscp(struct bnxt_re_qp *qp, u8 dscp);
 void bnxt_re_qp_stall_work(struct work_struct *work);
 
@@ -18,7 +19,12 @@ void bnxt_re_qp_stall_work(struct work_struct *work);
 int bnxt_re_gsi_create(struct bnxt_re_qp *qp1, struct ib_qp_init_attr *init);
 int bnxt_re_gsi_modify(struct bnxt_re_qp *qp1, const struct ib_qp_attr *attr, int mask);
 void bnxt_re_gsi_destroy(struct bnxt_re_qp *qp1);
-void bnxt_re_gsi_follow_mac(struct bnxt_re_dev *rdev, const u8 *mac);
+int bnxt_re_gsi_renew_ah(struct bnxt_re_qp *qp1);
+
+/* gsi_upkeep.c */
+void bnxt_re_gsi_upkeep(struct work_struct *work);
+void bnxt_re_gsi_check(struct bnxt_re_dev *rdev);
+void bnxt_re_gsi_follow_mac(struct bnxt_re_dev *rdev);
 void bnxt_re_gsi_follow_dscp(struct bnxt_re_dev *rdev);
 
 /* events.c */

@@ -23,6 +23,7 @@ static void turn(struct bnxt_re_cq *cq)
 	size_t offset;
 
 	if (cq->index == cq->depth) {
+		cq->lap_start += cq->depth;
 		cq->index = 0;
 		cq->phase ^= BNXT_RE_CQE_PHASE;
 		cq->db_word ^= BNXT_RE_DB_EPOCH;
@@ -65,6 +66,29 @@ struct bnxt_re_cqe *bnxt_re_cq_peek(struct bnxt_re_cq *cq, u32 ahead)
 		return NULL;
 	dma_rmb();
 	return cqe;
+}
+
+/* How many CQEs the chip has ever written. Those in the ring come first, and so can be bisected. */
+u32 bnxt_re_cq_written(struct bnxt_re_cq *cq)
+{
+	u32 low = 0, high = cq->depth;
+
+	while (low < high) {
+		u32 middle = (low + high) / 2;
+
+		if (bnxt_re_cq_peek(cq, middle))
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return cq->lap_start + cq->index + low;
+}
+
+/* Under the lock: the chip drops a doorbell that seems older than the last. */
+static inline void return_entries(struct bnxt_re_cq *cq)
+{
+	if (likely(!cq->dead))
+		bnxt_re_ring(cq->db, cq->db_word | cq->index);
 }
 
 static noinline void bad_cqe(struct bnxt_re_cq *cq)
@@ -346,33 +370,92 @@ static noinline u32 complete_from_rq(struct bnxt_re_qp *qp, const struct bnxt_re
 	return done;
 }
 
+static __always_inline u32 complete_receives(struct bnxt_re_qp *qp, const struct bnxt_re_cqe *cqe,
+					     u8 first, u8 status, u32 most, struct ib_wc *wc)
+{
+	if (unlikely(!status && FIELD_GET(BNXT_RE_CQE_TYPE, first) != qp->recv_type))
+		return 0;
+	if (qp->srq)
+		return complete_from_srq(qp, cqe, first, status, most, wc);
+	return complete_from_rq(qp, cqe, first, status, most, wc);
+}
+
+static bool free_tag(struct bnxt_re_srq *srq, u32 tag, u64 *wr_id)
+{
+	guard(spinlock)(&srq->wq.lock);
+	return complete_shared(srq, tag, 0, wr_id);
+}
+
+/*
+ * A tag beyond the ring is noise. With any other, a message is lost, and an RQ
+ * is out of step with the chip for good. So the QP has to fail.
+ */
+static noinline struct ib_wc *reject_receive(struct bnxt_re_cq *cq, struct bnxt_re_qp *qp,
+					     struct wc_room room)
+{
+	u32 tag = tag_of(cq->next);
+	u64 wr_id;
+
+	drop(cq);
+	if (tag >= (qp->srq ? &qp->srq->wq : &qp->rq)->layout.size)
+		return room.next;
+	bnxt_re_qp_abort(qp);
+	/* No flush would give an SRQ's buffer back. */
+	if (qp->srq && free_tag(qp->srq, tag, &wr_id)) {
+		start_wc(room.next, qp, wr_id, IB_WC_RECV, 0);
+		room.next++->status = IB_WC_GENERAL_ERR;
+	}
+	return room.next;
+}
+
+static noinline struct ib_wc *take_receive_error(struct bnxt_re_cq *cq, struct bnxt_re_qp *qp,
+						 u8 first, u8 status, struct wc_room room)
+{
+	if (!complete_receives(qp, cq->next, first, status, 1, room.next))
+		return reject_receive(cq, qp, room);
+	if (!qp->srq)
+		fail(cq, qp, &qp->rq);
+	consume(cq, 1);
+	/* The MAD layer would never post that buffer again, so it stays ours. */
+	if (bnxt_re_qp_is_gsi(qp))
+		return room.next;
+	if (!qp->srq)
+		bnxt_re_wq_retire(&qp->rq, 1);
+	return room.next + 1;
+}
+
+/* The CQ has one entry for each receive of P4's QP1, so that is freed before the relay's comes. */
+static noinline struct ib_wc *take_frame(struct bnxt_re_cq *cq, struct bnxt_re_qp *qp, u8 first,
+					 struct wc_room room)
+{
+	struct bnxt_re_cqe cqe = *cq->next;
+
+	if (!complete_receives(qp, &cqe, first, 0, 1, room.next))
+		return reject_receive(cq, qp, room);
+	bnxt_re_wq_retire(&qp->rq, 1);
+	consume(cq, 1);
+	if (qp->type == BNXT_RE_QP_RAW_GSI)
+		return_entries(cq);
+	return room.next + bnxt_re_gsi_received(qp, &cqe, room.next);
+}
+
 static __always_inline struct ib_wc *take_receives(struct bnxt_re_cq *cq, struct bnxt_re_qp *qp,
 						   u8 first, u8 status, struct wc_room room)
 {
 	u32 most = min_t(u32, cq->edge - cq->index, room.end - room.next), done;
-	bool hidden = false;
 
-	if (unlikely(status || qp->gsi))
-		most = 1;
-	if (unlikely(!status && FIELD_GET(BNXT_RE_CQE_TYPE, first) != qp->recv_type))
-		done = 0;
-	else if (qp->srq)
-		done = complete_from_srq(qp, cq->next, first, status, most, room.next);
-	else
-		done = complete_from_rq(qp, cq->next, first, status, most, room.next);
-	if (unlikely(!done)) {
-		drop(cq);
-		return room.next;
-	}
+	if (unlikely(status))
+		return take_receive_error(cq, qp, first, status, room);
+	if (unlikely(qp->gsi))
+		return take_frame(cq, qp, first, room);
 
-	if (!qp->srq) {
-		hidden = unlikely(qp->gsi) && !bnxt_re_gsi_received(qp, cq->next, room.next);
+	done = complete_receives(qp, cq->next, first, 0, most, room.next);
+	if (unlikely(!done))
+		return reject_receive(cq, qp, room);
+	if (!qp->srq)
 		bnxt_re_wq_retire(&qp->rq, done);
-		if (unlikely(status))
-			fail(cq, qp, &qp->rq);
-	}
 	consume(cq, done);
-	return hidden ? room.next : room.next + done;
+	return room.next + done;
 }
 
 static __always_inline struct ib_wc *take(struct bnxt_re_cq *cq, struct wc_room room)
@@ -403,6 +486,15 @@ skip:
 	return room.next;
 }
 
+/* The MAD layer repeats what the network loses, but gives up on what its own port fails to send. */
+static void flush_send(struct bnxt_re_qp *qp, struct wc_room *room)
+{
+	if (bnxt_re_qp_is_gsi(qp) && !READ_ONCE(qp->sq.cq->dead))
+		complete_sends(qp, 1, false, room);
+	else
+		complete_bad_send(qp, BNXT_RE_SEND_FLUSHED, room);
+}
+
 static void flush_wq(struct bnxt_re_wq *wq, struct wc_room *room)
 {
 	struct bnxt_re_qp *qp = wq->qp;
@@ -410,7 +502,7 @@ static void flush_wq(struct bnxt_re_wq *wq, struct wc_room *room)
 	wq->flushed = true;
 	while (room->next != room->end && bnxt_re_wq_pending(wq)) {
 		if (wq == &qp->sq) {
-			complete_bad_send(qp, BNXT_RE_SEND_FLUSHED, room);
+			flush_send(qp, room);
 			continue;
 		}
 		start_wc(room->next, qp, bnxt_re_wq_request(wq, wq->tail)->wr_id, IB_WC_RECV, 0);
@@ -420,16 +512,16 @@ static void flush_wq(struct bnxt_re_wq *wq, struct wc_room *room)
 }
 
 /*
- * The chip leaves it to us to flush what was outstanding. That starts once the
- * ring is empty, so that whatever did complete is reported as such.
+ * The chip leaves it to us to flush what was outstanding. That starts after the
+ * CQEs that came before the failure, so that whatever did complete is reported as such.
  */
 static noinline struct ib_wc *flush(struct bnxt_re_cq *cq, struct wc_room room)
 {
-	bool empty = !is_new(cq->next, cq->phase);
+	u32 consumed = cq->lap_start + cq->index;
 	struct bnxt_re_wq *wq;
 
 	list_for_each_entry(wq, &cq->flushing, flush_node)
-		if (empty || wq->flushed)
+		if (wq->flushed || (s32)(consumed - wq->flush_mark) >= 0)
 			flush_wq(wq, &room);
 	return room.next;
 }
@@ -448,12 +540,19 @@ static noinline int collect(struct bnxt_re_cq *cq, int budget, struct ib_wc *wc)
 		last = cq->next;
 		room.next = take(cq, room);
 	}
-	/* Under the lock: the chip drops a doorbell that seems older than the last. */
-	if ((cq->db_word | cq->index) != before && likely(!cq->dead))
-		bnxt_re_ring(cq->db, cq->db_word | cq->index);
+	if ((cq->db_word | cq->index) != before)
+		return_entries(cq);
 	if (unlikely(!list_empty(&cq->flushing)))
 		room.next = flush(cq, room);
 	return room.next - wc;
+}
+
+/* Flushes that are due go first, or a busy ring would never leave room for them. */
+static noinline int flush_and_collect(struct bnxt_re_cq *cq, int budget, struct ib_wc *wc)
+{
+	int count = flush(cq, (struct wc_room) { wc, wc + max(budget, 0) }) - wc;
+
+	return count + collect(cq, budget - count, wc + count);
 }
 
 static inline bool may_have_completions(const struct bnxt_re_cq *cq)
@@ -467,7 +566,9 @@ int bnxt_re_cq_poll(struct bnxt_re_cq *cq, int budget, struct ib_wc *wc)
 	int count = 0;
 
 	spin_lock_irqsave(&cq->lock, flags);
-	if (may_have_completions(cq))
+	if (unlikely(!list_empty(&cq->flushing)))
+		count = flush_and_collect(cq, budget, wc);
+	else if (is_new(cq->next, cq->phase))
 		count = collect(cq, budget, wc);
 	spin_unlock_irqrestore(&cq->lock, flags);
 	return count;
@@ -483,34 +584,24 @@ static noinline bool has_completions(struct bnxt_re_cq *cq)
 	return is_new(cq->next, cq->phase);
 }
 
+/* It arms the CQ even if it reports missed events, as not every consumer asks again. */
 int bnxt_re_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags notify)
 {
 	struct bnxt_re_cq *cq = to_bnxt_re_cq(ibcq);
 	unsigned long flags;
+	bool missed;
 
 	spin_lock_irqsave(&cq->lock, flags);
-	if ((notify & IB_CQ_REPORT_MISSED_EVENTS) && may_have_completions(cq) &&
-	    has_completions(cq)) {
-		/* The consumer will poll and ask again. */
-		spin_unlock_irqrestore(&cq->lock, flags);
-		return 1;
-	}
-
-	WRITE_ONCE(cq->armed, true);
+	/* Pairs with call_cq(): a notification finds the CQ armed, or the arm finds its toggle. */
+	smp_store_mb(cq->armed, true);
 	if (unlikely((notify & IB_CQ_SOLICITED_MASK) == IB_CQ_SOLICITED))
 		bnxt_re_cq_arm(cq, BNXT_RE_DB_CQ_ARM_SOLICITED);
 	else
 		bnxt_re_cq_arm(cq, BNXT_RE_DB_CQ_ARM_ALL);
+	missed = (notify & IB_CQ_REPORT_MISSED_EVENTS) && may_have_completions(cq) &&
+		 has_completions(cq);
 	spin_unlock_irqrestore(&cq->lock, flags);
-	return 0;
-}
-
-static void free_tag(struct bnxt_re_srq *srq, u32 tag)
-{
-	u64 wr_id;
-
-	guard(spinlock)(&srq->wq.lock);
-	complete_shared(srq, tag, 0, &wr_id);
+	return missed;
 }
 
 /* Disowns the CQEs of @qp that are still in the ring, and frees their SRQ tags. */
@@ -518,6 +609,7 @@ void bnxt_re_cq_scrub(struct bnxt_re_cq *cq, struct bnxt_re_qp *qp)
 {
 	__le64 handle = cpu_to_le64(qp->handle), scrubbed = cpu_to_le64(BNXT_RE_HANDLE_SCRUBBED);
 	struct bnxt_re_cqe *cqe;
+	u64 wr_id;
 
 	guard(spinlock_irqsave)(&cq->lock);
 	*recent(cq, qp->handle, true) = NULL;
@@ -531,7 +623,7 @@ void bnxt_re_cq_scrub(struct bnxt_re_cq *cq, struct bnxt_re_qp *qp)
 		} else if (cqe->rc.qp == handle) {
 			cqe->rc.qp = scrubbed;
 			if (qp->srq)
-				free_tag(qp->srq, tag_of(cqe));
+				free_tag(qp->srq, tag_of(cqe), &wr_id);
 		}
 	}
 }

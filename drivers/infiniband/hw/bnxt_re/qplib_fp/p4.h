@@ -13,21 +13,26 @@
 #define BNXT_RE_GSI_HEADER_SIZE	128
 #define BNXT_RE_GSI_FRAME_SIZE	512
 
-/* One receive of QP1, from its posting until the relay has delivered it */
+/*
+ * One receive of QP1, from its posting until the relay has delivered it. On the
+ * RQs of both, a request's ID is the index of its frame.
+ */
 struct bnxt_re_frame {
-	struct ib_sge sge;		/* the consumer's buffer */
+	u64 wr_id;			/* these two are the consumer's */
+	struct ib_sge sge;
 	struct ib_wc wc;
-	bool relaying;
+	bool posted;
 };
 
 struct bnxt_re_gsi {
 	struct bnxt_re_qp relay;
-	struct bnxt_re_ah *ah;		/* to ourselves; changes with the MAC address */
-	struct bnxt_re_ah *old_ah;	/* the one before, which a WQE may still name */
+	struct bnxt_re_ah *ah;		/* to ourselves; changes only while the relay is stopped */
 	struct bnxt_re_hw *hw;
 	struct bnxt_re_mem *headers;	/* one for each request of QP1's SQ */
 	struct bnxt_re_mem *buffers;	/* and of its RQ */
 	struct bnxt_re_frame *frames;
+	u32 next_frame;			/* where the search for a free one starts */
+	int tos;			/* the port's, or negative if it is not known */
 };
 
 /* p4_fence.c */
@@ -40,6 +45,8 @@ int bnxt_re_p4_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 int bnxt_re_p4_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 			 const struct ib_recv_wr **bad_wr);
 bool bnxt_re_gsi_received(struct bnxt_re_qp *qp, const struct bnxt_re_cqe *cqe, struct ib_wc *wc);
+void bnxt_re_p4_rewatch_stall(struct bnxt_re_qp *qp);
+void bnxt_re_gsi_repost(struct bnxt_re_qp *qp1);
 void bnxt_re_gsi_rewind(struct bnxt_re_qp *qp1);
 
 #endif

@@ -20,6 +20,7 @@
 
 /* The chip stalls after 0x400000 datagrams without a modify. */
 #define STALL_MARGIN		0x380000
+#define STALL_RETRY		0x1000
 #define UDP_SOURCE_PORT		0x8cd1
 /* The chip puts this much in front of a frame that it loops back. */
 #define LOOPBACK_PREFIX		4
@@ -34,22 +35,37 @@ static void watch_for_stall(struct bnxt_re_qp *qp)
 	queue_work(qp->sq.cq->hw->adapter->event_wq, &qp->stall_work);
 }
 
-static void fill_network_header(struct ib_ud_header *hdr, const struct bnxt_re_ah *ah)
+/* After a modify that failed, there is still time for many more tries. */
+void bnxt_re_p4_rewatch_stall(struct bnxt_re_qp *qp)
+{
+	guard(spinlock_irqsave)(&qp->sq.lock);
+	qp->stall_mark = qp->sq.head - STALL_MARGIN + STALL_RETRY;
+}
+
+/* Later chips mark QP1's IP packets with the port's TOS by themselves. */
+static u8 tos_of(const struct bnxt_re_gsi *gsi, const struct bnxt_re_ah *ah)
+{
+	int tos = READ_ONCE(gsi->tos);
+
+	return tos < 0 || ah->network == BNXT_RE_NET_ROCE_V1 ? ah->attr.grh.traffic_class : tos;
+}
+
+static void fill_network_header(struct ib_ud_header *hdr, const struct bnxt_re_ah *ah, u8 tos)
 {
 	const struct ib_global_route *grh = rdma_ah_read_grh(&ah->attr);
 
 	if (ah->network != BNXT_RE_NET_IPV4) {
-		hdr->grh.traffic_class = grh->traffic_class;
+		hdr->grh.traffic_class = tos;
 		hdr->grh.flow_label = cpu_to_be32(grh->flow_label);
 		hdr->grh.hop_limit = grh->hop_limit;
-		hdr->grh.source_gid = ah->sgid;
+		hdr->grh.source_gid = ah->gid->gid;
 		hdr->grh.destination_gid = grh->dgid;
 		return;
 	}
-	hdr->ip4.tos = grh->traffic_class;
+	hdr->ip4.tos = tos;
 	hdr->ip4.frag_off = htons(IP_DF);
 	hdr->ip4.ttl = grh->hop_limit;
-	hdr->ip4.saddr = get_unaligned((__be32 *)&ah->sgid.raw[12]);
+	hdr->ip4.saddr = get_unaligned((__be32 *)&ah->gid->gid.raw[12]);
 	hdr->ip4.daddr = get_unaligned((__be32 *)&grh->dgid.raw[12]);
 	hdr->ip4.check = ib_ud_ip4_csum(hdr);
 }
@@ -59,21 +75,21 @@ static int write_headers(struct bnxt_re_qp *qp, const struct ib_ud_wr *wr, u32 p
 	const struct bnxt_re_ah *ah = to_bnxt_re_ah(wr->ah);
 	bool v1 = ah->network == BNXT_RE_NET_ROCE_V1, v4 = ah->network == BNXT_RE_NET_IPV4;
 	__be16 protocol = htons(v1 ? ETH_P_IBOE : v4 ? ETH_P_IP : ETH_P_IPV6);
-	bool tagged = ah->vlan < VLAN_N_VID;
+	bool tagged = ah->gid->vlan < VLAN_N_VID;
 	struct ib_ud_header hdr;
 
 	ib_ud_header_init(payload, false, true, tagged, v1, v1 ? 0 : v4 ? 4 : 6, !v1, false, &hdr);
 	memcpy(hdr.eth.dmac_h, ah->attr.roce.dmac, sizeof(hdr.eth.dmac_h));
 	memcpy(hdr.eth.dmac_l, ah->attr.roce.dmac + 4, sizeof(hdr.eth.dmac_l));
-	memcpy(hdr.eth.smac_h, ah->smac, sizeof(hdr.eth.smac_h));
-	memcpy(hdr.eth.smac_l, ah->smac + 2, sizeof(hdr.eth.smac_l));
+	memcpy(hdr.eth.smac_h, ah->gid->smac, sizeof(hdr.eth.smac_h));
+	memcpy(hdr.eth.smac_l, ah->gid->smac + 2, sizeof(hdr.eth.smac_l));
 	if (tagged) {
-		hdr.vlan.tag = htons(ah->vlan | rdma_ah_get_sl(&ah->attr) << VLAN_PRIO_SHIFT);
+		hdr.vlan.tag = htons(ah->gid->vlan | rdma_ah_get_sl(&ah->attr) << VLAN_PRIO_SHIFT);
 		hdr.vlan.type = protocol;
 	} else {
 		hdr.eth.type = protocol;
 	}
-	fill_network_header(&hdr, ah);
+	fill_network_header(&hdr, ah, tos_of(qp->gsi, ah));
 	hdr.udp.sport = htons(UDP_SOURCE_PORT);
 	hdr.udp.dport = htons(ROCE_V2_UDP_DPORT);
 
@@ -140,25 +156,42 @@ int bnxt_re_p4_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 	return err;
 }
 
-static int receive_frame(struct bnxt_re_qp *qp, const struct ib_recv_wr *wr)
+/* There are no more frames than the RQ can hold, so this can't fail. */
+static void post_frame(struct bnxt_re_qp *qp, u32 index)
 {
-	u32 index = qp->rq.head & qp->rq.mask;
-	struct bnxt_re_frame *frame = &qp->gsi->frames[index];
 	struct ib_sge sge = {
 		.addr = bnxt_re_buf_dma(&qp->gsi->buffers->data, index * BNXT_RE_GSI_FRAME_SIZE),
 		.length = BNXT_RE_GSI_FRAME_SIZE,
 		.lkey = BNXT_RE_RESERVED_LKEY,
 	};
-	struct ib_recv_wr raw = { .wr_id = wr->wr_id, .sg_list = &sge, .num_sge = 1 };
+	struct ib_recv_wr raw = { .wr_id = index, .sg_list = &sge, .num_sge = 1 };
 	const struct ib_recv_wr *bad_wr;
+
+	bnxt_re_rq_post(qp, &raw, &bad_wr);
+}
+
+static int receive_frame(struct bnxt_re_qp *qp, const struct ib_recv_wr *wr)
+{
+	u32 frames = qp->rq.layout.max_wr;
+	struct bnxt_re_gsi *gsi = qp->gsi;
 
 	if (wr->num_sge != 1 || wr->sg_list->length < IB_GRH_BYTES + IB_MGMT_MAD_SIZE)
 		return -EINVAL;
-	/* Pairs with deliver(). */
-	if (bnxt_re_wq_full(&qp->rq) || smp_load_acquire(&frame->relaying))
-		return -ENOMEM;
-	frame->sge = *wr->sg_list;
-	return bnxt_re_rq_post(qp, &raw, &bad_wr);
+	for (u32 i = 0; i < frames; i++) {
+		u32 index = (gsi->next_frame + i) % frames;
+		struct bnxt_re_frame *frame = &gsi->frames[index];
+
+		/* Pairs with deliver(). */
+		if (smp_load_acquire(&frame->posted))
+			continue;
+		frame->wr_id = wr->wr_id;
+		frame->sge = *wr->sg_list;
+		frame->posted = true;
+		gsi->next_frame = index + 1;
+		post_frame(qp, index);
+		return 0;
+	}
+	return -ENOMEM;
 }
 
 int bnxt_re_p4_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
@@ -168,7 +201,7 @@ int bnxt_re_p4_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 	int err = 0;
 
 	guard(spinlock_irqsave)(&qp->rq.lock);
-	if (!qp->gsi || qp->rq.mode != BNXT_RE_WQ_OPEN)
+	if (!qp->gsi || qp->rq.mode == BNXT_RE_WQ_CLOSED)
 		return bnxt_re_rq_post(qp, wr, bad_wr);
 
 	while (wr && !(err = receive_frame(qp, wr)))
@@ -219,15 +252,9 @@ static int relay(struct bnxt_re_gsi *gsi, u32 index, struct ib_sge *from)
 			.lkey = frame->sge.lkey,
 		},
 	};
-	struct ib_recv_wr recv = {
-		.wr_id = frame->wc.wr_id,
-		.sg_list = to,
-		.num_sge = ARRAY_SIZE(to),
-	};
+	struct ib_recv_wr recv = { .wr_id = index, .sg_list = to, .num_sge = ARRAY_SIZE(to) };
 	struct ib_ud_wr send = {
 		.wr = { .opcode = IB_WR_SEND, .sg_list = from, .num_sge = BNXT_RE_RELAY_SGES },
-		/* Pairs with bnxt_re_gsi_follow_mac(). */
-		.ah = &smp_load_acquire(&gsi->ah)->ibah,
 		.remote_qpn = qp->ibqp.qp_num,
 		.remote_qkey = BNXT_RE_RELAY_QKEY,
 	};
@@ -239,15 +266,14 @@ static int relay(struct bnxt_re_gsi *gsi, u32 index, struct ib_sge *from)
 	    bnxt_re_wq_full(&qp->rq))
 		return -ENOMEM;
 
-	bnxt_re_wq_request(&qp->rq, qp->rq.head)->frame = index;
 	scoped_guard(spinlock, &qp->rq.lock)
 		if (bnxt_re_rq_post(qp, &recv, &bad_recv))
 			return -EIO;
-	frame->relaying = true;
 
 	guard(spinlock)(&qp->sq.lock);
 	watch_for_stall(qp);
-	/* If the relay has just failed, its flush reports the receive. */
+	send.ah = &gsi->ah->ibah;
+	/* If the relay has just failed, its repair takes the frame back. */
 	bnxt_re_sq_post(qp, &send.wr, &bad_send);
 	return 0;
 }
@@ -255,7 +281,7 @@ static int relay(struct bnxt_re_gsi *gsi, u32 index, struct ib_sge *from)
 static int start_relay(struct bnxt_re_qp *qp1, const struct bnxt_re_cqe *cqe, struct ib_wc *wc)
 {
 	struct bnxt_re_gsi *gsi = qp1->gsi;
-	u32 index = qp1->rq.tail & qp1->rq.mask;
+	u32 index = wc->wr_id;
 	const void *buf = bnxt_re_buf_at(&gsi->buffers->data, index * BNXT_RE_GSI_FRAME_SIZE);
 	dma_addr_t dma = bnxt_re_buf_dma(&gsi->buffers->data, index * BNXT_RE_GSI_FRAME_SIZE);
 	enum bnxt_re_network network = network_of(cqe);
@@ -281,38 +307,53 @@ static int start_relay(struct bnxt_re_qp *qp1, const struct bnxt_re_cqe *cqe, st
 	    le16_to_cpu(cqe->raw.vlan_tpid) == ETH_P_8021Q)
 		bnxt_re_wc_set_vlan(gsi->hw, wc, le16_to_cpu(cqe->raw.vlan_tci));
 
+	wc->wr_id = gsi->frames[index].wr_id;
 	gsi->frames[index].wc = *wc;
 	return relay(gsi, index, from);
 }
 
 static void deliver(struct bnxt_re_qp *relay, struct ib_wc *wc)
 {
-	u32 index = bnxt_re_wq_request(&relay->rq, relay->rq.tail)->frame;
-	struct bnxt_re_frame *frame = &relay->gsi->frames[index];
+	struct bnxt_re_frame *frame = &relay->gsi->frames[wc->wr_id];
 
-	if (wc->status == IB_WC_SUCCESS)
-		*wc = frame->wc;
+	/* The send had no CQE, for which there would be no room, but it is evidently done. */
+	if (bnxt_re_wq_pending(&relay->sq))
+		bnxt_re_wq_retire(&relay->sq, 1);
+	*wc = frame->wc;
 	/* Pairs with receive_frame(). */
-	smp_store_release(&frame->relaying, false);
+	smp_store_release(&frame->posted, false);
 }
 
 /*
- * Sees the oldest receive of QP1 or of its relay complete as @wc, before it is
- * retired. Returns whether the consumer is to get @wc.
+ * A receive of QP1 or of its relay has gone well, as @wc, and been retired.
+ * Returns whether the consumer is to get @wc.
  */
 bool bnxt_re_gsi_received(struct bnxt_re_qp *qp, const struct bnxt_re_cqe *cqe, struct ib_wc *wc)
 {
-	if (qp == &qp->gsi->relay)
+	u32 index = wc->wr_id;
+
+	if (qp == &qp->gsi->relay) {
 		deliver(qp, wc);
-	else if (wc->status == IB_WC_SUCCESS && !start_relay(qp, cqe, wc))
-		return false;
-	else if (wc->status == IB_WC_SUCCESS)
-		wc->status = IB_WC_GENERAL_ERR;
-	return true;
+		return true;
+	}
+	/* The MAD layer doesn't replace a buffer that fails, so it waits for another frame. */
+	if (start_relay(qp, cqe, wc)) {
+		guard(spinlock)(&qp->rq.lock);
+		post_frame(qp, index);
+	}
+	return false;
+}
+
+/* Puts every receive that the consumer has posted on QP1's RQ, which has been rewound. */
+void bnxt_re_gsi_repost(struct bnxt_re_qp *qp1)
+{
+	for (u32 i = 0; i < qp1->rq.layout.max_wr; i++)
+		if (qp1->gsi->frames[i].posted)
+			post_frame(qp1, i);
 }
 
 void bnxt_re_gsi_rewind(struct bnxt_re_qp *qp1)
 {
-	for (u32 i = 0; i <= qp1->rq.mask; i++)
-		qp1->gsi->frames[i].relaying = false;
+	for (u32 i = 0; i < qp1->rq.layout.max_wr; i++)
+		qp1->gsi->frames[i].posted = false;
 }

@@ -35,13 +35,15 @@ int bnxt_re_qp_attach(struct bnxt_re_qp *qp, u32 generation)
 
 	qp->handle = BNXT_RE_HANDLE_VALID | FIELD_PREP(BNXT_RE_HANDLE_GENERATION, generation) |
 		     FIELD_PREP(BNXT_RE_HANDLE_SEND, send) | FIELD_PREP(BNXT_RE_HANDLE_RECV, recv);
+	/* P4 is not known to put a datagram's source MAC and network type into its CQE. */
+	qp->datagram_wc_flags = qp->sq.cq->hw->caps.raw_gsi ? IB_WC_GRH : BNXT_RE_DATAGRAM_WC_FLAGS;
 	/* These fill reserved entries, and so can't fail. */
 	xa_store(&qp->sq.cq->qps, send, qp, GFP_KERNEL);
 	xa_store(&qp->rq.cq->qps, recv, qp, GFP_KERNEL);
 	return 0;
 }
 
-static void scrub(struct bnxt_re_qp *qp)
+void bnxt_re_qp_scrub(struct bnxt_re_qp *qp)
 {
 	bnxt_re_cq_scrub(qp->sq.cq, qp);
 	if (has_two_cqs(qp))
@@ -52,7 +54,7 @@ static void scrub(struct bnxt_re_qp *qp)
 void bnxt_re_qp_detach(struct bnxt_re_qp *qp)
 {
 	/* First, or a poll could take its CQEs for strays, and lose their SRQ tags. */
-	scrub(qp);
+	bnxt_re_qp_scrub(qp);
 	xa_erase(&qp->sq.cq->qps, FIELD_GET(BNXT_RE_HANDLE_SEND, qp->handle));
 	if (has_two_cqs(qp))
 		xa_erase(&qp->rq.cq->qps, FIELD_GET(BNXT_RE_HANDLE_RECV, qp->handle));
@@ -71,18 +73,24 @@ void bnxt_re_qp_open(struct bnxt_re_qp *qp, const struct ib_qp_attr *attr, int m
 			qp->sq.mode = attr->qp_state == IB_QPS_RTS ? BNXT_RE_WQ_OPEN :
 								     BNXT_RE_WQ_CLOSED;
 	}
-	scoped_guard(spinlock_irqsave, &qp->rq.lock)
-		if (qp->rq.mode == BNXT_RE_WQ_CLOSED && !qp->srq)
-			qp->rq.mode = BNXT_RE_WQ_OPEN;
+
+	guard(spinlock_irqsave)(&qp->rq.lock);
+	if (qp->srq || READ_ONCE(qp->failed))
+		return;
+	/* On the way to RTR, firmware rewrites the QP's context and may lose an earlier doorbell. */
+	if (attr->qp_state == IB_QPS_INIT)
+		qp->rq.mode = BNXT_RE_WQ_HELD;
+	else
+		bnxt_re_rq_open(&qp->rq);
 }
 
-static void stop_posting(struct bnxt_re_wq *wq)
+static void stop_posting(struct bnxt_re_wq *wq, enum bnxt_re_wq_mode mode)
 {
 	/* A user's queues, and the RQ of a QP with an SRQ, aren't ours to flush. */
 	if (!wq->requests)
 		return;
 	guard(spinlock_irqsave)(&wq->lock);
-	WRITE_ONCE(wq->mode, BNXT_RE_WQ_FLUSHING);
+	WRITE_ONCE(wq->mode, mode);
 }
 
 /* Puts a QP in the error state, from any context. Its work item does the rest. */
@@ -91,16 +99,27 @@ void bnxt_re_qp_fail(struct bnxt_re_qp *qp)
 	if (bnxt_re_qp_state(qp) != IB_QPS_ERR)
 		trace_bnxt_re_qp_state(&qp->ibqp, qp->attr.qp_state, IB_QPS_ERR);
 	WRITE_ONCE(qp->failed, true);
-	stop_posting(&qp->sq);
-	stop_posting(&qp->rq);
+	stop_posting(&qp->sq, BNXT_RE_WQ_FLUSHING);
+	stop_posting(&qp->rq, bnxt_re_qp_is_gsi(qp) ? BNXT_RE_WQ_HELD : BNXT_RE_WQ_FLUSHING);
 	bnxt_re_qp_queue_work(qp);
+}
+
+/* Fails a QP that the chip takes for sound. Nothing is flushed until firmware has stopped it. */
+void bnxt_re_qp_abort(struct bnxt_re_qp *qp)
+{
+	if (bnxt_re_qp_is_gsi(qp))
+		bnxt_re_qp_fail(qp);
+	else if (!READ_ONCE(qp->failed) && !test_and_set_bit(BNXT_RE_QP_DO_STOP, &qp->todo))
+		queue_work(qp->sq.cq->hw->adapter->event_wq, &qp->stall_work);
 }
 
 static void join(struct bnxt_re_wq *wq, struct bnxt_re_cq *cq)
 {
-	if (wq->cq == cq && READ_ONCE(wq->mode) == BNXT_RE_WQ_FLUSHING &&
-	    list_empty(&wq->flush_node))
-		list_add_tail(&wq->flush_node, &cq->flushing);
+	if (wq->cq != cq || READ_ONCE(wq->mode) != BNXT_RE_WQ_FLUSHING ||
+	    !list_empty(&wq->flush_node))
+		return;
+	wq->flush_mark = bnxt_re_cq_written(cq);
+	list_add_tail(&wq->flush_node, &cq->flushing);
 }
 
 /* Lets polls of @cq flush those queues of a failed QP that complete there. */
@@ -154,11 +173,12 @@ static void rewind(struct bnxt_re_wq *wq)
 void bnxt_re_qp_rewind(struct bnxt_re_qp *qp)
 {
 	if (!qp->user)
-		scrub(qp);
+		bnxt_re_qp_scrub(qp);
 	/* With its CQEs gone, only this could still fail the QP. */
 	flush_work(&qp->work);
 	WRITE_ONCE(qp->failed, false);
 	clear_bit(BNXT_RE_QP_LAST_WQE_REPORTED, &qp->todo);
+	clear_bit(BNXT_RE_QP_DO_STOP, &qp->todo);
 	rewind(&qp->sq);
 	rewind(&qp->rq);
 }

@@ -14,7 +14,6 @@
 #include "wq.h"
 
 struct bnxt_re_mmap;
-struct bnxt_re_gid;
 
 /* A notification queue: tells which CQs and SRQs want attention */
 struct bnxt_re_nq {
@@ -39,6 +38,8 @@ struct bnxt_re_source {
 	struct bnxt_re_mmap *toggle_map;
 };
 
+#define BNXT_RE_DATAGRAM_WC_FLAGS	(IB_WC_GRH | IB_WC_WITH_SMAC | IB_WC_WITH_NETWORK_HDR_TYPE)
+
 /* A CQ finds this many senders, and as many receivers, without a search. */
 #define BNXT_RE_RECENT_QPS	16
 
@@ -52,8 +53,10 @@ struct bnxt_re_cq {
 	u32 index;
 	u32 edge;			/* where @next leaves its block or the ring */
 	u32 depth;
+	u32 lap_start;			/* CQEs consumed before this lap */
 	u8 phase;
 	bool dead;			/* the adapter is gone: ring nothing */
+	bool serves_qp1;
 	u32 armed;
 	u64 db_word;			/* with the epoch */
 	void __iomem *db;
@@ -94,15 +97,35 @@ struct bnxt_re_pd {
 	struct bnxt_re_fence fence;
 };
 
+enum bnxt_re_gid_state {
+	BNXT_RE_GID_FREE,
+	BNXT_RE_GID_PRESENT,
+	BNXT_RE_GID_MAYBE_DELETED,	/* a delete went unanswered */
+	BNXT_RE_GID_LOST,		/* firmware may have it, under an ID that we don't know */
+};
+
+/*
+ * An entry of firmware's GID table. It serves both RoCE versions of an address.
+ * While it has users it is present, and only its MAC address changes.
+ */
+struct bnxt_re_gid {
+	union ib_gid gid;
+	u16 vlan;
+	u16 id;
+	u8 smac[ETH_ALEN];		/* of its interface */
+	bool of_port;			/* that interface is the port's own */
+	bool stale_mac;			/* firmware has another */
+	u8 refusals;			/* since it was lost */
+	enum bnxt_re_gid_state state;
+	atomic_t users;			/* the core's entries, address handles and QPs */
+};
+
 struct bnxt_re_ah {
 	struct ib_ah ibah;
 	u32 id;
-	struct rdma_ah_attr attr;
-	/* P4's QP1 writes its own headers. */
-	union ib_gid sgid;
 	enum bnxt_re_network network;
-	u8 smac[ETH_ALEN];
-	u16 vlan;
+	struct rdma_ah_attr attr;
+	struct bnxt_re_gid *gid;	/* holds a reference */
 };
 
 struct bnxt_re_mr {
@@ -114,12 +137,13 @@ struct bnxt_re_mr {
 	u32 max_pages;
 };
 
-/* Things that a QP's work item is to do */
+/* Things that a QP's work items are to do */
 enum bnxt_re_qp_todo {
 	BNXT_RE_QP_DO_ERROR_EVENT,
 	BNXT_RE_QP_DO_FATAL_EVENT,
 	BNXT_RE_QP_DO_LAST_WQE_EVENT,
 	BNXT_RE_QP_LAST_WQE_REPORTED,
+	BNXT_RE_QP_DO_STOP,
 };
 
 struct bnxt_re_qp {
@@ -133,6 +157,7 @@ struct bnxt_re_qp {
 	enum bnxt_re_qp_type type;
 	enum bnxt_re_cqe_type recv_type;
 	bool user;
+	u8 datagram_wc_flags;
 
 	/* The send side, under the SQ's lock */
 	u64 opcodes;			/* a bit for each that may be posted */
@@ -149,8 +174,8 @@ struct bnxt_re_qp {
 	u32 phantom_end;		/* the SQ's head just after the one awaited */
 	bool awaiting_phantom;
 	u32 stall_mark;
-	struct work_struct stall_work;
 
+	struct work_struct stall_work;	/* sends the modifies that the fast path needs */
 	struct mutex modify_lock;	/* guards @attr and @network */
 	struct ib_qp_attr attr;		/* what has been set */
 	enum bnxt_re_network network;
@@ -163,7 +188,7 @@ struct bnxt_re_qp {
 	struct bnxt_re_mem *rq_mem;
 	struct bnxt_re_mem *reads_mem;
 	struct bnxt_re_mmap *doorbell;	/* the page through which its process rings */
-	struct bnxt_re_gid *gid;	/* one that the driver holds for it */
+	struct bnxt_re_gid *gid;	/* its source; holds a reference */
 	struct dentry *debugfs;
 };
 
@@ -177,6 +202,12 @@ struct bnxt_re_qp {
 static inline enum ib_qp_state bnxt_re_qp_state(const struct bnxt_re_qp *qp)
 {
 	return READ_ONCE(qp->failed) ? IB_QPS_ERR : qp->attr.qp_state;
+}
+
+/* QP1 and its relay are repaired after a failure, so their receives are kept and not flushed. */
+static inline bool bnxt_re_qp_is_gsi(const struct bnxt_re_qp *qp)
+{
+	return qp->ibqp.qp_type == IB_QPT_GSI || qp->gsi;
 }
 
 static inline void bnxt_re_qp_queue_work(struct bnxt_re_qp *qp)
@@ -224,6 +255,7 @@ void bnxt_re_cq_start(struct bnxt_re_cq *cq, u32 id);
 int bnxt_re_cq_poll(struct bnxt_re_cq *cq, int budget, struct ib_wc *wc);
 int bnxt_re_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags);
 struct bnxt_re_cqe *bnxt_re_cq_peek(struct bnxt_re_cq *cq, u32 ahead);
+u32 bnxt_re_cq_written(struct bnxt_re_cq *cq);
 void bnxt_re_cq_scrub(struct bnxt_re_cq *cq, struct bnxt_re_qp *qp);
 
 /* qp.c */
@@ -231,9 +263,15 @@ int bnxt_re_qp_attach(struct bnxt_re_qp *qp, u32 generation);
 void bnxt_re_qp_detach(struct bnxt_re_qp *qp);
 void bnxt_re_qp_open(struct bnxt_re_qp *qp, const struct ib_qp_attr *attr, int mask);
 void bnxt_re_qp_fail(struct bnxt_re_qp *qp);
+void bnxt_re_qp_abort(struct bnxt_re_qp *qp);
+void bnxt_re_qp_scrub(struct bnxt_re_qp *qp);
 void bnxt_re_qp_join_flush(struct bnxt_re_qp *qp, struct bnxt_re_cq *cq);
 void bnxt_re_qp_flush(struct bnxt_re_qp *qp, bool notify);
 void bnxt_re_qp_rewind(struct bnxt_re_qp *qp);
+
+/* qp1.c */
+int bnxt_re_qp1_requeue(struct bnxt_re_qp *qp1);
+bool bnxt_re_qp1_reopen(struct bnxt_re_qp *qp1);
 
 /* A kernel QP's handle: its index in each CQ's table, and a generation */
 #define BNXT_RE_HANDLE_SEND		GENMASK_ULL(19, 0)
@@ -256,6 +294,7 @@ int bnxt_re_rq_post(struct bnxt_re_qp *qp, const struct ib_recv_wr *wr,
 		    const struct ib_recv_wr **bad_wr);
 int bnxt_re_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 		      const struct ib_recv_wr **bad_wr);
+void bnxt_re_rq_open(struct bnxt_re_wq *rq);
 void bnxt_re_srq_start(struct bnxt_re_srq *srq);
 int bnxt_re_post_srq_recv(struct ib_srq *ibsrq, const struct ib_recv_wr *wr,
 			  const struct ib_recv_wr **bad_wr);

@@ -40,27 +40,33 @@ static __always_inline int check(const struct bnxt_re_wq *wq, const struct ib_re
 	return unlikely(bnxt_re_wq_full(wq)) ? -ENOMEM : 0;
 }
 
-/* A QP in error takes requests without telling the chip, and flushes them. */
-static noinline int post_unready(struct bnxt_re_qp *qp, const struct ib_recv_wr *wr,
-				 const struct ib_recv_wr **bad_wr)
+static int post_unannounced(struct bnxt_re_wq *rq, const struct ib_recv_wr *wr)
 {
-	struct bnxt_re_wq *rq = &qp->rq;
-	int err = 0;
+	int err = check(rq, wr);
 
-	if (rq->mode != BNXT_RE_WQ_FLUSHING) {
-		*bad_wr = wr;
-		return -EINVAL;
-	}
-	for (; wr; wr = wr->next) {
-		err = check(rq, wr);
-		if (err) {
-			*bad_wr = wr;
-			break;
-		}
+	if (err)
+		return err;
+	if (rq->mode == BNXT_RE_WQ_HELD) {
+		post_one(rq, wr);
+	} else {
 		bnxt_re_wq_request(rq, rq->head)->wr_id = wr->wr_id;
 		bnxt_re_wq_publish(rq);
 	}
-	bnxt_re_qp_queue_work(qp);
+	return 0;
+}
+
+/* The chip hears of requests once the QP is in RTR. It never hears of those that are flushed. */
+static noinline int post_unready(struct bnxt_re_qp *qp, const struct ib_recv_wr *wr,
+				 const struct ib_recv_wr **bad_wr)
+{
+	int err = qp->rq.mode == BNXT_RE_WQ_CLOSED ? -EINVAL : 0;
+
+	while (wr && !err && !(err = post_unannounced(&qp->rq, wr)))
+		wr = wr->next;
+	if (err)
+		*bad_wr = wr;
+	if (qp->rq.mode == BNXT_RE_WQ_FLUSHING)
+		bnxt_re_qp_queue_work(qp);
 	return err;
 }
 
@@ -105,6 +111,15 @@ int bnxt_re_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 
 	guard(spinlock_irqsave)(&qp->rq.lock);
 	return post_chain(qp, wr, bad_wr);
+}
+
+/* Tells the chip of the requests that were held back, and of later ones as they come. */
+void bnxt_re_rq_open(struct bnxt_re_wq *rq)
+{
+	lockdep_assert_held(&rq->lock);
+	if (rq->mode == BNXT_RE_WQ_HELD && rq->head)
+		bnxt_re_wq_ring(rq);
+	WRITE_ONCE(rq->mode, BNXT_RE_WQ_OPEN);
 }
 
 void bnxt_re_srq_start(struct bnxt_re_srq *srq)

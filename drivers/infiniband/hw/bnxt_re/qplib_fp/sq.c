@@ -202,19 +202,18 @@ static __always_inline void note_psns(struct bnxt_re_qp *qp, u8 type, u32 packet
 {
 	u32 first = qp->psn, next = (first + packets) & BNXT_RE_PSN_MASK;
 	struct bnxt_re_psn_entry *entry;
-	u16 slot = qp->sq.slot;
 
 	qp->psn = next;
 	if (qp->layout.table == BNXT_RE_PSN_TABLE) {
 		entry = bnxt_re_table_entry(qp, qp->sq.index, sizeof(*entry));
-		entry->start_slot = cpu_to_le64(slot);
+		entry->start_slot = cpu_to_le64((u16)qp->sq.slot);
 	} else if (qp->layout.table == BNXT_RE_MSN_TABLE && packets) {
 		__le64 *word = bnxt_re_table_entry(qp, qp->msn, sizeof(*word));
 
 		qp->msn = (qp->msn + 1) & (qp->layout.table_entries - 1);
 		*word = cpu_to_le64(FIELD_PREP(BNXT_RE_MSN_FIRST_PSN, first) |
 				    FIELD_PREP(BNXT_RE_MSN_NEXT_PSN, next) |
-				    FIELD_PREP(BNXT_RE_MSN_START_SLOT, slot));
+				    FIELD_PREP(BNXT_RE_MSN_START_SLOT, qp->sq.index));
 		return;
 	} else if (qp->layout.table == BNXT_RE_SHORT_PSN_TABLE) {
 		entry = bnxt_re_table_entry(qp, qp->sq.index, BNXT_RE_P4_PSN_ENTRY_SIZE);

@@ -7,8 +7,6 @@
 
 #include "queues.h"
 
-#define BNXT_RE_DATAGRAM_WC_FLAGS	(IB_WC_GRH | IB_WC_WITH_SMAC | IB_WC_WITH_NETWORK_HDR_TYPE)
-
 static inline enum rdma_network_type bnxt_re_network_type(enum bnxt_re_network network)
 {
 	if (network == BNXT_RE_NET_IPV4)
@@ -80,17 +78,17 @@ static noinline void bnxt_re_wc_set_vlan(struct bnxt_re_hw *hw, struct ib_wc *wc
 	wc->wc_flags |= IB_WC_WITH_VLAN;
 }
 
-static __always_inline void decode_ud(struct bnxt_re_cq *cq, const struct bnxt_re_cqe *cqe,
+static __always_inline void decode_ud(struct bnxt_re_qp *qp, const struct bnxt_re_cqe *cqe,
 				      u16 flags, struct ib_wc *wc)
 {
 	wc->byte_len = le16_get_bits(cqe->ud.length, BNXT_RE_CQE_LENGTH);
 	wc->src_qp = le32_get_bits(cqe->tag, BNXT_RE_CQE_SRC_QP_HI) << 16 |
 		     le16_to_cpu(cqe->ud.src_qp_lo);
-	wc->wc_flags = BNXT_RE_DATAGRAM_WC_FLAGS;
+	wc->wc_flags = qp->datagram_wc_flags;
 	wc->network_hdr_type = bnxt_re_network_type(FIELD_GET(BNXT_RE_CQE_NETWORK, flags));
 	memcpy(wc->smac, cqe->ud.smac, ETH_ALEN);
 	if (flags & BNXT_RE_CQE_HAS_VLAN)
-		bnxt_re_wc_set_vlan(cq->hw, wc, le16_to_cpu(cqe->ud.vlan_tci));
+		bnxt_re_wc_set_vlan(qp->rq.cq->hw, wc, le16_to_cpu(cqe->ud.vlan_tci));
 }
 
 /* Returns how much of an RC receive's buffer the consumer will take for filled. */
@@ -111,7 +109,7 @@ static __always_inline u32 decode_recv(struct bnxt_re_qp *qp, const struct bnxt_
 		length = le32_to_cpu(READ_ONCE(cqe->rc.length));
 		wc->byte_len = length;
 	} else if (qp->recv_type == BNXT_RE_CQE_RECV_UD) {
-		decode_ud(qp->rq.cq, cqe, flags, wc);
+		decode_ud(qp, cqe, flags, wc);
 	} else {
 		return 0;
 	}

@@ -20,10 +20,7 @@ struct bnxt_re_request {
 		u32 length;
 		u32 next_free;		/* SRQ */
 	};
-	union {
-		u16 slot;
-		u16 frame;		/* the RQ of P4's relay */
-	};
+	u16 slot;
 	u8 opcode;			/* enum ib_wc_opcode */
 	u8 flags;
 #define BNXT_RE_REQ_SIGNAL		BNXT_RE_WQE_SIGNAL
@@ -34,6 +31,7 @@ struct bnxt_re_request {
 enum bnxt_re_wq_mode {
 	BNXT_RE_WQ_CLOSED,
 	BNXT_RE_WQ_OPEN,
+	BNXT_RE_WQ_HELD,		/* an RQ that takes requests, but tells the chip later */
 	BNXT_RE_WQ_FLUSHING,		/* takes requests only to flush them */
 };
 
@@ -57,6 +55,7 @@ struct bnxt_re_wq {
 	u32 tail;			/* requests ever completed */
 	u32 hw_tail;			/* the same as CQEs count, modulo layout.size */
 	bool flushed;			/* the adapter's CQEs no longer count */
+	u32 flush_mark;			/* how far @cq had been written when the QP failed */
 	struct list_head flush_node;
 	struct bnxt_re_cq *cq;
 	struct bnxt_re_qp *qp;

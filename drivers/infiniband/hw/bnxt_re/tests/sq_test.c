@@ -92,8 +92,8 @@ static void check_entry(struct kunit *test, struct sender *s, u64 type, u64 next
 		if (s->kind->entry_bytes == 16)
 			KUNIT_ASSERT_EQ(test, entry_word(s, index, 1), slot);
 	} else if (on_wire) {
-		index = s->messages++ % s->qp.layout.table_entries;
-		KUNIT_ASSERT_EQ(test, entry_word(s, index, 0), slot << 48 | next << 24 | s->psn);
+		KUNIT_ASSERT_EQ(test, entry_word(s, s->messages++ % s->qp.layout.table_entries, 0),
+				(u64)index << 48 | next << 24 | s->psn);
 	}
 }
 
