@@ -192,4 +192,113 @@ test_mac_change() {
 	rping_to "$ADDR"
 }
 
-run_tests ipv4 ipv6 link_local roce_v1 roce_v1_cm vlan add_and_delete mac_change
+# use_gids ADDRESS PEER_ADDRESS
+use_gids() {
+	wait_until has_gid "$DEV" "$(ipv4_gid "$1")"
+	wait_until has_gid "$PEER_DEV" "$(ipv4_gid "$2")"
+	GID_INDEX=$(gid_index "$DEV" "$(ipv4_gid "$1")")
+	PEER_GID_INDEX=$(gid_index "$PEER_DEV" "$(ipv4_gid "$2")")
+}
+
+# while_held CASE COMMAND...: the case has its objects before COMMAND, and uses them afterwards.
+while_held() {
+	local pid
+
+	rm -f "$SCRATCH/held" "$SCRATCH/done"
+	DISTURB="touch $SCRATCH/held; until [ -e $SCRATCH/done ]; do sleep 0.3; done" \
+		background "$SELFTEST_BUILD/verbs_client" "$1"
+	pid=$!
+	defer touch "$SCRATCH/done"
+	wait_until test -e "$SCRATCH/held"
+	"${@:2}"
+	touch "$SCRATCH/done"
+	wait $pid
+}
+
+replace_address() {
+	change_addresses del 1
+	wait_until lacks_gid "$DEV" "$(ipv4_gid 203.0.113.1)"
+	add_vlan ip "$NETDEV" 198.51.100.1
+	wait_until has_gid "$DEV" "$(ipv4_gid 198.51.100.1)"
+}
+
+readd_address() {
+	change_addresses del 1
+	wait_until lacks_gid "$DEV" "$(ipv4_gid 203.0.113.1)"
+	change_addresses add 2 1
+	wait_until has_gid "$DEV" "$(ipv4_gid 203.0.113.1)"
+}
+
+use_extra_address() {
+	need_disruption
+	need_peer
+	stock_cannot "a GID's ID is reused under the objects that have it"
+	defer remove_addresses
+	peer_ip route add 203.0.113.0/24 dev "$PEER_NETDEV"
+	defer peer_ip route del 203.0.113.0/24 dev "$PEER_NETDEV"
+	change_addresses add 1
+	use_gids 203.0.113.1 "$PEER_ADDR"
+}
+
+# The handle never sends as another address, and its GID goes when it does.
+test_deleted_under_ah() {
+	local objects
+
+	! have_model || objects=$(model_stat "$DEV" objects)
+	! have_model || defer wait_until objects_are "$objects"
+	use_extra_address
+	while_held held_ah replace_address
+	! have_model || expect_eq "the tag" "$(model_stat "$PEER_DEV" last_rx_vlan)" 0
+}
+
+# A failover deletes and adds addresses so.
+test_readded_under_qp() {
+	use_extra_address
+	while_held held_path readd_address
+}
+
+test_macvlan() {
+	local mac=02:00:00:00:56:01
+
+	need_model
+	stock_cannot "every GID has the port's MAC address"
+	ip link add link "$NETDEV" name rdmamacvlan address $mac up type macvlan
+	defer ip link del rdmamacvlan
+	ip address add 198.51.100.1/24 dev rdmamacvlan
+	peer_ip address add 198.51.100.2/24 dev "$PEER_NETDEV"
+	defer peer_ip address del 198.51.100.2/24 dev "$PEER_NETDEV"
+	use_gids 198.51.100.1 198.51.100.2
+	SOURCE_MAC=$mac while_held held_ah :
+	mac=02:00:00:00:56:02
+	SOURCE_MAC=$mac while_held held_ah ip link set rdmamacvlan address $mac
+}
+
+# follows_mac: the handle of a running program gets the port's new address.
+follows_mac() {
+	local new=02:00:00:00:12:35
+
+	defer set_mac "$(own_mac)"
+	SOURCE_MAC=$new while_held held_ah set_mac $new
+}
+
+test_vlan_mac_change() {
+	need_model
+	stock_cannot "a GID's ID is reused under the objects that have it"
+	add_vlan ip "$NETDEV" 198.51.100.1
+	add_vlan peer_ip "$PEER_NETDEV" 198.51.100.2
+	use_gids 198.51.100.1 198.51.100.2
+	follows_mac
+}
+
+test_refused_mac_change() {
+	need_model
+	stock_cannot "a GID's ID is reused under the objects that have it"
+	defer nicctl "$DEV" clear
+	for _ in 1 2 3 4; do
+		nicctl "$DEV" cmd MODIFY_GID fail
+	done
+	follows_mac
+}
+
+run_tests ipv4 ipv6 link_local roce_v1 roce_v1_cm vlan add_and_delete mac_change \
+	deleted_under_ah readded_under_qp macvlan vlan_mac_change refused_mac_change

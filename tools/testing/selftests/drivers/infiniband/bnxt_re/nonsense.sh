@@ -72,6 +72,10 @@ test_bad_cqes() {
 	rping_to "$ADDR"
 }
 
+test_rejected_receives() {
+	kernel_client overlong_receive overlong_shared_receive skipped_receive
+}
+
 test_bad_notifications() {
 	garbage notification
 }
@@ -221,6 +225,6 @@ set_up() {
 	load_kernel_client
 }
 
-run_tests_with set_up replies_out_of_order noisy_destroys bad_cqes bad_notifications \
-	handles_of_other_nqs bad_events id_in_use id_out_of_range bad_answers no_limits \
-	huge_limits start_without_gids few_vectors
+run_tests_with set_up replies_out_of_order noisy_destroys bad_cqes rejected_receives \
+	bad_notifications handles_of_other_nqs bad_events id_in_use id_out_of_range bad_answers \
+	no_limits huge_limits start_without_gids few_vectors

@@ -5,6 +5,7 @@
 
 #define TRAFFIC_CLASS	(26 << 2)	/* a DSCP, and no ECN bits */
 #define ECN_MASK	3
+#define LONGEST_RNR_MS	655
 
 #define RC_ATTRIBUTES	(IB_QP_STATE | IB_QP_ACCESS_FLAGS | IB_QP_PKEY_INDEX | IB_QP_PORT | \
 			 IB_QP_AV | IB_QP_PATH_MTU | IB_QP_TIMEOUT | IB_QP_RETRY_CNT | \
@@ -93,6 +94,57 @@ static void test_bad_modify(void)
 	attr.qp_state = IB_QPS_INIT;
 	require(ib_modify_qp(end->qp, &attr, IB_QP_STATE), "went from RTS to INIT");
 	require_eq(get_state(end), IB_QPS_RTS);
+	transfer_mix(end, 5, 300);
+}
+
+/* Firmware has no event for the end of a drain, so a program would wait for ever. */
+static void test_no_sqd(void)
+{
+	struct ib_qp_attr attr = { .qp_state = IB_QPS_SQD };
+	struct end *end = pair();
+
+	stock_cannot("it accepts SQD, and never reports the drain");
+	require_eq(abs(ib_modify_qp(end->qp, &attr, IB_QP_STATE)), EOPNOTSUPP);
+	require_eq(get_state(end), IB_QPS_RTS);
+	transfer_mix(end, 5, 300);
+}
+
+/* A slow host can only make the NAKs fewer. */
+static void test_late_rnr_timer(void)
+{
+	struct batch *batch;
+	struct end *end;
+	s64 naks;
+	u64 start;
+
+	need_model();
+	need_retransmission();
+	stock_cannot("an RNR timer that comes with the step to RTS is dropped");
+	end = pair(.late_rnr_timer = true);
+	batch = batch_of(end, IB_WR_SEND, 100, 1);
+	naks = model_stat(&near, "rnr_naks");
+	start = now_ms();
+	batch_post_sends(batch);
+	sleep_us(LONGEST_RNR_MS * 1000);
+	naks = model_stat(&near, "rnr_naks") - naks;
+	require(naks && naks <= 2 + (now_ms() - start) / LONGEST_RNR_MS, "%lld RNR NAKs in %llu ms",
+		naks, now_ms() - start);
+	batch_post_receives(batch);
+	batch_finish(batch);
+}
+
+static void test_receive_in_init(void)
+{
+	struct end *end = pair_create(&(struct setup){});
+	struct batch *batch = batch_of(end, IB_WR_SEND, 100, 3);
+
+	end_init(end);
+	end_init(end->peer);
+	batch_post_receives(batch);
+	end_connect(end);
+	end_connect(end->peer);
+	batch_post_sends(batch);
+	batch_finish(batch);
 	transfer_mix(end, 5, 300);
 }
 
@@ -197,6 +249,9 @@ const struct test_case attribute_cases[] = {
 	CASE(query_qp),
 	CASE(query_ud_qp),
 	CASE(bad_modify),
+	CASE(no_sqd),
+	CASE(late_rnr_timer),
+	CASE(receive_in_init),
 	CASE(ip_header),
 	CASE(ud_ip_header),
 	BY_NAME(marked_path),

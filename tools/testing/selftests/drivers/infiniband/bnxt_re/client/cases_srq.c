@@ -105,6 +105,19 @@ static void test_srq_last_wqe(void)
 	require_eq(count_events(&far, IB_EVENT_QP_LAST_WQE_REACHED, end->peer->qp), 0);
 }
 
+/* A target closes a connection so. The provider flushes only after a terminal CQE. */
+static void test_srq_marker(void)
+{
+	struct end *end = pair(.srq = srq_new(&far, 16, 1)), *peer = end->peer;
+	struct request marker = plain_request(peer, IB_WR_SEND, 0);
+
+	transfer_one(end, IB_WR_SEND, 100);
+	set_state(peer, IB_QPS_ERR);
+	expect_event(&far, IB_EVENT_QP_LAST_WQE_REACHED, peer->qp);
+	expect_empty(peer->recv_cq);
+	run_request(peer, &marker, IB_WC_WR_FLUSH_ERR);
+}
+
 const struct test_case srq_cases[] = {
 	SMOKE(srq),
 	CASE(srq_ud),
@@ -112,5 +125,6 @@ const struct test_case srq_cases[] = {
 	CASE(srq_full),
 	CASE(srq_limit),
 	CASE(srq_last_wqe),
+	BY_NAME(srq_marker),
 	{}
 };

@@ -17,7 +17,7 @@ enum { STAGE_QPS, STAGE_REST, STAGES };
 
 static const struct test_case *const shared_cases[] = {
 	transfer_cases, datagram_cases, queue_cases, error_cases, srq_cases, attribute_cases,
-	disruption_cases, limit_cases, NULL
+	disruption_cases, limit_cases, gid_cases, qp1_cases, NULL
 };
 
 struct job job;

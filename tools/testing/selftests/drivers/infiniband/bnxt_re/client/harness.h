@@ -31,7 +31,8 @@ struct test_case {
 
 /* Each list ends with an empty entry. */
 extern const struct test_case transfer_cases[], datagram_cases[], queue_cases[], error_cases[],
-			      srq_cases[], attribute_cases[], disruption_cases[], limit_cases[];
+			      srq_cases[], attribute_cases[], disruption_cases[], limit_cases[],
+			      gid_cases[], qp1_cases[];
 
 extern struct job job;
 

@@ -226,6 +226,10 @@ void end_connect(struct end *end)
 	attr.qp_state = IB_QPS_RTR;
 	must(ib_modify_qp(end->qp, &attr, to_rtr));
 	attr.qp_state = IB_QPS_RTS;
+	if (setup->late_rnr_timer) {
+		attr.min_rnr_timer = 0;
+		to_rts |= IB_QP_MIN_RNR_TIMER;
+	}
 	must(ib_modify_qp(end->qp, &attr, to_rts));
 }
 

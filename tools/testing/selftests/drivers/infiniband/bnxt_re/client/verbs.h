@@ -82,6 +82,7 @@ struct setup {
 	u8 traffic_class;
 	u8 sl;
 	u8 rd_atomic;
+	bool late_rnr_timer;	/* the longest, set only on the way to RTS */
 	int denied;		/* access flags that the QPs lack */
 	/* For the sender and for the receiver: */
 	struct cq *cq[2];	/* for both of its queues */
@@ -113,6 +114,7 @@ struct request {
 	u32 rkey;		/* also the key to register or invalidate */
 	u32 imm;
 	u32 qkey;
+	u32 qpn;		/* of a datagram that is not for the peer's QP */
 	u64 compare_add;
 	u64 swap;
 	struct ib_mr *mr;

@@ -300,7 +300,7 @@ static void translate(union any_wr *any, const struct end *end, const struct req
 	wr->ex.imm_data = cpu_to_be32(request->imm);
 	if (end->setup.ud) {
 		any->ud.ah = end->ah;
-		any->ud.remote_qpn = end->peer->qp->qp_num;
+		any->ud.remote_qpn = request->qpn ?: end->peer->qp->qp_num;
 		any->ud.remote_qkey = request->qkey;
 		return;
 	}

@@ -340,7 +340,7 @@ static void translate(struct ibv_send_wr *wr, const struct end *end, const struc
 	wr->imm_data = htobe32(request->imm);
 	if (end->setup.ud) {
 		wr->wr.ud.ah = end->ah;
-		wr->wr.ud.remote_qpn = end->peer->qp->qp_num;
+		wr->wr.ud.remote_qpn = request->qpn ?: end->peer->qp->qp_num;
 		wr->wr.ud.remote_qkey = request->qkey;
 	} else if (wr->opcode == IBV_WR_ATOMIC_CMP_AND_SWP ||
 		   wr->opcode == IBV_WR_ATOMIC_FETCH_AND_ADD) {

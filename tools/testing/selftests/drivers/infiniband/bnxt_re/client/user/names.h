@@ -87,6 +87,7 @@ typedef __s64 s64;
 #define IB_QPS_RESET			IBV_QPS_RESET
 #define IB_QPS_RTR			IBV_QPS_RTR
 #define IB_QPS_RTS			IBV_QPS_RTS
+#define IB_QPS_SQD			IBV_QPS_SQD
 #define IB_QPT_RC			IBV_QPT_RC
 #define IB_QPT_UC			IBV_QPT_UC
 #define IB_QPT_UD			IBV_QPT_UD
