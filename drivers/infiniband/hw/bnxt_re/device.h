@@ -14,12 +14,13 @@ struct bnxt_re_gids {
 	/* Guards the entries, across a command. It is no mutex, as the core's wait is limited. */
 	struct semaphore turn;
 	struct bnxt_re_gid *entries;
+	struct bnxt_re_gid *end;
 	struct delayed_work tidy_work;
 	struct delayed_work rescan_work;
 	u32 tidy_failures;
 	u32 rescans;
 	bool missing;			/* the core was refused a GID */
-	bool slow;			/* until the next retry, the core doesn't wait for firmware */
+	bool slow;			/* keeps the core from waiting, until the next retry */
 };
 
 struct bnxt_re_dev {

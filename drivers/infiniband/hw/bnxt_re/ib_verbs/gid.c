@@ -28,10 +28,6 @@
 /* A rescan asks twice, so these take 15 s, in which a late reply would have come. */
 #define MAX_REFUSALS	8
 
-#define for_each_entry(entry, rdev) \
-	for (struct bnxt_re_gid *entry = (rdev)->gids.entries; \
-	     entry < (rdev)->gids.entries + (rdev)->hw.caps.max_gids; entry++)
-
 enum bnxt_re_network bnxt_re_gid_network(const struct ib_gid_attr *attr)
 {
 	switch (rdma_gid_attr_network_type(attr)) {
@@ -85,7 +81,7 @@ static int claim_id(struct bnxt_re_dev *rdev, u32 id)
 {
 	bool sound = id <= U16_MAX;
 
-	for_each_entry(entry, rdev) {
+	for (struct bnxt_re_gid *entry = rdev->gids.entries; entry != rdev->gids.end; entry++) {
 		if (entry->id == id && entry->state == BNXT_RE_GID_MAYBE_DELETED)
 			entry->state = BNXT_RE_GID_FREE;
 		if (entry->id == id && entry->state == BNXT_RE_GID_PRESENT)
@@ -106,7 +102,7 @@ static struct bnxt_re_gid *find_obstacle(struct bnxt_re_dev *rdev, struct bnxt_r
 
 	if (err != -ENOMEM)
 		return refused->state == BNXT_RE_GID_LOST ? refused : NULL;
-	for_each_entry(entry, rdev) {
+	for (struct bnxt_re_gid *entry = rdev->gids.entries; entry != rdev->gids.end; entry++) {
 		present += entry->state == BNXT_RE_GID_PRESENT;
 		if (entry->state == BNXT_RE_GID_LOST)
 			lost = entry;
@@ -212,7 +208,7 @@ static void tidy_work(struct work_struct *work)
 	bool tidy = true;
 
 	WRITE_ONCE(gids->slow, false);
-	for_each_entry(entry, rdev) {
+	for (struct bnxt_re_gid *entry = rdev->gids.entries; entry != rdev->gids.end; entry++) {
 		down(&gids->turn);
 		tidy &= tidy_entry(rdev, entry);
 		up(&gids->turn);
@@ -280,7 +276,7 @@ static struct bnxt_re_gid *find(struct bnxt_re_dev *rdev, const struct bnxt_re_g
 {
 	struct bnxt_re_gid *spare = NULL, *lost = NULL;
 
-	for_each_entry(entry, rdev) {
+	for (struct bnxt_re_gid *entry = rdev->gids.entries; entry != rdev->gids.end; entry++) {
 		if (entry->state == BNXT_RE_GID_FREE)
 			spare = spare ?: entry;
 		else if (!memcmp(&entry->gid, &wanted->gid, sizeof(entry->gid)) &&
@@ -365,7 +361,7 @@ static struct bnxt_re_gid *get_link_local(struct bnxt_re_dev *rdev, u64 prefix, 
 /* Holds the port's first GID, which P4's firmware won't delete while QP1 exists. */
 struct bnxt_re_gid *bnxt_re_gid_get_first(struct bnxt_re_dev *rdev)
 {
-	for_each_entry(entry, rdev)
+	for (struct bnxt_re_gid *entry = rdev->gids.entries; entry != rdev->gids.end; entry++)
 		if (atomic_inc_not_zero(&entry->users))
 			return entry;
 	/*
@@ -379,7 +375,7 @@ struct bnxt_re_gid *bnxt_re_gid_get_first(struct bnxt_re_dev *rdev)
 /* Firmware wants a source GID even of a datagram QP, which never sends with it. */
 u16 bnxt_re_default_gid_id(struct bnxt_re_dev *rdev)
 {
-	for_each_entry(entry, rdev)
+	for (struct bnxt_re_gid *entry = rdev->gids.entries; entry != rdev->gids.end; entry++)
 		if (atomic_read_acquire(&entry->users))
 			return READ_ONCE(entry->id);
 	return 0;
@@ -401,7 +397,7 @@ static void follow_port_mac(struct bnxt_re_dev *rdev)
 {
 	const u8 *mac = rdev->netdev->dev_addr;
 
-	for_each_entry(entry, rdev) {
+	for (struct bnxt_re_gid *entry = rdev->gids.entries; entry != rdev->gids.end; entry++) {
 		if (entry->state != BNXT_RE_GID_PRESENT || !entry->of_port ||
 		    ether_addr_equal_unaligned(entry->smac, mac))
 			continue;
@@ -464,14 +460,17 @@ int bnxt_re_gids_alloc(struct bnxt_re_dev *rdev)
 	INIT_DELAYED_WORK(&gids->tidy_work, tidy_work);
 	INIT_DELAYED_WORK(&gids->rescan_work, rescan_work);
 	gids->entries = kcalloc(rdev->hw.caps.max_gids, sizeof(*gids->entries), GFP_KERNEL);
-	return gids->entries ? 0 : -ENOMEM;
+	if (!gids->entries)
+		return -ENOMEM;
+	gids->end = gids->entries + rdev->hw.caps.max_gids;
+	return 0;
 }
 
 void bnxt_re_gids_free(struct bnxt_re_dev *rdev)
 {
 	disable_delayed_work_sync(&rdev->gids.rescan_work);
 	disable_delayed_work_sync(&rdev->gids.tidy_work);
-	for_each_entry(entry, rdev)
+	for (struct bnxt_re_gid *entry = rdev->gids.entries; entry != rdev->gids.end; entry++)
 		if (entry->state == BNXT_RE_GID_PRESENT ||
 		    entry->state == BNXT_RE_GID_MAYBE_DELETED)
 			bnxt_re_destroy_id(&rdev->rcfw, BNXT_RE_OP_DELETE_GID, entry->id);

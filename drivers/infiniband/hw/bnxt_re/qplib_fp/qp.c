@@ -77,7 +77,7 @@ void bnxt_re_qp_open(struct bnxt_re_qp *qp, const struct ib_qp_attr *attr, int m
 	guard(spinlock_irqsave)(&qp->rq.lock);
 	if (qp->srq || READ_ONCE(qp->failed))
 		return;
-	/* On the way to RTR, firmware rewrites the QP's context and may lose an earlier doorbell. */
+	/* On the way to RTR, firmware rewrites the QP's context, and may lose a doorbell. */
 	if (attr->qp_state == IB_QPS_INIT)
 		qp->rq.mode = BNXT_RE_WQ_HELD;
 	else

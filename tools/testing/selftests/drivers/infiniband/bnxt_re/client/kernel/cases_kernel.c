@@ -417,6 +417,9 @@ static void test_ud_stall(void)
 	stock_cannot("the workaround sleeps under a spinlock, and a chain can step over it");
 	end = pair(.ud = true, .depth = UD_STALL_CHAIN);
 	modifies = job.model ? model_stat(&near, "rts2rts_modifies") : 0;
+	/* One refusal must not be the end of the QP. */
+	if (job.model)
+		shell("nicctl %s cmd MODIFY_QP fail", near.job->device);
 	chain = zalloc(UD_STALL_CHAIN * sizeof(*chain));
 	for (i = 0; i < UD_STALL_CHAIN; i++)
 		chain[i] = (struct request){ .opcode = IB_WR_SEND, .qkey = QKEY + 1 };
