@@ -78,7 +78,7 @@ void datagram_run(struct qp *qp)
 	const struct wqe *wqe;
 
 	while (qp->state == QP_RTS && (wqe = g_queue_peek_head(&qp->sq.wqes)) && !stalled(qp)) {
-		enum req_reason reason = wqe->flaw;
+		enum req_reason reason = qp->sq.doomed ? REQ_BAD_AH : wqe->flaw;
 
 		if (!reason)
 			reason = qp_is_raw(qp) ? send_raw(qp, wqe) : send_datagram(qp, wqe);

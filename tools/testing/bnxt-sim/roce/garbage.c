@@ -178,6 +178,15 @@ static bool qp1_failure(struct roce *roce)
 	return fail_unasked(object_find(roce, KIND_QP, GSI_QPN));
 }
 
+static bool qp1_send_failure(struct roce *roce)
+{
+	struct qp *qp = object_find(roce, KIND_QP, GSI_QPN);
+
+	if (qp)
+		qp->sq.doomed = true;
+	return qp;
+}
+
 static bool is_relay(void *object)
 {
 	struct qp *qp = object, *qp1 = object_find(qp->object.roce, KIND_QP, GSI_QPN);
@@ -272,6 +281,7 @@ bool garbage_control(struct nic *nic, int argc, char **argv, GString *out)
 		{ "skip", skipped_receive },
 		{ "frame", foreign_frame },
 		{ "qp1", qp1_failure },
+		{ "qp1-send", qp1_send_failure },
 		{ "relay", relay_failure },
 		{ "qp1-cq", qp1_cq_failure },
 		{ "notification", bad_notification },

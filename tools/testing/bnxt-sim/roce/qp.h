@@ -102,6 +102,8 @@ struct sq {
 	bool holding;
 	unsigned int hold_source;
 	u32 since_modify;
+	/* A test wants the next datagram to fail. */
+	bool doomed;
 };
 
 /* The PSN or MSN table behind an RC send queue */

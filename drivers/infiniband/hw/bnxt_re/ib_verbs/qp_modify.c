@@ -396,6 +396,7 @@ int bnxt_re_qp_replay(struct bnxt_re_qp *qp, enum ib_qp_state to)
 	guard(mutex)(&qp->modify_lock);
 	/* To the driver it is a QP in RTS that has failed, until it is reopened. */
 	qp->attr.qp_state = IB_QPS_RTS;
+	change.attr = qp->attr;
 	merge(&change, &qp->attr);
 	change.attr.qp_state = to;
 	find_source(rdev, qp, &change);

@@ -75,6 +75,25 @@ test_failure() {
 	survives garbage qp1 1
 }
 
+test_send_failure() {
+	survives garbage qp1-send 1
+}
+
+# The request is lost as on the wire, so the connection manager repeats it.
+test_connect_during_repair() {
+	local options=(-a "$PEER_ADDR" -p 7176 -V -C 3 -S 3000)
+
+	need_model
+	need_program rping
+	begin
+	serve cm 7176 "${IN_PEER[@]}" rping -s "${options[@]}"
+	nicctl "$DEV" cmd MODIFY_QP delay 6000 , "$DEV" garbage qp1 1
+	wait_until no_faults_pending
+	bounded rping -c "${options[@]}"
+	wait "$SERVER"
+	expect_service
+}
+
 test_refused_repair() {
 	survives cmd MODIFY_QP fail , "$DEV" cmd MODIFY_QP fail after 2 , "$DEV" garbage qp1 1
 }
@@ -152,5 +171,5 @@ test_port_tos() {
 	wait_until answers_with $((26 << 2 | 2))
 }
 
-run_tests too_long burst failure refused_repair relay_failure foreign_frames new_mac cq_failure \
-	hopeless_repair port_tos
+run_tests too_long burst failure send_failure connect_during_repair refused_repair relay_failure \
+	foreign_frames new_mac cq_failure hopeless_repair port_tos
