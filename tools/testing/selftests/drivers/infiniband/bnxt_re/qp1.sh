@@ -147,10 +147,6 @@ test_hopeless_repair() {
 	replaced_after "${refusals[@]}" garbage qp1 1
 }
 
-answers_with() {
-	mads mad_answer && (($(model_stat "$PEER_DEV" last_rx_tos) == $1))
-}
-
 # set_to FILE VALUE: until the test ends
 set_to() {
 	defer eval "echo $(<"$1") >$1"
@@ -162,13 +158,14 @@ test_port_tos() {
 	local dir
 
 	need_relay
-	need_model
+	need_disruption
+	need_peer
 	! is_vf || skip "the PF sets it"
 	stock_cannot "QP1's packets don't follow the port's TOS on this chip"
 	dir=/sys/kernel/debug/bnxt_re/$(pci_of "$DEV")/cc_config
 	set_to "$dir/tos_ecn" 2
 	set_to "$dir/tos_dscp" 26
-	wait_until answers_with $((26 << 2 | 2))
+	QP1_TOS=$((26 << 2 | 2)) mads mad_tos
 }
 
 run_tests too_long burst failure send_failure connect_during_repair refused_repair relay_failure \

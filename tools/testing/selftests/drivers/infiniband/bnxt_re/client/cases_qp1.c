@@ -6,9 +6,17 @@
 #define QP1_QKEY	0x80010000
 #define MAD_SIZE	256
 #define MAX_BURST	512
+#define HEADER_SIZE	24
+#define IPV4_TOS	21	/* within the space for a GRH */
 
-/* For a connection that doesn't exist, the first is answered with the second, which is ignored. */
-enum cm_message { CM_DREQ = 0x15, CM_DREP = 0x16 };
+/*
+ * Each header has the versions, the class, the method and the attribute. For a connection that
+ * doesn't exist, a DREQ is answered with a DREP to the sender's QP1, which is ignored.
+ */
+static const u8 dreq[HEADER_SIZE] = { 1, 7, 2, 3, [17] = 0x15 };
+static const u8 drep[HEADER_SIZE] = { 1, 7, 2, 3, [17] = 0x16 };
+/* The performance agent answers the very QP that asked. */
+static const u8 get_port_info[HEADER_SIZE] = { 1, 4, 1, 1, [17] = 0x01 };
 
 static struct end *mad_sender(void)
 {
@@ -19,17 +27,15 @@ static struct end *mad_sender(void)
 	return end;
 }
 
-static void send_mads(struct end *end, enum cm_message message, u32 length, int count)
+static void send_mads(struct end *end, const u8 *header, u32 length, int count)
 {
-	/* The versions, the class of connection management, and its one method */
-	const u8 header[] = { 1, 7, 2, 3, [17] = message };
 	struct request *chain = zalloc(count * sizeof(*chain));
 	struct request request = plain_request(end, IB_WR_SEND, length);
 	u8 *mad = data_at(end->buffer, request.sg[0].addr);
 	int i;
 
 	memset(mad, 0, length);
-	memcpy(mad, header, sizeof(header));
+	memcpy(mad, header, HEADER_SIZE);
 	accept_changes(end->buffer, request.sg[0].addr, length);
 	request.qpn = 1;
 	request.qkey = QP1_QKEY;
@@ -49,7 +55,7 @@ static s64 replies_at(const struct side *side)
 
 static bool answers(struct end *end, s64 before)
 {
-	send_mads(end, CM_DREQ, MAD_SIZE, 1);
+	send_mads(end, dreq, MAD_SIZE, 1);
 	settle();
 	return replies_at(&near) > before;
 }
@@ -69,14 +75,29 @@ static void fill_receive_queue(struct end *end)
 
 	if (count > MAX_BURST)
 		count = MAX_BURST;
-	send_mads(end, CM_DREP, MAD_SIZE, count);
+	send_mads(end, drep, MAD_SIZE, count);
 	wait_for((arrived = replies_at(&far) - before) == count, "%lld of %lld MADs arrived",
 		 arrived, count);
 }
 
-static void test_mad_answer(void)
+static u8 tos_of_answer(struct end *end)
 {
-	await_answer(mad_sender());
+	struct ib_sge sge = take(end->buffer, GRH_SIZE + MAD_SIZE);
+	u64 id = post_recv(end, sge);
+
+	send_mads(end, get_port_info, MAD_SIZE, 1);
+	expect_completion(end->recv_cq, id, IB_WC_SUCCESS);
+	accept_changes(end->buffer, sge.addr, sge.length);
+	return data_at(end->buffer, sge.addr)[IPV4_TOS];
+}
+
+/* Over IPv4, QP1 comes to send with $QP1_TOS. */
+static void test_mad_tos(void)
+{
+	u8 wanted = shell("echo ${QP1_TOS:?}"), tos;
+	struct end *end = mad_sender();
+
+	wait_for((tos = tos_of_answer(end)) == wanted, "the TOS is %#x, not %#x", tos, wanted);
 }
 
 static void test_mad_burst(void)
@@ -93,9 +114,9 @@ static void test_mad_too_long(void)
 {
 	struct end *end = mad_sender(), *connection = pair();
 
-	send_mads(end, CM_DREP, MAD_SIZE + 4, 1);
+	send_mads(end, drep, MAD_SIZE + 4, 1);
 	await_answer(end);
-	send_mads(end, CM_DREP, 1000, 3);
+	send_mads(end, drep, 1000, 3);
 	transfer_mix(connection, 11, 300);
 	await_answer(end);
 	fill_receive_queue(end);
@@ -116,7 +137,7 @@ static void test_mad_disturbed(void)
 }
 
 const struct test_case qp1_cases[] = {
-	BY_NAME(mad_answer),
+	BY_NAME(mad_tos),
 	BY_NAME(mad_burst),
 	BY_NAME(mad_too_long),
 	BY_NAME(mad_disturbed),
