@@ -584,24 +584,32 @@ static noinline bool has_completions(struct bnxt_re_cq *cq)
 	return is_new(cq->next, cq->phase);
 }
 
-/* It arms the CQ even if it reports missed events, as not every consumer asks again. */
-int bnxt_re_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags notify)
+static __always_inline void arm_for_consumer(struct bnxt_re_cq *cq, enum ib_cq_notify_flags notify)
 {
-	struct bnxt_re_cq *cq = to_bnxt_re_cq(ibcq);
-	unsigned long flags;
-	bool missed;
-
-	spin_lock_irqsave(&cq->lock, flags);
 	/* Pairs with call_cq(): a notification finds the CQ armed, or the arm finds its toggle. */
 	smp_store_mb(cq->armed, true);
 	if (unlikely((notify & IB_CQ_SOLICITED_MASK) == IB_CQ_SOLICITED))
 		bnxt_re_cq_arm(cq, BNXT_RE_DB_CQ_ARM_SOLICITED);
 	else
 		bnxt_re_cq_arm(cq, BNXT_RE_DB_CQ_ARM_ALL);
-	missed = (notify & IB_CQ_REPORT_MISSED_EVENTS) && may_have_completions(cq) &&
-		 has_completions(cq);
+}
+
+int bnxt_re_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags notify)
+{
+	struct bnxt_re_cq *cq = to_bnxt_re_cq(ibcq);
+	unsigned long flags;
+
+	spin_lock_irqsave(&cq->lock, flags);
+	if ((notify & IB_CQ_REPORT_MISSED_EVENTS) && may_have_completions(cq) &&
+	    has_completions(cq)) {
+		/* The consumer will poll, but not every one then asks again. */
+		arm_for_consumer(cq, notify);
+		spin_unlock_irqrestore(&cq->lock, flags);
+		return 1;
+	}
+	arm_for_consumer(cq, notify);
 	spin_unlock_irqrestore(&cq->lock, flags);
-	return missed;
+	return 0;
 }
 
 /* Disowns the CQEs of @qp that are still in the ring, and frees their SRQ tags. */
