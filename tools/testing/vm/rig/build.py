@@ -8,7 +8,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from .host import BUILD, CHECKOUT, RigError, locked, say, tail
+from .host import BUILD, CHECKOUT, DEBUG_KERNELS, RigError, locked, say, tail
 from .tree import SELFTESTS, SRC, Tree, inside
 
 MODEL = "tools/testing/bnxt-sim"
@@ -28,7 +28,7 @@ class Product:
 
     def _basis(self) -> str:
         """Name what it is built against. If that changes, nothing built can be kept."""
-        debug = self.tree.kernel_files("debug").name if self.kernel == "debug" else ""
+        debug = self.tree.kernel_files(self.kernel).name if self.kernel in DEBUG_KERNELS else ""
         return self.tree.root.name + debug
 
     def _fingerprint(self) -> str:
@@ -65,7 +65,7 @@ class Product:
 def driver(tree: Tree, kernel: str) -> Product:
     """Describe bnxt_re.ko."""
     release = tree.release(kernel)
-    coverage = ("GCOV_PROFILE=y",) if kernel == "debug" else ()
+    coverage = ("GCOV_PROFILE=y",) if kernel in DEBUG_KERNELS else ()
     return Product(tree, f"the driver for Linux {release}", kernel, BUILD / release,
                    ("-C", str(SRC), *coverage), ("Makefile", "Kbuild", *DRIVER))
 

@@ -36,8 +36,8 @@ def tree_parser(description: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(usage="%(prog)s [OPTION...] [-- COMMAND [ARG...]]",
                                      description=description, allow_abbrev=False)
     parser.add_argument("--kernel", choices=KERNELS, default="lts",
-                        help="Debian 13's kernel (default), the newest in its backports, or that "
-                        "one built with sanitizers")
+                        help="Debian 13's kernel (default), the newest in its backports, or "
+                        "the newest (debug) or Debian 13's (debug-lts) built with sanitizers")
     parser.add_argument("--share", type=directory, metavar="DIR",
                         help="make DIR appear, writable, at /mnt")
     return parser

@@ -15,7 +15,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from . import build, qemu, verdict
-from .host import BUILD, EXIT_FAILURE, EXIT_TIMEOUT, VM, RigError, say, tail
+from .host import BUILD, DEBUG_KERNELS, EXIT_FAILURE, EXIT_TIMEOUT, VM, RigError, say, tail
 from .process import EXIT_SECONDS, Process
 from .qemu import RUN
 from .tree import PATH, Tree, inside, working_directory
@@ -94,7 +94,8 @@ class Guest:
             env[f"RIG_{name.upper()}"] = getattr(args, name)
         for name in ("vf", "iommu", "icount", "soft_roce", "adapters"):
             env[f"RIG_{name.upper()}"] = str(int(getattr(args, name)))
-        if args.kernel == "debug":
+        env["RIG_DEBUG"] = str(int(args.kernel in DEBUG_KERNELS))
+        if args.kernel in DEBUG_KERNELS:
             env["PATIENCE"] = "180"
         if args.rdma_core == "latest":
             env["LD_LIBRARY_PATH"] = f"{LATEST_LIBRARIES}:{LATEST_LIBRARIES}/libibverbs"

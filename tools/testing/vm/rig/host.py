@@ -14,7 +14,9 @@ from typing import NoReturn
 VM = Path(__file__).resolve().parent.parent
 CHECKOUT = VM.parents[2]
 BUILD = CHECKOUT / "build"
-KERNELS = ("lts", "latest", "debug")
+# Each kernel with sanitizers, and the one whose source it is built from
+DEBUG_KERNELS = {"debug": "latest", "debug-lts": "lts"}
+KERNELS = ("lts", "latest", *DEBUG_KERNELS)
 
 # As timeout(1) has them, to stand apart from the usual statuses of a command.
 EXIT_TIMEOUT = 124

@@ -7,7 +7,7 @@ import re
 from argparse import Namespace
 from pathlib import Path
 
-from .host import VM
+from .host import DEBUG_KERNELS, VM
 from .tree import inside, kernel_dir
 
 # Where the run's directory is, for QEMU, its back ends and the guest.
@@ -82,12 +82,12 @@ def command(args: Namespace, interactive: bool) -> list[str]:
         # QEMU wants it before the devices that it translates for.
         line += ["-device", "intel-iommu,caching-mode=on"]
         kernel_args += ["intel_iommu=on", "iommu.strict=1"]
-    if args.kernel == "debug":
+    if args.kernel in DEBUG_KERNELS:
         kernel_args += DEBUG_ARGS
     if args.adapters:
         line += _adapters(args)
     # The entry point of an uncompressed kernel runs instrumented code before KASAN is ready.
-    image = kernel_dir(args.kernel) / ("bzImage" if args.kernel == "debug" else "vmlinux")
+    image = kernel_dir(args.kernel) / ("bzImage" if args.kernel in DEBUG_KERNELS else "vmlinux")
     # Last, so that a suspend, which virtiofs refuses, turns back before it reaches nicctl's port.
     line += ["-chardev", f"socket,id=fs,path={RUN}/fs",
              "-device", "vhost-user-fs-pci,chardev=fs,tag=root"]

@@ -10,13 +10,16 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from .host import CHECKOUT, VM, RigError, cache_dir, locked, say
+from .host import CHECKOUT, DEBUG_KERNELS, VM, RigError, cache_dir, locked, say
 
 RECIPE = VM / "tree"
 SRC = Path("/src")
 SELFTESTS = "tools/testing/selftests/drivers/infiniband/bnxt_re"
 TREE_RECIPE = (RECIPE / "packages", RECIPE / "bootstrap", RECIPE / "extend")
-DEBUG_RECIPE = (VM / "debug/build", VM / "debug/config", CHECKOUT / SELFTESTS / "config")
+DEBUG_CONFIGS = (VM / "debug/config", CHECKOUT / SELFTESTS / "config")
+# The scripts that build each debug kernel. The first calls the rest.
+DEBUG_SCRIPTS = {"debug": (VM / "debug/build",),
+                 "debug-lts": (VM / "debug/build-lts", VM / "debug/build")}
 PATH = "/opt/sparse/usr/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin"
 SANDBOX = ["bwrap", "--unshare-pid", "--die-with-parent", "--clearenv",
            "--setenv", "PATH", PATH, "--setenv", "HOME", "/tmp", "--setenv", "LANG", "C.UTF-8"]
@@ -49,7 +52,8 @@ def working_directory() -> Path:
 
 def kernel_dir(kernel: str) -> Path:
     """Return the directory in the tree that has a kernel's image, build and release."""
-    return Path("/opt/kernel") / kernel
+    # A sandbox has one debug kernel at most, so they share a mount point.
+    return Path("/opt/kernel") / ("debug" if kernel in DEBUG_KERNELS else kernel)
 
 
 def _check_host() -> None:
@@ -91,37 +95,41 @@ class Tree:
             _populate(partial)
             partial.rename(self.root)
 
-    def _build_debug_kernel(self, out: Path) -> None:
-        with locked(cache_dir() / "debug.lock", "waiting for another run to build the kernel"):
+    def _build_debug_kernel(self, kernel: str, out: Path) -> None:
+        with locked(cache_dir() / f"{kernel}.lock", "waiting for another run to build the kernel"):
             if out.exists():
                 return
             say(f"building the debug kernel in {out} (once: half an hour of CPU time)")
-            work, partial = cache_dir() / "debug-work", cache_dir() / "debug-partial"
+            work, partial = cache_dir() / f"{kernel}-work", cache_dir() / f"{kernel}-partial"
             shutil.rmtree(partial, ignore_errors=True)
             partial.mkdir()
             work.mkdir(exist_ok=True)
-            series = ".".join(self.release("latest").split(".")[:2])
-            script, *configs = map(inside, DEBUG_RECIPE)
-            argv = [str(script), f"/usr/src/linux-source-{series}.tar.xz", "/work", "/out",
-                    *map(str, configs)]
-            line = self.command(argv, binds={"/work": work, "/out": partial})
+            script, *configs = map(inside, (DEBUG_SCRIPTS[kernel][0], *DEBUG_CONFIGS))
+            argv = [script, self.source(DEBUG_KERNELS[kernel]), "/work", "/out", *configs]
+            line = self.command([*map(str, argv)], binds={"/work": work, "/out": partial})
             if subprocess.run(line, stdin=subprocess.DEVNULL, stdout=sys.stderr).returncode:
                 raise RigError("could not build the debug kernel; the reason is above")
             partial.rename(out)
             shutil.rmtree(work)
 
     def kernel_files(self, kernel: str) -> Path:
-        """Return the host's directory behind kernel_dir(). The debug kernel is built if need be."""
-        if kernel != "debug":
+        """Return the host's directory behind kernel_dir(). A debug kernel is built if need be."""
+        if kernel not in DEBUG_KERNELS:
             return self.root / kernel_dir(kernel).relative_to("/")
-        out = cache_dir() / f"debug-{self.release('latest')}-{digest(DEBUG_RECIPE)}"
+        recipe = digest((*DEBUG_SCRIPTS[kernel], *DEBUG_CONFIGS))
+        out = cache_dir() / f"debug-{self.release(DEBUG_KERNELS[kernel])}-{recipe}"
         if not out.exists():
-            self._build_debug_kernel(out)
+            self._build_debug_kernel(kernel, out)
         return out
 
     def release(self, kernel: str) -> str:
         """Return what uname -r says under a kernel."""
         return (self.kernel_files(kernel) / "release").read_text().strip()
+
+    def source(self, kernel: str) -> str:
+        """Return where the tree has the archive of a Debian kernel's source."""
+        series = ".".join(self.release(kernel).split(".")[:2])
+        return f"/usr/src/linux-source-{series}.tar.xz"
 
     def command(self, argv: Sequence[str | Path], kernel: str = "lts",
                 binds: Mapping[str, Path] | None = None, options: Sequence[str] = ()) -> list[str]:
@@ -135,7 +143,7 @@ class Tree:
             line += ["--dir", name]
         line += ["--dev", "/dev", "--proc", "/proc", "--tmpfs", "/var/tmp"]
         kdir = f"/usr/src/linux-headers-{self.release(kernel)}"
-        if kernel == "debug":
+        if kernel in DEBUG_KERNELS:
             files, kdir = self.kernel_files(kernel), str(kernel_dir(kernel) / "build")
             line += ["--ro-bind", str(files), str(kernel_dir(kernel)),
                      "--ro-bind", str(files / "lib/modules"), "/usr/lib/modules"]
