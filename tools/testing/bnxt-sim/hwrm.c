@@ -6,8 +6,6 @@
 #include "plan.h"
 #include "ring.h"
 
-#define MAX_MESSAGE	1024
-
 struct hwrm {
 	uint32_t window[HWRM_WINDOW_SIZE / sizeof(uint32_t)];
 	uint64_t commands;
@@ -17,13 +15,13 @@ struct hwrm {
 
 union request {
 	struct input header;
-	uint8_t bytes[MAX_MESSAGE];
+	uint8_t bytes[HWRM_MAX_MESSAGE];
 };
 
 union reply {
 	struct output header;
 	uint64_t alignment;
-	uint8_t bytes[MAX_MESSAGE];
+	uint8_t bytes[HWRM_MAX_MESSAGE];
 };
 
 static const struct hwrm_command *const tables[] = {
@@ -79,13 +77,14 @@ static bool is_abandoned(const struct hwrm_short_input *pointer, const struct in
 }
 
 /* The window holds the request itself, or a short one that says where it is. */
-static bool fetch_request(struct nic *nic, union request *req)
+static bool fetch_request(struct nic *nic, union request *req, size_t *size)
 {
 	struct hwrm_short_input pointer;
 
 	memcpy(&pointer, nic->hwrm->window, sizeof(pointer));
 	if (pointer.signature != SHORT_REQ_SIGNATURE_SHORT_CMD) {
 		memcpy(req, nic->hwrm->window, HWRM_WINDOW_SIZE);
+		*size = HWRM_WINDOW_SIZE;
 		return true;
 	}
 
@@ -98,6 +97,7 @@ static bool fetch_request(struct nic *nic, union request *req)
 		nic->hwrm->abandoned++;
 		return false;
 	}
+	*size = pointer.size;
 	return true;
 }
 
@@ -124,13 +124,15 @@ void hwrm_trigger(struct nic *nic)
 	union reply reply = { .bytes = {} };
 	enum plan_kind fault;
 	int error = 0;
+	size_t size;
 
-	if (!fetch_request(nic, &req) || !health_answers(nic, req.header.req_type))
+	if (!fetch_request(nic, &req, &size) || !health_answers(nic, req.header.req_type))
 		return;
 
 	nic->hwrm->commands++;
 	nic->hwrm->by_type[req.header.req_type]++;
 	cmd = find_command(NULL, req.header.req_type);
+	hwrm_trace(nic, cmd ? cmd->name : NULL, &req.header, size);
 	fault = plan_meet(nic, CHANNEL_HWRM, req.header.req_type).fault;
 	if (fault == PLAN_IGNORE || fault == PLAN_HANG || fault == PLAN_RESET)
 		return;

@@ -13,6 +13,7 @@
 #include "nic.h"
 
 #define HWRM_WINDOW_SIZE	128
+#define HWRM_MAX_MESSAGE	1024
 #define HWRM_NO_ID		0xffff
 /* Outside the range that identifiers are drawn from */
 #define HWRM_MIRROR_VNIC	0x7fff
@@ -52,5 +53,8 @@ void hwrm_free(struct nic *nic);
 void hwrm_stats(struct nic *nic, GString *out);
 void hwrm_window_write(struct nic *nic, uint32_t offset, uint32_t value);
 void hwrm_trigger(struct nic *nic);
+
+/* @name is NULL for a request that the model doesn't serve. */
+void hwrm_trace(struct nic *nic, const char *name, const struct input *req, size_t size);
 
 #endif

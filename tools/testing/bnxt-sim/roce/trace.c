@@ -4,6 +4,7 @@
 
 #include "ring.h"
 #include "trace.h"
+#include "wire.h"
 
 /* Requests name the other adapter's QPs and keys, so the trace knows both adapters. */
 static struct names {
@@ -147,6 +148,41 @@ static void append_local_operation(GString *line, struct roce *roce, const struc
 			       wqe->ext.reg.iova % NIC_PAGE_SIZE);
 }
 
+static void append_hex(GString *line, const char *name, const void *data, size_t len)
+{
+	g_string_append_printf(line, " %s=", name);
+	trace_bytes(line, data, len);
+}
+
+static void append_route(GString *line, const struct route *route)
+{
+	append_hex(line, "dmac", route->dmac, ETH_ALEN);
+	append_hex(line, "smac", route->smac, ETH_ALEN);
+	append_hex(line, "dgid", route->dgid, GID_BYTES);
+	append_hex(line, "sgid", route->sgid, GID_BYTES);
+	if (route->tagged)
+		g_string_append_printf(line, " vlan_tci=%#x", route->vlan_tci);
+	g_string_append_printf(line, " network=%d tos=%#x hop_limit=%u flow_label=%#x udp_port=%u",
+			       route->network, route->tos, route->hop_limit, route->flow_label,
+			       route->udp_port);
+}
+
+/* What an address handle says on other chips, the driver writes into the frame for P4's QP1. */
+static void append_headers(GString *line, struct qp *qp, const struct wqe *wqe)
+{
+	size_t len = (size_t)wqe->length + ICRC_BYTES;
+	u8 frame[WIRE_MAX_FRAME];
+	struct packet packet;
+
+	if (len < ETH_HLEN || len > sizeof(frame) || !sq_payload(qp, wqe, 0, frame, wqe->length) ||
+	    !packet_seal(frame, len) || !packet_parse(&packet, frame, len))
+		return;
+	append_route(line, &packet.route);
+	g_string_append_printf(line, " solicited=%d pkey=%#x dest=%u psn=%#x qkey=%#x source=%u",
+			       packet.solicited, packet.pkey, packet.dest_qp, packet.psn,
+			       packet.qkey, packet.src_qp);
+}
+
 /* Only the fields that a WQE's type has: the provider leaves the others as it found them. */
 static void append_request(GString *line, struct qp *qp, const struct wqe *wqe)
 {
@@ -177,13 +213,13 @@ static void append_request(GString *line, struct qp *qp, const struct wqe *wqe)
 		g_string_append_printf(line, " dest=%s",
 				       trace_remote_name(roce, KIND_QP, wqe->ext.ud.qpn));
 	}
+	if (qp->type == BNXT_RE_QP_RAW_GSI && !wqe->flaw)
+		append_headers(line, qp, wqe);
 
-	if (!(head->flags & BNXT_RE_WQE_INLINE)) {
+	if (!(head->flags & BNXT_RE_WQE_INLINE))
 		append_sgl(line, roce, &wqe->sgl);
-	} else if (!wqe->flaw) {
-		g_string_append(line, " inline=");
-		trace_bytes(line, wqe->sgl.sge, wqe->length);
-	}
+	else if (!wqe->flaw)
+		append_hex(line, "inline", wqe->sgl.sge, wqe->length);
 }
 
 void trace_send_wqe(struct qp *qp, const struct wqe *wqe)

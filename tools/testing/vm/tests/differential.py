@@ -1,23 +1,22 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0
-"""Usage: differential.py CHIP [vf]
+"""Run the same workloads under the stock driver and ours, and compare what the adapters saw."""
 
-Run the same workloads under the stock driver and ours, and compare what the adapters saw.
-"""
-
+import argparse
 import functools
 import re
-import sys
 from collections import Counter
 from pathlib import Path
 
 import tracediff
 from common import CHECKOUT, VM, call, check, expect, run, run_main, workspace
-from known_differences import KNOWN
+from known_differences import KNOWN, ONLY_P4
 from tracediff import Difference
 
 MANUAL = CHECKOUT / "Documentation/infiniband/bnxt_re/differences.rst"
 LIBRARY = "tools/testing/selftests/drivers/infiniband/bnxt_re/lib.sh"
+DRIVER = CHECKOUT / "drivers/infiniband/hw/bnxt_re"
+TRACED_REQUESTS = CHECKOUT / "tools/testing/bnxt-sim/hwrm_trace.c"
 SHOWN = 40
 
 # Cases of verbs_client that do the same in every run, and that the stock driver passes
@@ -30,53 +29,94 @@ CASES = {
     "kernel": BOTH + """fast_reg fast_reg_chain local_invalidate send_invalidate drain drain_srq
                         ah_atomic""".split(),
 }
-SECTIONS = ["unload", "load", *(f"{side} {case}" for side in CASES for case in CASES[side])]
-
-WORKLOAD = f"""
-source {LIBRARY}
-export AS_STOCK=1
-nicctl $DEV mark unload
-unload_driver
-nicctl $DEV mark load
-load_driver
-load_kernel_client
-for section in {" ".join(f"'{section}'" for section in SECTIONS[2:])}; do
-    nicctl $DEV mark $section
-    $SELFTEST_BUILD/verbs_client --$section || [ $? = $KSFT_SKIP ]
-done
-nicctl $DEV mark end
-"""
+STEPS = Path(__file__).resolve().with_name("differential_steps.sh")
 
 # Without these in a trace, it is no evidence.
 EVIDENCE = ("command INITIALIZE_FW", "command CREATE_QP", "command MODIFY_QP", "pages sq",
             "pages region", "send 0xd", "entry", "receive rq", "receive srq", "doorbell sq",
-            "doorbell cq-arm")
+            "doorbell cq-arm", "request RING_ALLOC", "command QUERY_ROCE_STATS")
+
+# A section, a kind of line in it, and a field of that line
+CHANGES = (
+    ("user mix", "command MODIFY_QP", "path.sq_psn"), ("user mix", "command CREATE_QP", "sq_size"),
+    ("user mix", "send", "slot"), ("user mix", "entry", "next"), ("user mix", "pages sq", "count"),
+    ("user mix", "doorbell sq", "epoch"), ("user mix", "receive rq", "tag"),
+    ("load", "request STAT_CTX_ALLOC", "update_period_ms"), ("load", "request VER_GET", "target"),
+    ("counters", "command QUERY_ROCE_STATS", "bytes"), ("qp1 ipv4", "send", "length"))
+
+
+@functools.cache
+def arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("chip", choices=("p4", "p5", "p7"))
+    parser.add_argument("function", choices=("pf", "vf"), nargs="?", default="pf")
+    parser.add_argument("--reuse", choices=("stock", "both"),
+                        help="take the stock driver's trace, or both, from the last run of the "
+                        "same workload; record afresh after a change to the model")
+    return parser.parse_args()
+
+
+def sections() -> dict[str, str]:
+    """Return each section of the trace, and the commands that make it."""
+    mirrors = (arguments().chip, arguments().function) == ("p7", "pf")
+    return {
+        "unload": "unload_driver",
+        "load": "load_driver; load_kernel_client",
+        "counters": "read_counters",
+        **{f"{side} {case}": f"run_case --{side} {case}" for side in CASES for case in CASES[side]},
+        **({"user mirror_flow": "run_case --user mirror_flow"} if mirrors else {}),
+        **{f"qp1 {way}": f"knock_{way}" for way in ("ipv4", "ipv6", "loopback", "roce_v1", "vlan")},
+        # Last, since on P4 the stock driver's QP1 hears nothing afterwards
+        "mac": "change_mac",
+    }
+
+
+def workload() -> str:
+    return "\n".join([f"source {LIBRARY}", STEPS.read_text(),
+                      *(f"nicctl $DEV mark {name}; {line}" for name, line in sections().items()),
+                      "nicctl $DEV mark end"])
 
 
 def trace_path(driver: str) -> Path:
-    return workspace("-".join(["differential", *sys.argv[1:], driver])) / "trace"
+    return workspace(f"differential-{arguments().chip}-{arguments().function}-{driver}") / "trace"
 
 
 def record(driver: str) -> None:
-    trace = trace_path(driver)
+    args, trace = arguments(), trace_path(driver)
+    recorded = trace.with_name("workload")
+    script = workload()
+    if args.reuse in (driver, "both") and recorded.exists() and recorded.read_text() == script:
+        print(f"# reusing {trace}")
+        return
+    recorded.unlink(missing_ok=True)
     trace.unlink(missing_ok=True)
-    expect(call(VM / "run", "--kernel=latest", "--rdma-core=latest", f"--chip={sys.argv[1]}",
-                *(f"--{word}" for word in sys.argv[2:]), f"--driver={driver}", f"--trace={trace}",
-                f"--log-dir={trace.parent}/logs", "--timeout=1200", "--", "bash", "-ec", WORKLOAD))
-    text = trace.read_text()
+    expect(call(VM / "run", "--kernel=latest", "--rdma-core=latest", f"--chip={args.chip}",
+                *(["--vf"] if args.function == "vf" else []), f"--driver={driver}",
+                f"--trace={trace}", f"--log-dir={trace.parent}/logs", "--timeout=1200",
+                "--", "bash", "-ec", script))
+    recorded.write_text(script)
+
+
+def check_evidence(driver: str) -> None:
+    text = trace_path(driver).read_text()
     missing = [words for words in EVIDENCE if f" {words} " not in text]
     check(not missing, f"the trace lacks {missing}")
+    for section, streams in tracediff.read(trace_path(driver)).items():
+        sent = streams.get("nic0 gsi send", [])
+        check(sent or not section.startswith("qp1"), f"QP1 sent nothing in '{section}'")
 
 
 @functools.cache
 def differences() -> list[Difference]:
     stock, ours = (tracediff.read(trace_path(driver)) for driver in ("stock", "ours"))
-    return [difference for section in SECTIONS
+    return [difference for section in sections()
             for difference in tracediff.compare(section, stock[section], ours[section])]
 
 
 def explanation(difference: Difference) -> str | None:
-    return next((name for name, covers in KNOWN.items() if covers(difference)), None)
+    return next((name for name, covers in KNOWN.items()
+                 if (arguments().chip == "p4" or covers not in ONLY_P4) and covers(difference)),
+                None)
 
 
 def manual_lists_the_known_differences() -> None:
@@ -84,12 +124,22 @@ def manual_lists_the_known_differences() -> None:
     check(listed == set(KNOWN), f"the manual and the test disagree on {listed ^ set(KNOWN)}")
 
 
+def every_request_is_traced() -> None:
+    """The model traces the fields of only those HWRM requests that it has a table for."""
+    source = "".join(path.read_text() for path in DRIVER.rglob("*.[ch]"))
+    sent = {name.upper() for name in re.findall(r"struct hwrm_(\w+)_input", source)}
+    traced = set(re.findall(r"(?:FIELD\(|HWRM_)(\w+)", TRACED_REQUESTS.read_text()))
+    check(sent and sent <= traced, f"{TRACED_REQUESTS.name} lacks {sent - traced}")
+
+
 def stock_runs_the_workload() -> None:
     record("stock")
+    check_evidence("stock")
 
 
 def ours_runs_the_workload() -> None:
     record("ours")
+    check_evidence("ours")
 
 
 def every_difference_is_known() -> None:
@@ -102,22 +152,19 @@ def every_difference_is_known() -> None:
 def a_changed_field_is_noticed() -> None:
     """Change one field of each kind of line in a copy of our trace."""
     text = trace_path("ours").read_text()
-    original = tracediff.read(trace_path("ours"))["user mix"]
-    head, mark, rest = text.partition(" mark user mix\n")
+    original = tracediff.read(trace_path("ours"))
     changed = trace_path("ours").with_name("changed")
-    for kind, field in (("command MODIFY_QP", "path.sq_psn"), ("command CREATE_QP", "sq_size"),
-                        ("send", "slot"), ("entry", "next"), ("pages sq", "count"),
-                        ("doorbell sq", "epoch"), ("receive rq", "tag")):
-        altered = re.sub(rf"( {kind} .* {field}=)\S+", r"\g<1>7777", rest, count=1)
-        changed.write_text(head + mark + altered)
-        found = tracediff.compare("user mix", original, tracediff.read(changed)["user mix"])
+    for section, kind, field in CHANGES:
+        rest = text.partition(f" mark {section}\n")[2].partition(" mark ")[0].rpartition("\n")[0]
+        altered = re.sub(rf"( {kind} (.* )?{field}=)\S+", r"\g<1>7777", rest, count=1)
+        changed.write_text(f"nic0 mark {section}\n{altered}")
+        found = tracediff.compare(section, original[section], tracediff.read(changed)[section])
         check(not all(map(explanation, found)), f"a change to {field} in {kind} went unnoticed")
     changed.unlink()
 
 
 if __name__ == "__main__":
-    if sys.argv[1:2] not in (["p4"], ["p5"], ["p7"]) or sys.argv[2:] not in ([], ["vf"]):
-        sys.exit(__doc__)
-    run_main(lambda: run([manual_lists_the_known_differences, stock_runs_the_workload,
-                          ours_runs_the_workload, every_difference_is_known,
-                          a_changed_field_is_noticed]))
+    arguments()
+    run_main(lambda: run([manual_lists_the_known_differences, every_request_is_traced,
+                          stock_runs_the_workload, ours_runs_the_workload,
+                          every_difference_is_known, a_changed_field_is_noticed]))

@@ -1,5 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Where our driver departs from the stock one on purpose. differences.rst gives the reasons."""
+"""Where our driver departs from the stock one on purpose. differences.rst gives the reasons.
+
+To add a difference, write a @known or @known_on_p4 function here, and a paragraph of the same name
+there.
+"""
 
 from collections.abc import Callable
 
@@ -12,6 +16,22 @@ MODIFY_PKEY_AND_QKEY = 0x18
 QP_TYPE_UD = 4
 SLOTS_PER_WQE = 8
 NQ_RING_TYPES = (3, 5)
+VLAN_ID = 0xfff
+AH_VLAN = 0xfff00000
+
+Rule = Callable[[Difference], bool]
+KNOWN: dict[str, Rule] = {}
+ONLY_P4: set[Rule] = set()
+
+
+def known(rule: Rule) -> Rule:
+    KNOWN[rule.__name__.replace("_", "-")] = rule
+    return rule
+
+
+def known_on_p4(rule: Rule) -> Rule:
+    ONLY_P4.add(rule)
+    return known(rule)
 
 
 def field(d: Difference, what: str, *names: str) -> bool:
@@ -26,6 +46,7 @@ def only_ours(d: Difference, *what: str) -> bool:
     return not d.stock and d.event.what in what
 
 
+@known
 def user_qp_flags(d: Difference) -> bool:
     if not field(d, "command CREATE_QP", "flags") or d.event.fields["dpi"] != "user":
         return False
@@ -33,25 +54,30 @@ def user_qp_flags(d: Difference) -> bool:
     return ours == stock & ~(QP_RESERVED_LKEY | QP_FAST_REG)
 
 
+@known
 def key_handle(d: Difference) -> bool:
     return field(d, "command ALLOCATE_MRW", "handle") and "handle" not in d.event.fields
 
 
+@known
 def gid_statistics(d: Difference) -> bool:
     return field(d, "command ADD_GID", "stats_ctx") and "stats_ctx" not in d.event.fields
 
 
+@known
 def vectors(d: Difference) -> bool:
     return (field(d, "command CREATE_CQ", "nq") or field(d, "command CREATE_SRQ", "nq") or
-            field(d, "hwrm RING_FREE", "vector") and all(d.values()))
+            d.section == "unload" and field(d, "request RING_FREE", "ring_id"))
 
 
+@known
 def queries_at_load(d: Difference) -> bool:
     return d.section == "load" and (
         only_stock(d, "command QUERY_ROCE_CC") or
         only_ours(d, "command QUERY_ROCE_STATS", "command QUERY_ROCE_STATS_EXT"))
 
 
+@known
 def ring_pages(d: Difference) -> bool:
     if not any(field(d, f"pages {ring}", "count") for ring in ("sq", "rq", "srq", "cq")):
         return False
@@ -59,6 +85,7 @@ def ring_pages(d: Difference) -> bool:
     return ours < stock and not d.section.startswith("user")
 
 
+@known
 def region_pages(d: Difference) -> bool:
     if not d.stock or not d.ours or not d.section.startswith("user"):
         return False
@@ -73,15 +100,18 @@ def region_pages(d: Difference) -> bool:
         shift > 12 and d.field == "count" and abs(d.values()[0] - d.values()[1]) == 1)
 
 
+@known
 def first_lap(d: Difference) -> bool:
     return (d.section.startswith("kernel") and d.event.fields.get("lap") == "0" and
             field(d, "entry psn", "first", "next", "start", "type"))
 
 
+@known
 def addend(d: Difference) -> bool:
     return field(d, "send 0xb", "swap") and d.values() == (0, d.event.number("compare"))
 
 
+@known
 def local_fence(d: Difference) -> bool:
     if not field(d, "send 0xc", "flags") and not field(d, "send 0xd", "flags"):
         return False
@@ -89,25 +119,77 @@ def local_fence(d: Difference) -> bool:
     return ours == stock | WQE_FENCE
 
 
+@known
 def srq_doorbells(d: Difference) -> bool:
     return d.section.startswith("kernel") and only_stock(d, "doorbell srq")
 
 
+@known
 def doorbells_in_error(d: Difference) -> bool:
     return (d.section in ("kernel flush", "kernel drain", "kernel drain_srq") and
             only_stock(d, "doorbell sq", "doorbell rq"))
 
 
+@known
 def nq_depth(d: Difference) -> bool:
-    return (field(d, "hwrm RING_ALLOC", "length") and d.event.number("vector") > 0 and
-            d.event.number("type") in NQ_RING_TYPES)
+    return (field(d, "request RING_ALLOC", "length") and d.event.number("logical_id") > 0 and
+            d.event.number("ring_type") in NQ_RING_TYPES)
 
 
+@known
+def firmware_probe(d: Difference) -> bool:
+    return d.section == "load" and only_ours(d, "request VER_GET")
+
+
+@known
+def queue_query(d: Difference) -> bool:
+    return d.section == "load" and only_ours(d, "request QUEUE_QPORTCFG")
+
+
+@known
+def flow_statistics(d: Difference) -> bool:
+    return only_ours(d, "request CFA_FLOW_STATS")
+
+
+@known
+def statistics_buffer(d: Difference) -> bool:
+    return field(d, "command QUERY_ROCE_STATS_EXT", "hdr.side_units") and d.values() == (15, 16)
+
+
+@known
+def event_subscription(d: Difference) -> bool:
+    return (d.section == "load" and d.event.what == "request FUNC_DRV_RGTR" or
+            d.section == "unload" and only_stock(d, "request FUNC_DRV_RGTR"))
+
+
+@known_on_p4
+def raw_gsi_dscp(d: Difference) -> bool:
+    if not d.section.startswith("qp1"):
+        return False
+    if field(d, "send 0", "tos", "flow_label") or field(d, "command CREATE_AH", "traffic_class"):
+        return d.values()[0] == 0
+    if field(d, "command CREATE_AH", "flow"):
+        return d.values()[0] == d.values()[1] & AH_VLAN
+    return field(d, "send 0", "vlan_tci") and d.values()[0] == d.values()[1] & VLAN_ID
+
+
+@known_on_p4
+def raw_gsi_psn(d: Difference) -> bool:
+    return field(d, "send 0", "psn") and d.values()[0] == d.values()[1] + 1
+
+
+@known_on_p4
+def new_mac(d: Difference) -> bool:
+    return d.section == "mac" and only_ours(d, "command MODIFY_GID", "command CREATE_AH")
+
+
+@known_on_p4
 def raw_gsi_size(d: Difference) -> bool:
     return field(d, "command CREATE_QP1", "sq_size") and (
         d.values()[0] == d.values()[1] * SLOTS_PER_WQE)
 
 
+@known_on_p4
 def relay_qp(d: Difference) -> bool:
     """While the driver loads, the only QP beside QP1 is the relay."""
     if d.section == "unload":
@@ -123,14 +205,7 @@ def relay_qp(d: Difference) -> bool:
                   "path.sq_sges"))
 
 
+@known_on_p4
 def fence_region(d: Difference) -> bool:
     return (field(d, "command REGISTER_MR", "iova") and d.event.number("length") == 64 and
             not d.section.startswith("user"))
-
-
-KNOWN: dict[str, Callable[[Difference], bool]] = {
-    rule.__name__.replace("_", "-"): rule for rule in (
-        user_qp_flags, key_handle, gid_statistics, vectors, queries_at_load, ring_pages,
-        region_pages, first_lap, addend, local_fence, srq_doorbells, doorbells_in_error,
-        nq_depth, raw_gsi_size, relay_qp, fence_region)
-}

@@ -11,6 +11,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+# The drivers read these whenever a timer or a user says so.
+COUNTER_QUERIES = ("QUERY_ROCE_STATS", "QUERY_ROCE_STATS_EXT", "CFA_FLOW_STATS")
+# bnxt_en's own timers send these.
+PERIODIC = ("PORT_QSTATS", "PORT_QSTATS_EXT", "PORT_PHY_QCFG")
+
 
 @dataclass(frozen=True)
 class Event:
@@ -58,7 +63,7 @@ class Difference:
 Streams = dict[str, list[Event]]
 
 
-def stream_of(event: Event) -> str:
+def stream_of(section: str, event: Event) -> str:
     kind, _, name = event.what.partition(" ")
     queue = event.fields.get("queue")
     if kind in ("send", "entry") or kind == "doorbell" and name in ("sq", "push-start", "push-end"):
@@ -69,6 +74,11 @@ def stream_of(event: Event) -> str:
         return f"{queue} receive"
     if queue:
         return f"{queue} notify"
+    if name in COUNTER_QUERIES:
+        return "counters"
+    # The connection manager's handles come and go beside the program's own objects.
+    if section.startswith("qp1") and name.endswith("_AH"):
+        return name
     # The core adds and deletes GIDs from a work queue.
     return "gids" if name.endswith("_GID") else "control"
 
@@ -88,11 +98,14 @@ def settle(streams: Streams) -> Streams:
 
     How many completions a poll finds, and so the number and indices of CQ doorbells, varies from
     run to run. The model checks each of them; here only the kinds that were used are compared.
+    The same goes for the queries of counters.
     """
     for name, events in streams.items():
         if name.endswith("notify"):
             kinds = {(event.what, event.fields["page"]) for event in events}
             events[:] = [Event(what, {"page": page}) for what, page in sorted(kinds)]
+        elif name.endswith("counters"):
+            events[:] = sorted({str(event): event for event in events}.values(), key=str)
         elif name.endswith("gids"):
             events.sort(key=str)
         elif name.endswith("send"):
@@ -106,13 +119,16 @@ def read(path: Path) -> dict[str, Streams]:
     """Return a trace's sections. What precedes the first mark is left out."""
     sections: dict[str, Streams] = {}
     streams: Streams = defaultdict(list)
+    section = ""
     for line in path.read_text().splitlines():
         adapter, kind, name, *words = line.split()
         if kind == "mark":
-            streams = sections.setdefault(" ".join([name, *words]), defaultdict(list))
-            continue
-        event = Event(f"{kind} {name}", dict(word.split("=", 1) for word in words))
-        streams[f"{adapter} {stream_of(event)}"].append(event)
+            section = " ".join([name, *words])
+            streams = sections.setdefault(section, defaultdict(list))
+        # An "hwrm" line only sums up the "request" before it.
+        elif kind != "hwrm" and name not in PERIODIC:
+            event = Event(f"{kind} {name}", dict(word.split("=", 1) for word in words))
+            streams[f"{adapter} {stream_of(section, event)}"].append(event)
     return {name: settle(streams) for name, streams in sections.items()}
 
 
