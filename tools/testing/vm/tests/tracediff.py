@@ -6,6 +6,7 @@ section, lines whose order does not depend on timing form a stream, and streams 
 """
 
 import difflib
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,6 +16,8 @@ from pathlib import Path
 COUNTER_QUERIES = ("QUERY_ROCE_STATS", "QUERY_ROCE_STATS_EXT", "CFA_FLOW_STATS")
 # bnxt_en's own timers send these.
 PERIODIC = ("PORT_QSTATS", "PORT_QSTATS_EXT", "PORT_PHY_QCFG")
+# Here both adapters get doorbells at once, so chance decides which region is numbered first.
+RACING = ("user mirror_flow",)
 
 
 @dataclass(frozen=True)
@@ -121,6 +124,8 @@ def read(path: Path) -> dict[str, Streams]:
     streams: Streams = defaultdict(list)
     section = ""
     for line in path.read_text().splitlines():
+        if section in RACING:
+            line = re.sub(r"(mr[AB])\d+", r"\1", line)
         adapter, kind, name, *words = line.split()
         if kind == "mark":
             section = " ".join([name, *words])
