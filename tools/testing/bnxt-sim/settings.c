@@ -44,6 +44,7 @@ static const struct {
 	[SET_EARLY_LIMITS] = { "early_limits", 1, .p4 = 1, .p5 = 1, .p7 = 1 },
 	[SET_COMMAND_MS] = { "command_ms", 60000 },
 	[SET_CAPS_CHANGE] = { "caps_change", 1 },
+	[SET_SHAPERS] = { "shapers", 1, .p4 = 1, .p5 = 1, .p7 = 1 },
 };
 
 void settings_init(struct nic *nic)

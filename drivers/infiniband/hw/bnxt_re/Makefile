@@ -8,10 +8,9 @@ ccflags-y += -I$(src)
 
 bnxt_re-y += main.o lifecycle.o order.o pci_reset.o restart.o stages.o trace.o
 
-bnxt_re-y += ib_verbs/exposure.o ib_verbs/reserve.o
-
-bnxt_re-y += $(addprefix ib_verbs/, ah.o context.o cq.o device.o events.o fatal.o \
-	flow.o gid.o gsi.o gsi_upkeep.o ioctl.o mr.o pd.o qp.o qp_modify.o srq.o)
+bnxt_re-y += $(addprefix ib_verbs/, ah.o context.o cq.o device.o events.o \
+	exposure.o fatal.o flow.o gid.o gsi.o gsi_upkeep.o ioctl.o mr.o pd.o qp.o \
+	qp_modify.o reserve.o srq.o)
 
 bnxt_re-y += $(addprefix hw_counters/, counters.o pma.o sampler.o table.o)
 

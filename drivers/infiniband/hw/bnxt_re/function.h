@@ -31,6 +31,7 @@ struct bnxt_re_aux {
 
 	/* These use @rdev during a suspend or after it, so a stop flushes them. */
 	struct work_struct past_reset_work;
+	struct work_struct rearm_work;
 	struct work_struct overdue_work;
 	struct work_struct stop_qps_work;
 

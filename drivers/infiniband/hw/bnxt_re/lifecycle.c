@@ -22,11 +22,19 @@
 
 static struct bnxt_ulp_ops ulp_ops;
 
+/* P4's QP1 keeps each address handle's traffic class until the port is given one by hand. */
+static bool qp1_follows_port(struct bnxt_re_aux *aux)
+{
+	guard(mutex)(&aux->settings_lock);
+	return bnxt_re_owns_cc(&aux->rdev->hw.caps) ||
+	       (le32_to_cpu(aux->cc_settings.base.mask) & (BNXT_RE_CC_DSCP | BNXT_RE_CC_ECN));
+}
+
 static void dcb_work(struct work_struct *work)
 {
 	struct bnxt_re_aux *aux = container_of(work, struct bnxt_re_aux, dcb_work.work);
 
-	if (!aux->rdev || !bnxt_re_owns_cc(&aux->rdev->hw.caps))
+	if (!aux->rdev || !qp1_follows_port(aux))
 		return;
 	bnxt_re_gsi_follow_dscp(aux->rdev);
 	bnxt_re_compat_poll_dcb(aux->wq, &aux->dcb_work);
@@ -61,6 +69,8 @@ static void stop_device(struct bnxt_re_aux *aux)
 		bnxt_re_dev_down(rdev);
 		scoped_guard(spinlock, &aux->lock)
 			aux->rdev = NULL;
+		wake_up_all(&aux->changed);
+		flush_work(&aux->rearm_work);
 		flush_work(&aux->past_reset_work);
 		flush_work(&aux->stop_qps_work);
 		flush_work(&aux->overdue_work);
@@ -288,10 +298,14 @@ static void en_irq_restart(void *handle, struct bnxt_msix_entry *entries)
 {
 	struct bnxt_re_aux *aux = handle;
 
-	if (entries)
-		bnxt_re_vectors_restart(&aux->adapter, entries);
-	else
+	if (!entries) {
 		pci_err(aux->adapter.pdev, "RoCE: bnxt_en has no interrupts to give back\n");
+		return;
+	}
+	bnxt_re_vectors_restart(&aux->adapter, entries);
+	scoped_guard(spinlock, &aux->lock)
+		if (aux->rdev)
+			queue_work(system_long_wq, &aux->rearm_work);
 }
 
 BNXT_RE_COMPAT_CALLBACKS(en_event, en_irq_stop)
@@ -306,6 +320,22 @@ static struct bnxt_re_dev *device_of(struct bnxt_re_aux *aux)
 {
 	guard(spinlock)(&aux->lock);
 	return aux->rdev;
+}
+
+/* Rings that a reset may have voided stay unarmed, as their IDs may be Ethernet's by now. */
+static void rearm_work(struct work_struct *work)
+{
+	struct bnxt_re_aux *aux = container_of(work, struct bnxt_re_aux, rearm_work);
+	struct bnxt_re_dev *rdev = device_of(aux);
+
+	if (!rdev)
+		return;
+	/* If there was a reset, a suspend follows. */
+	if (READ_ONCE(rdev->hw.maybe_reset) && !bnxt_re_rcfw_answers(&rdev->rcfw) &&
+	    wait_event_timeout(aux->changed, READ_ONCE(aux->suspended) || !device_of(aux),
+			       RESET_PATIENCE * HZ))
+		return;
+	bnxt_re_vectors_rearm(&aux->adapter);
 }
 
 /* Without interrupts, kernel consumers would wait for their completions for ever. */
@@ -428,6 +458,7 @@ void bnxt_re_lifecycle_init(struct bnxt_re_aux *aux)
 	init_waitqueue_head(&aux->changed);
 	INIT_WORK(&aux->reconcile_work, reconcile);
 	INIT_WORK(&aux->past_reset_work, check_for_past_reset);
+	INIT_WORK(&aux->rearm_work, rearm_work);
 	INIT_WORK(&aux->overdue_work, overdue_work);
 	INIT_WORK(&aux->stop_qps_work, stop_qps_work);
 	INIT_DELAYED_WORK(&aux->dcb_work, dcb_work);

@@ -194,7 +194,7 @@ bool do_modify_qp(struct command *cmd)
 	apply(qp, req);
 	if (req->mask2 & BNXT_RE_MOD2_RATE_LIMIT) {
 		qp->rate_limit = req->rate_limit;
-		cmd->reply.shaper = !!req->rate_limit;
+		cmd->reply.shaper = req->rate_limit && cmd->roce->nic->setting[SET_SHAPERS];
 		tally(cmd->roce, last_rate_limit) = req->rate_limit;
 	}
 	if (moves)

@@ -120,8 +120,8 @@ static int qp_show(struct seq_file *s, void *unused)
 	show_line(s, "mtu", max(ib_mtu_enum_to_int(attr->path_mtu), 0));
 	show_line(s, "timeout", attr->timeout);
 	show_line(s, "remote QPN", attr->dest_qp_num);
-	show_line(s, "shaper allocated", !!attr->rate_limit);
-	seq_printf(s, "%-24s: %u kbps\n", "rate limit", attr->rate_limit);
+	show_line(s, "shaper allocated", qp->has_shaper);
+	seq_printf(s, "%-24s: %u kbps\n", "rate limit", qp->has_shaper ? attr->rate_limit : 0);
 	seq_printf(s, "%-24s: %pI6c\n", "remote GID", attr->ah_attr.grh.dgid.raw);
 	mutex_unlock(&qp->modify_lock);
 

@@ -58,7 +58,8 @@ struct bnxt_re_creqe {
 		};
 		struct {
 			u8 push_state;
-			u8 shaper;	/* MODIFY_QP: bit 0, a rate limiter was found */
+			u8 shaper;	/* MODIFY_QP */
+#define BNXT_RE_SHAPER_FOUND		BIT(0)
 		};
 	};
 	__le16 notifications;		/* DESTROY_CQ: how many were ever sent */

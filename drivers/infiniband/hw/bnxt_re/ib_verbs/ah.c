@@ -2,6 +2,15 @@
 /* Address handles. Each is a firmware object, which callers may want without sleeping. */
 #include "verbs.h"
 
+/* There is a @ticket if firmware may still have the handle. */
+static void release_ah(struct bnxt_re_ah *ah, struct bnxt_re_gid *gid, u32 ticket)
+{
+	struct bnxt_re_dev *rdev = to_bnxt_re_dev(ah->ibah.device);
+
+	bnxt_re_gid_put_after(rdev, gid, bnxt_re_pd_taint(ah->ibah.pd, ticket));
+	bnxt_re_gauge_down(&rdev->hw, BNXT_RE_GAUGE_AH);
+}
+
 /* @ah has its device, PD, attributes and network type. It takes over a reference to @gid. */
 int bnxt_re_ah_create(struct bnxt_re_ah *ah, struct bnxt_re_gid *gid, bool atomic)
 {
@@ -24,16 +33,20 @@ int bnxt_re_ah_create(struct bnxt_re_ah *ah, struct bnxt_re_gid *gid, bool atomi
 
 	memcpy(cmd.dgid, grh->dgid.raw, sizeof(cmd.dgid));
 	memcpy(cmd.dmac, ah->attr.roce.dmac, sizeof(cmd.dmac));
+	err = bnxt_re_gauge_claim(&rdev->hw, BNXT_RE_GAUGE_AH, rdev->hw.caps.max_ahs, ah->user);
+	if (err) {
+		bnxt_re_gid_put(rdev, gid);
+		return err;
+	}
 	err = bnxt_re_exec(&rdev->rcfw, &call);
 	if (err) {
-		bnxt_re_pd_taint(ah->ibah.pd, bnxt_re_cmd_unsure(err));
-		bnxt_re_gid_put(rdev, gid);
+		release_ah(ah, gid, call.ticket);
 		return err;
 	}
 
 	ah->id = le32_to_cpu(call.reply.id);
 	ah->gid = gid;
-	bnxt_re_gauge_up(&rdev->hw, BNXT_RE_GAUGE_AH);
+	bnxt_re_gauge_mark(&rdev->hw, BNXT_RE_GAUGE_AH);
 	return 0;
 }
 
@@ -54,6 +67,7 @@ int bnxt_re_create_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init, struct
 	ah->attr = *init->ah_attr;
 	/* The reference is the core's, and a query must not hand it out. */
 	ah->attr.grh.sgid_attr = NULL;
+	ah->user = udata;
 	ah->network = bnxt_re_gid_network(sgid);
 	err = bnxt_re_ah_create(ah, gid, !(init->flags & RDMA_CREATE_AH_SLEEPABLE));
 	if (!err && udata) {
@@ -73,16 +87,10 @@ int bnxt_re_query_ah(struct ib_ah *ibah, struct rdma_ah_attr *attr)
 
 int bnxt_re_destroy_ah(struct ib_ah *ibah, u32 flags)
 {
-	struct bnxt_re_dev *rdev = to_bnxt_re_dev(ibah->device);
-	struct bnxt_re_cmd_id cmd = {
-		.hdr.opcode = BNXT_RE_OP_DESTROY_AH,
-		.id = cpu_to_le32(to_bnxt_re_ah(ibah)->id),
-	};
-	struct bnxt_re_call call = BNXT_RE_CALL(cmd);
+	struct bnxt_re_ah *ah = to_bnxt_re_ah(ibah);
+	struct bnxt_re_fw_object object = { .destroy = BNXT_RE_OP_DESTROY_AH, .id = ah->id };
 
-	call.atomic = !(flags & RDMA_DESTROY_AH_SLEEPABLE);
-	bnxt_re_pd_taint(ibah->pd, bnxt_re_exec_destroy(&rdev->rcfw, &call));
-	bnxt_re_gid_put(rdev, to_bnxt_re_ah(ibah)->gid);
-	bnxt_re_gauge_down(&rdev->hw, BNXT_RE_GAUGE_AH);
+	release_ah(ah, ah->gid, bnxt_re_destroy_object(&to_bnxt_re_dev(ibah->device)->rcfw, object,
+						       !(flags & RDMA_DESTROY_AH_SLEEPABLE)));
 	return 0;
 }

@@ -69,8 +69,10 @@ static bool is_refusal(int err)
 
 static int exec(struct bnxt_re_dev *rdev, struct bnxt_re_call *call)
 {
-	int err = bnxt_re_exec(&rdev->rcfw, call);
+	int err;
 
+	call->brief = true;
+	err = bnxt_re_exec(&rdev->rcfw, call);
 	if (bnxt_re_cmd_unsure(err))
 		WRITE_ONCE(rdev->gids.slow, true);
 	return err;
@@ -338,6 +340,20 @@ void bnxt_re_gid_put(struct bnxt_re_dev *rdev, struct bnxt_re_gid *entry)
 {
 	if (!IS_ERR_OR_NULL(entry) && atomic_dec_and_test(&entry->users))
 		tidy_after(rdev, 0);
+}
+
+static void put_for_leftover(struct bnxt_re_rcfw *rcfw, void *entry)
+{
+	bnxt_re_gid_put(container_of(rcfw, struct bnxt_re_dev, rcfw), entry);
+}
+
+/* For an object that is given up: with a @ticket, firmware may still have it send from @entry. */
+void bnxt_re_gid_put_after(struct bnxt_re_dev *rdev, struct bnxt_re_gid *entry, u32 ticket)
+{
+	if (unlikely(ticket))
+		bnxt_re_leftover_keep_ref(&rdev->rcfw, ticket, put_for_leftover, entry);
+	else
+		bnxt_re_gid_put(rdev, entry);
 }
 
 static struct bnxt_re_gid *get_link_local(struct bnxt_re_dev *rdev, u64 prefix, u16 stats_ctx)

@@ -14,6 +14,7 @@ struct bnxt_re_gid *bnxt_re_gid_get(const struct ib_gid_attr *attr);
 struct bnxt_re_gid *bnxt_re_gid_get_first(struct bnxt_re_dev *rdev);
 struct bnxt_re_gid *bnxt_re_gid_get_mirror(struct bnxt_re_dev *rdev);
 void bnxt_re_gid_put(struct bnxt_re_dev *rdev, struct bnxt_re_gid *gid);
+void bnxt_re_gid_put_after(struct bnxt_re_dev *rdev, struct bnxt_re_gid *gid, u32 ticket);
 u16 bnxt_re_default_gid_id(struct bnxt_re_dev *rdev);
 enum bnxt_re_network bnxt_re_gid_network(const struct ib_gid_attr *attr);
 

@@ -80,8 +80,11 @@ int bnxt_re_gsi_renew_ah(struct bnxt_re_qp *qp1)
 
 static void free_gsi(struct bnxt_re_gsi *gsi, bool in_use)
 {
-	bnxt_re_mem_put(gsi->hw, gsi->headers, in_use);
-	bnxt_re_mem_put(gsi->hw, gsi->buffers, in_use);
+	/* QP1 goes only with its device, so firmware is about to be stopped anyway. */
+	u32 ticket = in_use ? BNXT_RE_UNTIL_STOP : BNXT_RE_UNUSED;
+
+	bnxt_re_mem_put(gsi->hw, gsi->headers, ticket);
+	bnxt_re_mem_put(gsi->hw, gsi->buffers, ticket);
 	kvfree(gsi->frames);
 	kfree(gsi);
 }
@@ -198,7 +201,7 @@ void bnxt_re_gsi_destroy(struct bnxt_re_qp *qp1)
 	in_use = bnxt_re_qp_destroy(qp1);
 	if (gsi) {
 		destroy_relay_ah(gsi->ah);
-		in_use |= bnxt_re_qp_destroy(&gsi->relay);
+		in_use = bnxt_re_qp_destroy(&gsi->relay) || in_use;
 		free_gsi(gsi, in_use);
 	}
 	bnxt_re_gid_put(rdev, gid);

@@ -260,7 +260,7 @@ static void release(struct bnxt_re_dev *rdev, struct bnxt_re_qp *qp, u32 ticket)
 	bnxt_re_mem_put(&rdev->hw, qp->reads_mem, ticket);
 	bnxt_re_wq_free(&qp->sq);
 	bnxt_re_wq_free(&qp->rq);
-	bnxt_re_gid_put(rdev, qp->gid);
+	bnxt_re_gid_put_after(rdev, qp->gid, ticket);
 	if (qp->doorbell)
 		atomic_dec(&qp->doorbell->qps);
 }

@@ -102,6 +102,11 @@ static int check(struct bnxt_re_dev *rdev, const struct bnxt_re_qp *qp, const st
 	/* Firmware has no event to say that a send queue has drained. */
 	if (attr->qp_state == IB_QPS_SQD)
 		return -EOPNOTSUPP;
+	/* A key that firmware has yet to revoke would work again through this QP. */
+	if (!qp->user && is_step(change, IB_QPS_RESET, IB_QPS_INIT) &&
+	    bnxt_re_leftovers_have_number(&rdev->rcfw, BNXT_RE_NUMBER_EXPOSED_PD,
+					  to_bnxt_re_pd(qp->ibqp.pd)->id))
+		return -EBUSY;
 	if (attr->pkey_index || attr->max_dest_rd_atomic > caps->max_reads ||
 	    attr->dest_qp_num > BNXT_RE_QPN_MASK)
 		return -EINVAL;
@@ -257,6 +262,8 @@ static void encode(const struct bnxt_re_caps *caps, const struct change *c,
 static int send(struct bnxt_re_qp *qp, struct bnxt_re_cmd_modify_qp *cmd)
 {
 	const struct bnxt_re_qp_layout *layout = &qp->layout;
+	struct bnxt_re_call call = BNXT_RE_CALL(*cmd);
+	int err;
 
 	cmd->hdr.opcode = BNXT_RE_OP_MODIFY_QP;
 	cmd->id = cpu_to_le32(qp->ibqp.qp_num);
@@ -265,7 +272,10 @@ static int send(struct bnxt_re_qp *qp, struct bnxt_re_cmd_modify_qp *cmd)
 	cmd->path.rq_slots = cpu_to_le32(layout->rq.slots);
 	cmd->path.rq_sges = cpu_to_le16(layout->rq.max_sge);
 	cmd->path.inline_bytes = cpu_to_le32(layout->max_inline);
-	return bnxt_re_exec(&to_bnxt_re_dev(qp->ibqp.device)->rcfw, &BNXT_RE_CALL(*cmd));
+	err = bnxt_re_exec(&to_bnxt_re_dev(qp->ibqp.device)->rcfw, &call);
+	if (!err && (cmd->mask2 & cpu_to_le32(BNXT_RE_MOD2_RATE_LIMIT)))
+		qp->has_shaper = call.reply.shaper & BNXT_RE_SHAPER_FOUND;
+	return err;
 }
 
 static void enter_error(struct bnxt_re_qp *qp, bool firmware_will_report)
@@ -284,6 +294,7 @@ static void commit(struct bnxt_re_qp *qp, const struct change *change)
 	qp->network = change->network;
 	if (change->attr.qp_state == IB_QPS_RESET) {
 		bnxt_re_qp_rewind(qp);
+		qp->has_shaper = false;
 		/* Other types have a GID for life, or none. */
 		if (qp->type == BNXT_RE_QP_RC)
 			set_source(qp, NULL);
@@ -332,6 +343,8 @@ static int modify(struct bnxt_re_qp *qp, const struct ib_qp_attr *attr, int mask
 	 */
 	if (err)
 		err = send(qp, &cmd);
+	if (err && bnxt_re_qp_exposes_memory(qp))
+		bnxt_re_halt(rdev, "firmware won't stop a kernel consumer's QP");
 
 	commit(qp, &change);
 	if (change.attr.qp_state == IB_QPS_ERR)

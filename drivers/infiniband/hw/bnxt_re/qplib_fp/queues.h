@@ -92,8 +92,6 @@ struct bnxt_re_fence {
 struct bnxt_re_pd {
 	struct ib_pd ibpd;
 	u32 id;
-	/* Firmware still has an object in it, so the ID must not be used again. */
-	bool tainted;
 	struct bnxt_re_fence fence;
 };
 
@@ -123,6 +121,7 @@ struct bnxt_re_gid {
 struct bnxt_re_ah {
 	struct ib_ah ibah;
 	u32 id;
+	bool user;
 	enum bnxt_re_network network;
 	struct rdma_ah_attr attr;
 	struct bnxt_re_gid *gid;	/* holds a reference */
@@ -179,6 +178,7 @@ struct bnxt_re_qp {
 	struct mutex modify_lock;	/* guards @attr and @network */
 	struct ib_qp_attr attr;		/* what has been set */
 	enum bnxt_re_network network;
+	bool has_shaper;		/* firmware found one for its rate limit */
 	bool failed;			/* in the error state, whatever @attr says */
 	struct work_struct work;	/* flushes, notifies and raises events */
 	unsigned long todo;

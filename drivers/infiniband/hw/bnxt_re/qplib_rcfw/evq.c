@@ -189,9 +189,20 @@ void bnxt_re_vectors_restart(struct bnxt_re_adapter *adapter, const struct bnxt_
 	copy_vectors(adapter, entry);
 	vectors->usable = true;
 	for (int i = 0; i < BNXT_MAX_ROCE_MSIX; i++)
-		if (vectors->ring[i])
+		if (vectors->ring[i] && !READ_ONCE(vectors->ring[i]->hw->maybe_reset))
 			start_irq(vectors->ring[i]);
 	atomic64_inc(&adapter->tally[BNXT_RE_TALLY_IRQ_STARTED]);
+}
+
+/* For the rings that a restart has passed over */
+void bnxt_re_vectors_rearm(struct bnxt_re_adapter *adapter)
+{
+	struct bnxt_re_vectors *vectors = &adapter->vectors;
+
+	guard(mutex)(&vectors->lock);
+	for (int i = 0; i < BNXT_MAX_ROCE_MSIX; i++)
+		if (vectors->ring[i])
+			start_irq(vectors->ring[i]);
 }
 
 /* Frees every interrupt for good. The rings' function is marked detached or overdue already. */

@@ -40,7 +40,7 @@ static void free_sender(void *data)
 	struct sender *s = data;
 
 	bnxt_re_wq_free(&s->qp.sq);
-	bnxt_re_mem_put(&s->hw, s->qp.sq_mem, false);
+	bnxt_re_mem_put(&s->hw, s->qp.sq_mem, BNXT_RE_UNUSED);
 }
 
 static struct sender *new_sender(struct kunit *test, u32 mtu, u32 psn)

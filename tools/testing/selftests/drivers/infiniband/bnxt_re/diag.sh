@@ -154,6 +154,23 @@ test_objects() {
 		"$(jq -sc 'map(map(.data | length) | unique)' "$SCRATCH/raw")" "$sizes"
 }
 
+# Firmware may accept a rate limit and yet have no shaper left for it.
+test_shaper() {
+	local found
+
+	need_model
+	find_debugfs
+	export HERE SCRATCH
+	defer nicctl "$DEV" set shapers 1
+	for found in 0 1; do
+		nicctl "$DEV" set shapers $found
+		# shellcheck disable=SC2016
+		HOLD='cp "$HERE/QPs/$QPN" "$SCRATCH/qp"' client hold_limited
+		expect_match "the QP's file" "$(<"$SCRATCH/qp")" \
+			"shaper allocated +: $found.rate limit +: $((found * 1000000)) kbps"
+	done
+}
+
 # Netlink holds a lock of the core while the driver reads a context. Only the first read waits.
 test_silent_contexts() {
 	local start bound
@@ -367,4 +384,4 @@ test_tracepoints() {
 }
 
 run_tests identity objects qp_error_line cq_error_line function_errors cc_input coalescing \
-	tracepoints settings_survive_reset silent_contexts
+	tracepoints settings_survive_reset shaper silent_contexts

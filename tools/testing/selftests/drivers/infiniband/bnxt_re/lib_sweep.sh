@@ -62,22 +62,23 @@ work_mirror() {
 	run_case mirror_flow
 }
 
-# Firmware then has a GID whose ID nobody knows, and refuses it again until it is reset.
+# Firmware then has a GID whose ID nobody knows. That takes a restart, which sweeps turn off.
 loses_gid() {
 	[[ ${PLANNED:-} == "ADD_GID lose" ]]
 }
 
+# After any other fault, the address gets both of its GIDs in the end.
 work_gid() {
 	local address=198.51.100.$((1 + ADDRESSES++ % 250)) status=0
 
 	ip address add "$address/32" dev "$NETDEV" || fail "cannot add an address"
-	# The core tries RoCE v1 first, so this one is a second chance.
 	if loses_gid; then
 		wait_until logged "unable to add gid"
+		gid_index "$DEV" "$(ipv4_gid "$address")" 1 >/dev/null || status=1
 	else
-		wait_until gid_index "$DEV" "$(ipv4_gid "$address")" >/dev/null
+		wait_until gid_index "$DEV" "$(ipv4_gid "$address")" 1 >/dev/null
+		wait_until gid_index "$DEV" "$(ipv4_gid "$address")" 2 >/dev/null
 	fi
-	gid_index "$DEV" "$(ipv4_gid "$address")" 1 >/dev/null || status=1
 	ip address delete "$address/32" dev "$NETDEV" || fail "cannot delete an address"
 	wait_until lacks_gid "$(ipv4_gid "$address")"
 	return $status

@@ -105,6 +105,7 @@ is_for_fence() {
 # second query of the congestion settings.
 should_pass() {
 	[[ $FAULT == duplicate || $OPCODE == @($DESTROYS) || $1 == counters ||
+	   ($1 == gid && $FAULT != lose) ||
 	   $OPCODE:$NTH == @(MODIFY_QP:3|ROCE_MIRROR_CFG:1|QUERY_ROCE_CC:1) ]] || is_for_fence
 }
 

@@ -5,7 +5,7 @@
 
 #include "../verbs.h"
 
-extern const struct test_case kernel_cases[], completion_cases[];
+extern const struct test_case kernel_cases[], completion_cases[], exposure_cases[];
 
 struct ib_device *device_get(const char *name);
 struct ib_mr *mr_new(struct side *side, u32 max_pages);

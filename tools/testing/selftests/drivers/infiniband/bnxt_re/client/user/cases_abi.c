@@ -241,6 +241,19 @@ static void test_rate_limit(void)
 	require(limit_rate(pair(.ud = true), caps.qp_rate_limit_max), "a UD QP was limited");
 }
 
+/* Runs $HOLD while the QP $QPN has a rate limit. */
+static void test_hold_limited(void)
+{
+	struct end *end = pair();
+	char qpn[16];
+
+	need_context_flag(BNXT_RE_UCNTX_CMASK_QP_RATE_LIMIT_ENABLED, "rate limits");
+	must(limit_rate(end, 1000000));
+	snprintf(qpn, sizeof(qpn), "%#x", end->qp->qp_num);
+	setenv("QPN", qpn, 1);
+	require(getenv("HOLD") && !system(getenv("HOLD")), "$HOLD failed");
+}
+
 static int create_flow(struct end *end, enum ibv_flow_attr_type type, u32 flags, u32 *handle)
 {
 	struct ib_uverbs_create_flow create = {
@@ -369,6 +382,7 @@ const struct test_case abi_cases[] = {
 	BY_NAME(reserved_key_refused),
 	BY_NAME(reserved_key_granted),
 	CASE(rate_limit),
+	BY_NAME(hold_limited),
 	CASE(mirror_flow),
 	CASE(unsupported_qp_type),
 	{}
