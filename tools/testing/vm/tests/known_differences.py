@@ -72,9 +72,12 @@ def vectors(d: Difference) -> bool:
 
 @known
 def queries_at_load(d: Difference) -> bool:
-    return d.section == "load" and (
-        only_stock(d, "command QUERY_ROCE_CC") or
-        only_ours(d, "command QUERY_ROCE_STATS", "command QUERY_ROCE_STATS_EXT"))
+    return d.section == "load" and only_stock(d, "command QUERY_ROCE_CC")
+
+
+@known
+def sampled_counters(d: Difference) -> bool:
+    return only_ours(d, "command QUERY_ROCE_STATS", "command QUERY_ROCE_STATS_EXT")
 
 
 @known
@@ -199,7 +202,7 @@ def relay_qp(d: Difference) -> bool:
     if field(d, "command MODIFY_QP", "mask"):
         stock, ours = d.values()
         return not (stock ^ ours) & ~MODIFY_PKEY_AND_QKEY
-    return (field(d, "command CREATE_QP", "sq_size", "sq_sges") and
+    return (field(d, "command CREATE_QP", "flags", "sq_size", "sq_sges") and
             d.event.number("type") == QP_TYPE_UD or
             field(d, "command MODIFY_QP", "pkey", "qkey", "path.mtu", "path.sq_slots",
                   "path.sq_sges"))
