@@ -50,6 +50,7 @@ struct bnxt_re_dev {
 	bool qp1_started;		/* the MAD layer has brought it to RTS */
 	u8 qp1_dscp;			/* as firmware has it */
 	u8 port_dscp;
+	s16 port_tos;			/* for P4; -1 until it is set by hand */
 	u8 qp1_failures;		/* of the upkeep, in a row */
 	struct delayed_work qp1_upkeep;
 

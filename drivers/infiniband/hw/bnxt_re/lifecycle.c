@@ -349,7 +349,7 @@ static void stop_qps_work(struct work_struct *work)
 
 /*
  * A stop that is overdue goes on sending commands, as bnxt_en may put its reset off, or call it
- * off, while there are VFs. This watches for the reset, and ends the stop's use of the adapter then.
+ * off, while there are VFs. This watches for the reset, and then ends its use of the adapter.
  */
 static void overdue_work(struct work_struct *work)
 {

@@ -125,7 +125,7 @@ static int bnxt_re_probe(struct auxiliary_device *adev, const struct auxiliary_d
 
 	/* Stay bound whatever comes of it, as there will be other chances. */
 	bnxt_re_want_start(aux);
-	/* Whoever binds a function expects its device. While we load, all adapters start at once. */
+	/* Whoever binds a function expects its device. While we load, all start at once. */
 	if (READ_ONCE(loaded))
 		bnxt_re_settle(aux);
 	return 0;

@@ -294,6 +294,7 @@ struct bnxt_re_dev *bnxt_re_dev_alloc(struct bnxt_re_aux *aux)
 void bnxt_re_dev_free(struct bnxt_re_dev *rdev)
 {
 	flush_work(&rdev->fatal_work);
+	disable_delayed_work_sync(&rdev->qp1_upkeep);
 	ida_destroy(&rdev->pds);
 	ib_dealloc_device(&rdev->ibdev);
 }

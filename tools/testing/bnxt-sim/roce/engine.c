@@ -230,8 +230,9 @@ const struct control_command roce_commands[] = {
 	{ "cmd", "OPCODE|any " PLAN_USAGE
 	  "|duplicate|delay MS|taken|ones|zeros [after N] [times N]", mailbox_fault_control },
 	{ "event", "function CODE | hwrm | doorbell-queue", mailbox_event_control },
-	{ "garbage", "cqe|failure|overlong|skip|frame|qp1|qp1-send|qp1-cq|relay|notification|event"
-	  " COUNT", garbage_control },
+	{ "garbage",
+	  "cqe|failure|overlong|skip|frame|qp1|qp1-send|qp1-cq|relay|notification|event COUNT",
+	  garbage_control },
 	{ "mark", "TEXT", trace_mark_control },
 	{}
 };

@@ -175,4 +175,5 @@ void bnxt_re_events_init(struct bnxt_re_dev *rdev)
 	spin_lock_init(&rdev->event_lock);
 	INIT_WORK(&rdev->fatal_work, bnxt_re_fatal_work);
 	INIT_DELAYED_WORK(&rdev->qp1_upkeep, bnxt_re_gsi_upkeep);
+	rdev->port_tos = -1;
 }

@@ -80,7 +80,7 @@ int bnxt_re_gsi_renew_ah(struct bnxt_re_qp *qp1)
 
 static void free_gsi(struct bnxt_re_gsi *gsi, bool in_use)
 {
-	/* QP1 goes only with its device, so firmware is about to be stopped anyway. */
+	/* Two QPs share these, so no one destroy would free them. */
 	u32 ticket = in_use ? BNXT_RE_UNTIL_STOP : BNXT_RE_UNUSED;
 
 	bnxt_re_mem_put(gsi->hw, gsi->headers, ticket);
@@ -98,7 +98,7 @@ static int create_relay(struct bnxt_re_qp *qp1, const struct ib_qp_init_attr *in
 	if (!gsi)
 		return -ENOMEM;
 	gsi->hw = qp1->sq.cq->hw;
-	gsi->tos = -1;
+	gsi->tos = to_bnxt_re_dev(qp1->ibqp.device)->port_tos;
 	gsi->frames = kvcalloc(receives, sizeof(*gsi->frames), GFP_KERNEL);
 	gsi->headers = bnxt_re_mem_alloc(gsi->hw, sends * BNXT_RE_GSI_HEADER_SIZE,
 					 BNXT_RE_MEM_BUFFERS);
@@ -143,7 +143,10 @@ int bnxt_re_gsi_create(struct bnxt_re_qp *qp1, struct ib_qp_init_attr *init)
 		bnxt_re_qp_destroy(qp1);
 		return err;
 	}
+	/* The MAD layer makes a new one whenever the device changes its namespace. */
 	rdev->qp1 = qp1;
+	rdev->qp1_dscp = 0;
+	rdev->qp1_failures = 0;
 	WRITE_ONCE(qp1->sq.cq->serves_qp1, true);
 	WRITE_ONCE(qp1->rq.cq->serves_qp1, true);
 	return 0;
@@ -191,7 +194,6 @@ void bnxt_re_gsi_destroy(struct bnxt_re_qp *qp1)
 
 	WRITE_ONCE(qp1->sq.cq->serves_qp1, false);
 	WRITE_ONCE(qp1->rq.cq->serves_qp1, false);
-	disable_delayed_work_sync(&rdev->qp1_upkeep);
 
 	guard(mutex)(&rdev->qp1_lock);
 	rdev->qp1 = NULL;

@@ -56,18 +56,28 @@ static int reopen(struct bnxt_re_dev *rdev)
 				 FLUSH_TIMEOUT_US, false, rdev->qp1);
 }
 
+/* Even if firmware hasn't stopped QP1, as the MAD layer can't let go of a port without them. */
+static void release_sends(struct bnxt_re_qp *qp1)
+{
+	if (!READ_ONCE(qp1->sends_held))
+		return;
+	WRITE_ONCE(qp1->sends_held, false);
+	bnxt_re_qp_fail(qp1);
+}
+
 /* Every try starts from RESET, so it doesn't matter how far the last one got. */
 static int repair(struct bnxt_re_dev *rdev)
 {
 	struct bnxt_re_qp *qp1 = rdev->qp1;
 	int err;
 
-	bnxt_re_qp_fail(qp1);
+	bnxt_re_qp_abort(qp1);
 	if (qp1->gsi)
 		bnxt_re_qp_fail(&qp1->gsi->relay);
 	rdev->qp1_dscp = 0;
 
 	err = move_both(rdev, IB_QPS_RESET) ?: bnxt_re_qp1_requeue(qp1);
+	release_sends(qp1);
 	if (!err && has_old_mac(rdev) && !is_going(rdev))
 		err = bnxt_re_gsi_renew_ah(qp1);
 	return err ?: move_both(rdev, IB_QPS_INIT) ?: move_both(rdev, IB_QPS_RTR) ?:
@@ -107,8 +117,12 @@ void bnxt_re_gsi_upkeep(struct work_struct *work)
 	int err = 0;
 
 	guard(mutex)(&rdev->qp1_lock);
-	if (!rdev->qp1_started || is_going(rdev))
+	if (!rdev->qp1_started)
 		return;
+	if (is_going(rdev)) {
+		release_sends(rdev->qp1);
+		return;
+	}
 	if (has_failed(rdev->qp1) || has_old_mac(rdev)) {
 		err = repair(rdev);
 		if (!err)
@@ -143,14 +157,14 @@ void bnxt_re_gsi_follow_dscp(struct bnxt_re_dev *rdev)
 		return;
 
 	guard(mutex)(&rdev->qp1_lock);
-	if (!rdev->qp1)
-		return;
 	/* On P4 we write the headers, ECN bits and all. */
-	if (rdev->qp1->gsi) {
-		WRITE_ONCE(rdev->qp1->gsi->tos, info.base.tos);
+	if (rdev->hw.caps.raw_gsi) {
+		rdev->port_tos = info.base.tos;
+		if (rdev->qp1)
+			WRITE_ONCE(rdev->qp1->gsi->tos, rdev->port_tos);
 		return;
 	}
 	rdev->port_dscp = FIELD_GET(BNXT_RE_TOS_DSCP, info.base.tos);
-	if (update_dscp(rdev))
+	if (rdev->qp1_started && update_dscp(rdev))
 		bnxt_re_gsi_check(rdev);
 }

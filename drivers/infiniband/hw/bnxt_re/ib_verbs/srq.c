@@ -83,7 +83,7 @@ static int respond(struct bnxt_re_srq *srq, struct ib_udata *udata)
 	return bnxt_re_toggle_publish(&srq->source) ?: ib_respond_udata(udata, resp);
 }
 
-/* If firmware has @made the SRQ, it is destroyed there. Otherwise @ticket is what is known of it. */
+/* If firmware has @made the SRQ, it is destroyed there. Otherwise @ticket tells its fate. */
 static void destroy(struct bnxt_re_srq *srq, struct ib_udata *udata, bool made, u32 ticket)
 {
 	struct bnxt_re_dev *rdev = to_bnxt_re_dev(srq->ibsrq.device);

@@ -71,9 +71,12 @@ static inline u32 bnxt_re_pd_taint(struct ib_pd *ibpd, u32 ticket)
 /* Likewise a doorbell page, whose next owner could ring for a queue that is left. */
 static inline void bnxt_re_doorbell_taint(struct bnxt_re_mmap *doorbell, u32 ticket)
 {
-	if (unlikely(ticket) && doorbell)
-		bnxt_re_leftover_keep_number(&to_bnxt_re_dev(doorbell->entry.ucontext->device)->rcfw,
-					     ticket, BNXT_RE_NUMBER_DPI, doorbell->dpi);
+	if (unlikely(ticket) && doorbell) {
+		struct ib_device *ibdev = doorbell->entry.ucontext->device;
+
+		bnxt_re_leftover_keep_number(&to_bnxt_re_dev(ibdev)->rcfw, ticket,
+					     BNXT_RE_NUMBER_DPI, doorbell->dpi);
+	}
 }
 
 /* Returns BNXT_RE_UNUSED if the queue is gone, or else a ticket for what it uses. */

@@ -107,16 +107,22 @@ void bnxt_re_qp_fail(struct bnxt_re_qp *qp)
 /* Fails a QP that the chip takes for sound. Nothing is flushed until firmware has stopped it. */
 void bnxt_re_qp_abort(struct bnxt_re_qp *qp)
 {
-	if (bnxt_re_qp_is_gsi(qp))
+	if (READ_ONCE(qp->failed))
+		return;
+	if (bnxt_re_qp_is_gsi(qp)) {
+		WRITE_ONCE(qp->sends_held, qp->ibqp.qp_type == IB_QPT_GSI);
 		bnxt_re_qp_fail(qp);
-	else if (!READ_ONCE(qp->failed) && !test_and_set_bit(BNXT_RE_QP_DO_STOP, &qp->todo))
+	} else if (!test_and_set_bit(BNXT_RE_QP_DO_STOP, &qp->todo)) {
 		queue_work(qp->sq.cq->hw->adapter->event_wq, &qp->stall_work);
+	}
 }
 
 static void join(struct bnxt_re_wq *wq, struct bnxt_re_cq *cq)
 {
 	if (wq->cq != cq || READ_ONCE(wq->mode) != BNXT_RE_WQ_FLUSHING ||
 	    !list_empty(&wq->flush_node))
+		return;
+	if (READ_ONCE(wq->qp->sends_held) && !READ_ONCE(cq->dead))
 		return;
 	wq->flush_mark = bnxt_re_cq_written(cq);
 	list_add_tail(&wq->flush_node, &cq->flushing);

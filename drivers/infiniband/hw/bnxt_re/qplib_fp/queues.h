@@ -179,6 +179,7 @@ struct bnxt_re_qp {
 	struct ib_qp_attr attr;		/* what has been set */
 	enum bnxt_re_network network;
 	bool has_shaper;		/* firmware found one for its rate limit */
+	bool sends_held;		/* a failed QP1 whose sends the chip may still read */
 	bool failed;			/* in the error state, whatever @attr says */
 	struct work_struct work;	/* flushes, notifies and raises events */
 	unsigned long todo;

@@ -52,7 +52,7 @@ struct bnxt_re_rcfw {
 	struct list_head abandoned;	/* slots whose caller has left, likewise */
 	struct list_head spare_sides;
 	struct semaphore room;
-	/* Held while the core adds a client to the device, and with it locks that all devices share */
+	/* Held while the core adds a client to the device, under locks that all devices share */
 	struct rw_semaphore *core_lock;
 	struct work_struct health_work;
 	u32 prod;

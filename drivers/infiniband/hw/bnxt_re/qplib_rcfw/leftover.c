@@ -227,7 +227,7 @@ static bool is_past_grace(const struct bnxt_re_rcfw *rcfw, const struct leftover
 			  left->unanswered + bnxt_re_grace_time(rcfw));
 }
 
-/* Unless @now, an unanswered destroy gets its time first, so that it can't hit the ID's next use. */
+/* Unless @now, an unanswered destroy gets its time first, so as not to hit the ID's next use. */
 static bool begin_retry(struct bnxt_re_rcfw *rcfw, u32 ticket, bool now,
 			struct bnxt_re_fw_object *object)
 {

@@ -95,7 +95,7 @@ struct bnxt_re_hw {
 	bool detached;
 	/* bnxt_en could not wait for our stop, and may reset the function at any moment. */
 	bool overdue;
-	/* A reset may have voided our IDs unannounced. Firmware's next reply shows that none did. */
+	/* A reset may have voided our IDs unannounced. Any reply shows that none did. */
 	bool maybe_reset;
 	/* The adapter is known to touch none of our memory any more. */
 	bool halted;

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# A peer can't reach memory that a kernel consumer has been told it may free, whatever firmware does.
+# A peer can't reach memory that a kernel consumer may have freed, whatever firmware does.
 # The kernel client makes the peer try. This checks that the driver took the gentlest way.
 
 # shellcheck source=lib.sh

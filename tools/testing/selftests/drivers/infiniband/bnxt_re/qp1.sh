@@ -168,5 +168,36 @@ test_port_tos() {
 	QP1_TOS=$((26 << 2 | 2)) mads mad_tos
 }
 
+# Only a device in exclusive mode can move, and that mode can be set only without other namespaces.
+share_devices() {
+	ip netns delete pod
+	wait_until test -e "/sys/class/infiniband/$DEV"
+	wait_until rdma system set netns shared
+	restore_peer
+}
+
+restore_peer() {
+	ip netns add "$PEER_NS"
+	ip link set "$PEER_NETDEV" netns "$PEER_NS"
+	in_peer ip link set lo up
+	in_peer ip address add "$PEER_ADDR/24" dev "$PEER_NETDEV"
+	in_peer ip link set "$PEER_NETDEV" up
+}
+
+# The MAD layer makes a new QP1 at each move.
+test_after_move() {
+	need_model
+	begin
+	in_peer ip link set "$PEER_NETDEV" netns 1
+	ip netns delete "$PEER_NS"
+	wait_until rdma system set netns exclusive
+	ip netns add pod
+	rdma dev set "$DEV" netns pod
+	share_devices
+	wait_until find_devices
+	mads mad_too_long
+	expect_service
+}
+
 run_tests too_long burst failure send_failure connect_during_repair refused_repair relay_failure \
-	foreign_frames new_mac cq_failure hopeless_repair port_tos
+	foreign_frames new_mac cq_failure hopeless_repair port_tos after_move

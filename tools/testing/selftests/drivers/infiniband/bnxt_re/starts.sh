@@ -69,7 +69,8 @@ test_unbind_while_loading() {
 	peer=$(cd "/sys/class/infiniband/$PEER_DEV/device" && echo bnxt_en.rdma.*)
 	defer reload_driver
 	unload_driver
-	nicctl "$NETDEV" cmd INITIALIZE_FW delay 4000 , "$PEER_NETDEV" cmd DEINITIALIZE_FW delay 5000
+	nicctl "$NETDEV" cmd INITIALIZE_FW delay 4000 , \
+		"$PEER_NETDEV" cmd DEINITIALIZE_FW delay 5000
 	modprobe bnxt_re &
 	loader=$!
 	wait_until test -e "/sys/class/infiniband/$PEER_DEV"
@@ -93,18 +94,20 @@ reopen_after() {
 	client send
 }
 
+count_frees() {
+	echo "$(model_stat "$NETDEV" hwrm_RING_FREE),$(model_stat "$NETDEV" hwrm_STAT_CTX_FREE)"
+}
+
 # IDs from before the reset may be Ethernet's by now, so none may be freed.
 reset_unnoticed() {
 	model reset
 	"$@"
-	FREES=$(model_stat "$NETDEV" hwrm_RING_FREE),$(model_stat "$NETDEV" hwrm_STAT_CTX_FREE)
+	FREES=$(count_frees)
 }
 
 reset_while_down() {
 	reopen_after reset_unnoticed "$@"
-	expect_eq "the numbers of frees" \
-		"$(model_stat "$NETDEV" hwrm_RING_FREE),$(model_stat "$NETDEV" hwrm_STAT_CTX_FREE)" \
-		"$FREES"
+	expect_eq "the numbers of frees" "$(count_frees)" "$FREES"
 }
 
 test_reset_while_down() {

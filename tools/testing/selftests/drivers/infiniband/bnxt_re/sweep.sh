@@ -129,7 +129,8 @@ check_call() {
 		count_parked
 		[[ $OPCODE != CREATE_@(QP|CQ|SRQ) ]] ||
 			expect_gt "the number of parked buffers" "$PARKED" 0
-		[[ $OPCODE == ADD_GID ]] || "work_$1" || fail "the next call fails too: ${VERDICT:-}"
+		[[ $OPCODE == ADD_GID ]] || "work_$1" ||
+			fail "the next call fails too: ${VERDICT:-}"
 		work_stop
 		work_start
 	fi

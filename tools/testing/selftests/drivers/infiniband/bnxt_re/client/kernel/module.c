@@ -12,7 +12,9 @@
 
 #define MAX_MESSAGES	256	/* the list of cases must fit */
 
-const struct test_case *const own_cases[] = { kernel_cases, completion_cases, exposure_cases, NULL };
+const struct test_case *const own_cases[] = {
+	kernel_cases, completion_cases, exposure_cases, NULL
+};
 
 static DEFINE_KFIFO(messages, struct message, MAX_MESSAGES);
 static DEFINE_KFIFO(replies, struct reply, 2);
