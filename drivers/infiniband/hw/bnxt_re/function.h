@@ -25,6 +25,7 @@ struct bnxt_re_aux {
 	bool suspended;			/* by bnxt_en */
 	bool joined;			/* registered with bnxt_en */
 	bool was_reset;			/* a resume has come since the last start */
+	bool saw_reset;			/* and the reset is known not to have been called off */
 	bool reset_done;		/* by ourselves, since the last stop */
 	bool has_started;		/* at any time */
 	struct list_head node;		/* in main.c's list */

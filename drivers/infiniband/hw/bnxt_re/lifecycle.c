@@ -154,6 +154,12 @@ static bool publish_device(struct bnxt_re_aux *aux, struct bnxt_re_dev *rdev)
 	return true;
 }
 
+/* bnxt_en calls a reset off only for the sake of VFs, and resumes us all the same. */
+static bool resume_proves_reset(struct bnxt_re_aux *aux)
+{
+	return !pci_num_vf(aux->adapter.pdev);
+}
+
 static int start_device(struct bnxt_re_aux *aux)
 {
 	struct bnxt_re_dev *rdev = bnxt_re_dev_alloc(aux);
@@ -169,7 +175,9 @@ static int start_device(struct bnxt_re_aux *aux)
 	}
 	if (rdev->hw.after_reset) {
 		aux->failed_starts = 0;
-		bnxt_re_parking_expect_reset(&aux->adapter);
+		if (READ_ONCE(aux->saw_reset) || resume_proves_reset(aux))
+			bnxt_re_parking_expect_reset(&aux->adapter);
+		WRITE_ONCE(aux->saw_reset, false);
 	}
 
 	err = await_en(rdev) ?: bnxt_re_dev_up(rdev);
@@ -260,6 +268,7 @@ void bnxt_re_detach(struct bnxt_re_aux *aux, const char *cause)
 
 static void detach_after_reset(struct bnxt_re_aux *aux)
 {
+	WRITE_ONCE(aux->saw_reset, true);
 	scoped_guard(spinlock, &aux->lock)
 		if (aux->rdev)
 			WRITE_ONCE(aux->rdev->hw.halted, true);
@@ -269,6 +278,7 @@ static void detach_after_reset(struct bnxt_re_aux *aux)
 /* The chip may run on until bnxt_en gets to stop it, but consumers free their buffers at once. */
 static void detach_after_failure(struct bnxt_re_aux *aux, const char *cause)
 {
+	WRITE_ONCE(aux->saw_reset, true);
 	scoped_guard(spinlock, &aux->lock) {
 		struct bnxt_re_hw *hw = aux->rdev ? &aux->rdev->hw : NULL;
 
@@ -343,8 +353,10 @@ static void stop_qps_work(struct work_struct *work)
 {
 	struct bnxt_re_dev *rdev = device_of(container_of(work, struct bnxt_re_aux, stop_qps_work));
 
-	if (rdev)
-		bnxt_re_stop_kernel_qps(rdev, NULL);
+	if (!rdev)
+		return;
+	bnxt_re_gsi_give_up(rdev);
+	bnxt_re_stop_kernel_qps(rdev, NULL);
 }
 
 /*
@@ -368,7 +380,8 @@ static void overdue_work(struct work_struct *work)
 		scoped_guard(spinlock, &aux->lock)
 			aux->was_reset = false;
 		WRITE_ONCE(rdev->hw.overdue, false);
-	} else if (!pci_is_enabled(pdev) || !READ_ONCE(aux->suspended)) {
+	} else if (!pci_is_enabled(pdev) ||
+		   (!READ_ONCE(aux->suspended) && resume_proves_reset(aux))) {
 		detach_after_reset(aux);
 	} else {
 		bnxt_re_detach(aux, "firmware is silent");

@@ -142,6 +142,14 @@ void bnxt_re_gsi_check(struct bnxt_re_dev *rdev)
 				   msecs_to_jiffies(CHECK_DELAY_MS));
 }
 
+/* For a device that is leaving without interrupts. From here on the driver completes each send. */
+void bnxt_re_gsi_give_up(struct bnxt_re_dev *rdev)
+{
+	guard(mutex)(&rdev->qp1_lock);
+	if (rdev->qp1_started)
+		bnxt_re_qp_fail(rdev->qp1);
+}
+
 void bnxt_re_gsi_follow_mac(struct bnxt_re_dev *rdev)
 {
 	if (rdev->hw.caps.raw_gsi)

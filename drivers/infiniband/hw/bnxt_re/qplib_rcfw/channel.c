@@ -88,8 +88,10 @@ static bool is_overdue(const struct bnxt_re_rcfw *rcfw, const struct bnxt_re_cmd
 {
 	unsigned long limit = bnxt_re_command_time(rcfw), now = jiffies;
 
-	return min(now - slot->sent, now - READ_ONCE(rcfw->last_reply)) >= limit ||
-	       now - READ_ONCE(slot->advanced) >= OVERTAKEN_LIMIT * limit;
+	if (time_after_eq(now, READ_ONCE(slot->advanced) + OVERTAKEN_LIMIT * limit))
+		return true;
+	return time_after_eq(now, slot->sent + limit) &&
+	       time_after_eq(now, READ_ONCE(rcfw->last_reply) + limit);
 }
 
 static void spin_for_reply(struct bnxt_re_rcfw *rcfw, struct bnxt_re_cmd_slot *slot)

@@ -80,11 +80,19 @@ test_qp1_left_running() {
 	expect_eq "the number of resets" "$(function_resets)" "$resets"
 }
 
+is_connected() {
+	[[ $(rdma resource show qp link "$DEV/1") == *"type RC state RTS"* ]]
+}
+
 # bnxt_en calls its reset off, as it may with VFs, while a consumer is slow to leave.
 test_slow_stop() {
 	local rings
 
 	rings=$(model_stat "$NETDEV" hwrm_rings)
+	# Its end needs QP1, after the interrupts have gone.
+	serve cm 7177 rping -s -a "$ADDR" -p 7177
+	background "${IN_PEER[@]}" rping -c -a "$ADDR" -p 7177
+	wait_until is_connected
 	takes restart slow_stop
 	expect_eq "the number of rings" "$(model_stat "$NETDEV" hwrm_rings)" "$rings"
 }

@@ -73,7 +73,7 @@ test_no_fence() {
 	# The PD gets its fence when a QP needs it, and failing that the QP does without.
 	until_end cmd REGISTER_MR fail
 	kernel_client phantom_wqe
-	model cmd REGISTER_MR fail , "$NETDEV" cmd REGISTER_MR fail after 1
+	model cmd REGISTER_MR fail , "$NETDEV" cmd REGISTER_MR fail after 2
 	kernel_client send
 	log_has 'PD [0-9]+ has no fence'
 }
