@@ -199,7 +199,8 @@ void bnxt_re_gsi_destroy(struct bnxt_re_qp *qp1)
 	rdev->qp1 = NULL;
 	WRITE_ONCE(rdev->qp1_started, false);
 	/* QP1 goes first, as its polls feed the relay; their GID goes last. */
-	qp1->gid = NULL;
+	if (gid)
+		atomic_inc(&gid->users);
 	in_use = bnxt_re_qp_destroy(qp1);
 	if (gsi) {
 		destroy_relay_ah(gsi->ah);

@@ -24,6 +24,9 @@
 #define MAX_STUCK		2048
 #define MAX_SHARE_OF_MEMORY	8
 
+/* The destroy has not been sent yet, because firmware was in doubt or no slot was free. */
+#define WITHHELD		XA_MARK_0
+
 #define NO_NUMBER		U32_MAX
 /* Consumers choose the low byte of a key. */
 #define KEY_INDEX		GENMASK(31, 8)
@@ -115,6 +118,26 @@ static void prepare_destroy(struct destroy_request *request, struct bnxt_re_call
 	}
 }
 
+static int retry_destroy(struct bnxt_re_rcfw *rcfw, u32 ticket, bool now);
+
+static bool may_have_users(const struct bnxt_re_fw_object *object)
+{
+	return object->destroy == BNXT_RE_OP_DESTROY_CQ ||
+	       object->destroy == BNXT_RE_OP_DESTROY_SRQ;
+}
+
+/* A QP's destroy must reach firmware before those of its CQs and SRQ. Returns -EAGAIN or 0. */
+static int send_withheld(struct bnxt_re_rcfw *rcfw)
+{
+	unsigned long ticket;
+	void *entry;
+
+	xa_for_each_marked(&rcfw->leftovers, ticket, entry, WITHHELD)
+		if (retry_destroy(rcfw, ticket, true) == -EAGAIN)
+			return -EAGAIN;
+	return 0;
+}
+
 /**
  * bnxt_re_destroy_object() - Have firmware destroy an object, now or later
  * @rcfw: the channel
@@ -127,15 +150,22 @@ u32 bnxt_re_destroy_object(struct bnxt_re_rcfw *rcfw, struct bnxt_re_fw_object o
 {
 	struct bnxt_re_call call = { .atomic = atomic };
 	struct destroy_request request;
-	int err;
+	u32 ticket;
+	int err = 0;
 
 	request.object = object;
 	prepare_destroy(&request, &call);
-	err = bnxt_re_exec_destroy(rcfw, &call);
+	if (unlikely(xa_marked(&rcfw->leftovers, WITHHELD)) && may_have_users(&object))
+		err = send_withheld(rcfw);
+	err = err ?: bnxt_re_exec_destroy(rcfw, &call);
 	if (likely(!err) || bnxt_re_cmd_unsure(err))
 		return call.ticket;
+
 	guard(spinlock_irqsave)(&rcfw->creq.lock);
-	return add_leftover(rcfw, object, LEFTOVER_EXISTS);
+	ticket = add_leftover(rcfw, object, LEFTOVER_EXISTS);
+	if (err == -EAGAIN)
+		xa_set_mark(&rcfw->leftovers, ticket, WITHHELD);
+	return ticket;
 }
 
 /* For an object that firmware has made under an ID that can't be its own */
@@ -258,6 +288,8 @@ static int retry_destroy(struct bnxt_re_rcfw *rcfw, u32 ticket, bool now)
 	guard(spinlock_irqsave)(&rcfw->creq.lock);
 	left = xa_load(&rcfw->leftovers, ticket);
 	left->retrying = false;
+	if (err != -EAGAIN)
+		xa_clear_mark(&rcfw->leftovers, ticket, WITHHELD);
 	/* If firmware doesn't know the ID, it was only the first reply that got lost. */
 	if (!err || (err == -EINVAL && left->state == LEFTOVER_MAYBE_GONE))
 		left->state = LEFTOVER_GONE;

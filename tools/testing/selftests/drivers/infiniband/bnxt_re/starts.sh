@@ -162,6 +162,19 @@ silent_from() {
 	expect_host_unhindered
 }
 
+# Firmware is in doubt for a moment, in which QP1's destroy is held back. Its CQ's must wait.
+test_one_lost_modify() {
+	with_long_commands
+	parameter_until_end restart_interval 1
+	echo "$AUX" >"$AUX_DRIVER/unbind"
+	dmesg --clear
+	model cmd MODIFY_QP ignore
+	echo "$AUX" >"$AUX_DRIVER/bind"
+	wait_until log_has "$DEV is up"
+	log_has "the device didn't start"
+	! log_has "firmware refused" || fail "firmware refused a command"
+}
+
 test_silent_at_modify() {
 	silent_from MODIFY_QP
 }
@@ -195,4 +208,4 @@ set_up() {
 
 run_tests_with set_up log_lines there_after_bind idle_vf unbind_while_loading reset_while_down \
 	silent_after_reset_while_down capabilities_change silent_at_modify silent_at_gid \
-	silent_at_new_address atomic_in_doubt
+	silent_at_new_address one_lost_modify atomic_in_doubt
