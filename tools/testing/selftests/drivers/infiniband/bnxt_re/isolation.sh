@@ -13,8 +13,8 @@ test_contexts() {
 test_leftover_doorbells() {
 	need_model
 	stock_cannot "it is not known to survive this"
-	# Only a reset takes the queues away again. The case makes them on its far side.
-	defer reset_firmware
+	# The case makes firmware refuse destroys on its far side.
+	defer nicctl "$DEV" clear
 	env "DEV=$PEER_DEV" "PEER_DEV=$DEV" \
 		"GID_INDEX=$PEER_GID_INDEX" "PEER_GID_INDEX=$GID_INDEX" \
 		"$SELFTEST_BUILD/verbs_client" leftover_doorbells

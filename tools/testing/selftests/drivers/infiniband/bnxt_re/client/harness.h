@@ -83,6 +83,9 @@ void defer_qp(void (*release_fn)(void *), void *object);
 void release(void *object);
 void *zalloc(size_t size);
 
+/* For "nicctl ... times": more often than any case sends a command */
+#define ALWAYS	1000000
+
 /* Commands, which verbs_client runs for the case. */
 __printf(1, 2) void shell_start(const char *fmt, ...);
 bool shell_done(void);

@@ -5,7 +5,6 @@
 
 #include "kernel.h"
 
-#define ALWAYS		1000000
 #define SHORT_TIMEOUT	12
 
 static void always(const char *opcode, const char *fault)

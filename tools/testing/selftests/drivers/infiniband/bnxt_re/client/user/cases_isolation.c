@@ -426,12 +426,12 @@ static void leave_queue(enum bare_kind kind, const char *opcode)
 	must(bare_create(kind, ASK(.ring = bare.ring + MIB,
 				   .region = kind == BARE_QP ? &region.handle : NULL), &handle));
 	far.pd = own_pd;
-	shell("nicctl %1$s cmd %2$s fail , %1$s cmd %2$s fail", far.job->device, opcode);
+	shell("nicctl %s cmd %s fail times %d", far.job->device, opcode, ALWAYS);
 	release(side);
 	require(next_doorbell() > dpi, "page %u is free although %s failed", dpi, opcode);
 }
 
-/* The next owner of the page could ring for the queue that is left. A reset has to follow. */
+/* The next owner of the page could ring for the queue that is left. */
 static void test_leftover_doorbells(void)
 {
 	u32 dpi;
@@ -443,6 +443,8 @@ static void test_leftover_doorbells(void)
 	leave_queue(BARE_CQ, "DESTROY_CQ");
 	leave_queue(BARE_SRQ, "DESTROY_SRQ");
 	leave_queue(BARE_QP, "DESTROY_QP");
+	shell("nicctl %s clear", far.job->device);
+	wait_for(next_doorbell() == dpi, "page %u did not come back", dpi);
 }
 
 /* A device that is registered anew has another inode in sysfs. Returns 0 while there is none. */
