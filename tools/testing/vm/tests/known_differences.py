@@ -183,7 +183,9 @@ def raw_gsi_psn(d: Difference) -> bool:
 
 @known_on_p4
 def new_mac(d: Difference) -> bool:
-    return d.section == "mac" and only_ours(d, "command MODIFY_GID", "command CREATE_AH")
+    return d.section == "mac" and only_ours(d, "command MODIFY_GID", "command CREATE_AH",
+                                            "command DESTROY_AH", "command MODIFY_QP",
+                                            "receive rq", "doorbell rq")
 
 
 @known_on_p4
