@@ -119,11 +119,19 @@ static int take_pd(const struct side *hoarder)
 	return alloc_bare_pd(hoarder, &reply, &handle);
 }
 
+static void give_srq_back(void *handle)
+{
+	must(bare_destroy(&far, BARE_SRQ, *(u32 *)handle));
+}
+
 static int take_srq(const struct side *unused)
 {
-	u32 handle;
+	u32 *handle = zalloc(sizeof(*handle));
+	int err = bare_create(BARE_SRQ, ASK(.depth = 1), handle);
 
-	return bare_create(BARE_SRQ, ASK(.depth = 1), &handle);
+	if (!err)
+		defer(give_srq_back, handle);
+	return err;
 }
 
 static void test_reserved_pages(void)
