@@ -71,8 +71,11 @@ deleted_despite() {
 	expect_settled "$GIDS"
 }
 
+# An add that went unanswered may have left an object, for which an idle device restarts in time.
+# The address must not depend on that.
 test_add() {
 	begin
+	parameter_until_end restart_interval 0
 	added_despite 3 fail
 	added_despite 2 ignore
 	added_despite 1 delay 1500
