@@ -8,7 +8,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from .host import BUILD, CHECKOUT, DEBUG_KERNELS, RigError, locked, say, tail
+from .host import BUILD, CHECKOUT, DEBUG_KERNELS, TREE_KERNELS, RigError, locked, say, tail
 from .tree import SELFTESTS, SRC, Tree, inside
 
 MODEL = "tools/testing/bnxt-sim"
@@ -28,8 +28,8 @@ class Product:
 
     def _basis(self) -> str:
         """Name what it is built against. If that changes, nothing built can be kept."""
-        debug = self.tree.kernel_files(self.kernel).name if self.kernel in DEBUG_KERNELS else ""
-        return self.tree.root.name + debug
+        other = "" if self.kernel in TREE_KERNELS else self.tree.kernel_files(self.kernel).name
+        return self.tree.root.name + other
 
     def _fingerprint(self) -> str:
         files = sorted(path for pattern in self.sources for path in CHECKOUT.glob(pattern)
@@ -67,7 +67,8 @@ def driver(tree: Tree, kernel: str) -> Product:
     release = tree.release(kernel)
     coverage = ("GCOV_PROFILE=y",) if kernel in DEBUG_KERNELS else ()
     return Product(tree, f"the driver for Linux {release}", kernel, BUILD / release,
-                   ("-C", str(SRC), *coverage), ("Makefile", "Kbuild", *DRIVER))
+                   ("-C", str(SRC), *coverage),
+                   ("Makefile", "Kbuild", "scripts/*kernel*", "scripts/b*", *DRIVER))
 
 
 def model(tree: Tree) -> Product:

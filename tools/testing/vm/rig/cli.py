@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from .host import KERNELS
+from .tree import IMAGE
 
 
 def directory(text: str) -> Path:
@@ -13,6 +14,14 @@ def directory(text: str) -> Path:
     if not Path(text).is_dir():
         raise argparse.ArgumentTypeError(f"{text} is not a directory")
     return Path(text).resolve()
+
+
+def kernel_directory(text: str) -> str:
+    """Accept a directory in which an x86-64 kernel and its modules have been built."""
+    for name in (IMAGE, "modules.order", "Module.symvers"):
+        if not (directory(text) / name).exists():
+            raise argparse.ArgumentTypeError(f"{text} has no {name}; run 'make bzImage modules'")
+    return str(directory(text))
 
 
 def output_file(text: str) -> Path:
@@ -35,9 +44,14 @@ def tree_parser(description: str) -> argparse.ArgumentParser:
     """Return a parser with the options of both run and in-root."""
     parser = argparse.ArgumentParser(usage="%(prog)s [OPTION...] [-- COMMAND [ARG...]]",
                                      description=description, allow_abbrev=False)
-    parser.add_argument("--kernel", choices=KERNELS, default="lts",
-                        help="Debian 13's kernel (default), the newest in its backports, or "
-                        "the newest (debug) or Debian 13's (debug-lts) built with sanitizers")
+    kernel = parser.add_mutually_exclusive_group()
+    kernel.add_argument("--kernel", choices=KERNELS, default="lts",
+                        help="Debian 13's kernel (default), the newest in its backports or an "
+                        "earlier series there, or the newest (debug) or Debian 13's (debug-lts) "
+                        "built with sanitizers")
+    kernel.add_argument("--kernel-dir", dest="kernel", type=kernel_directory, metavar="DIR",
+                        default=argparse.SUPPRESS,
+                        help="a kernel that you have built, with tools/testing/vm/kernels/config")
     parser.add_argument("--share", type=directory, metavar="DIR",
                         help="make DIR appear, writable, at /mnt")
     return parser

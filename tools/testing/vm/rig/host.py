@@ -16,7 +16,10 @@ CHECKOUT = VM.parents[2]
 BUILD = CHECKOUT / "build"
 # Each kernel with sanitizers, and the one whose source it is built from
 DEBUG_KERNELS = {"debug": "latest", "debug-lts": "lts"}
-KERNELS = ("lts", "latest", *DEBUG_KERNELS)
+# These are in the file tree. The rest are fetched or built on their first use.
+TREE_KERNELS = ("lts", "latest")
+ARCHIVE_KERNELS = ("6.17", "6.18", "7.2")
+KERNELS = (*TREE_KERNELS, *ARCHIVE_KERNELS, *DEBUG_KERNELS)
 
 # As timeout(1) has them, to stand apart from the usual statuses of a command.
 EXIT_TIMEOUT = 124
@@ -27,6 +30,10 @@ class RigError(Exception):
     """A failure that needs no traceback: its text is the whole story."""
 
     status = EXIT_FAILURE
+
+
+class KernelGone(RigError):
+    """Debian's archive has dropped a kernel."""
 
 
 class Timeout(RigError):

@@ -7,7 +7,7 @@ import re
 from argparse import Namespace
 from pathlib import Path
 
-from .host import DEBUG_KERNELS, VM
+from .host import ARCHIVE_KERNELS, DEBUG_KERNELS, TREE_KERNELS, VM
 from .tree import inside, kernel_dir
 
 # Where the run's directory is, for QEMU, its back ends and the guest.
@@ -24,6 +24,9 @@ KERNEL_ARGS = [
 ]
 # With all of the debug kernel's checks, mapping QP1's 512 receives is half of a device's restart.
 DEBUG_ARGS = ["ib_core.recv_queue_size=64", "ib_core.send_queue_size=64"]
+# 6.12's check of the DMA API warns whenever a program registers two regions in one page, whatever
+# the driver. The RDMA core of later kernels is exempt.
+DEBUG_LTS_ARGS = ["dma_debug=off"]
 
 
 def use_kvm(args: Namespace) -> bool:
@@ -84,10 +87,13 @@ def command(args: Namespace, interactive: bool) -> list[str]:
         kernel_args += ["intel_iommu=on", "iommu.strict=1"]
     if args.kernel in DEBUG_KERNELS:
         kernel_args += DEBUG_ARGS
+    if args.kernel == "debug-lts":
+        kernel_args += DEBUG_LTS_ARGS
     if args.adapters:
         line += _adapters(args)
+    debian = args.kernel in (*TREE_KERNELS, *ARCHIVE_KERNELS)
     # The entry point of an uncompressed kernel runs instrumented code before KASAN is ready.
-    image = kernel_dir(args.kernel) / ("bzImage" if args.kernel in DEBUG_KERNELS else "vmlinux")
+    image = kernel_dir(args.kernel) / ("vmlinux" if debian else "bzImage")
     # Last, so that a suspend, which virtiofs refuses, turns back before it reaches nicctl's port.
     line += ["-chardev", f"socket,id=fs,path={RUN}/fs",
              "-device", "vhost-user-fs-pci,chardev=fs,tag=root"]

@@ -293,9 +293,10 @@ test_presets() {
 
 # Both replies fit, even with a device name as long as udev gives.
 test_netlink() {
-	local name=bnxt_re_15_long first second rest words i shown=0
+	local name=bnxt_re_15_long first second rest words i shown=0 renamed=
 	local -A seen
 
+	printf '%s\n' "$(uname -r)" 6.18 | sort --check=quiet --version-sort || renamed=yes
 	need_manual
 	need_counters
 	nicctl "$DEV" counter err_remote_access 77 ctx.rx_error_pkts 78
@@ -314,7 +315,7 @@ test_netlink() {
 	while read -r rest; do
 		[[ $rest == port:* ]] || continue
 		read -r first second _ <<<"${rest##*:}"
-		[[ ! $second || $(</proc/sys/kernel/osrelease) == 6.12.* ]] || first=$second
+		[[ ! $second || ! $renamed ]] || first=$second
 		expect_eq "$first by netlink" "${seen[$first]:-}" "${NOW[$first]:-}"
 		[[ ! ${NOW[$first]:-} ]] || ((++shown))
 	done <<<"$(manual_entries)"

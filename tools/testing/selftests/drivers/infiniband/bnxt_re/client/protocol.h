@@ -23,8 +23,8 @@ struct job {
 	__u32 patience_ms;	/* the bound on each wait */
 	__u8 stock;		/* leave out what the in-tree driver is known to fail */
 	__u8 old_kernel;	/* before Linux 7 */
+	__u8 en_mirrors;	/* Linux 6.18 or later */
 	__u8 model;		/* nicctl is there */
-	__u8 pad;
 };
 
 enum case_set {

@@ -297,8 +297,8 @@ static void test_mirror_flow(void)
 	u32 *flow = zalloc(sizeof(*flow)), other;
 	int i, err;
 
-	if (job.old_kernel)
-		skip("bnxt_en sets resources aside for mirroring only from Linux 7 on");
+	if (!job.en_mirrors)
+		skip("bnxt_en sets resources aside for mirroring only from Linux 6.18 on");
 	err = qp_create(sniffer, IBV_QPT_RAW_PACKET);
 	need_feature(!err, "raw packet QP");
 	must(ibv_modify_qp(sniffer->qp, &attr, IBV_QP_STATE | IBV_QP_PORT));

@@ -63,6 +63,7 @@ static void describe_job(void)
 	job.model = !access("/dev/nicctl", F_OK);
 	uname(&system_name);
 	job.old_kernel = atoi(system_name.release) < 7;
+	job.en_mirrors = strverscmp(system_name.release, "6.18") >= 0;
 }
 
 static int start_in_kernel(void)
