@@ -5,8 +5,7 @@ RELEASE	:= $(shell sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' \
 		$(KDIR)/include/generated/utsrelease.h 2>/dev/null)
 O	?= build/$(RELEASE)
 OUT	:= $(abspath $(O))
-MODULE	:= drivers/infiniband/hw/bnxt_re/bnxt_re.ko
-SOURCES	= Kbuild $(shell find drivers include -name Makefile -o -name '*.mk' -o \
+SOURCES	= Kbuild $(shell find drivers include -name Makefile -o \
 		-name '*.[ch]' ! -name '*.mod.c')
 VM	:= tools/testing/vm
 SELFTESTS := tools/testing/selftests/drivers/infiniband/bnxt_re
@@ -23,7 +22,7 @@ INSTALL_MOD_PATH ?= $(DESTDIR)
 INSTALLED := $(INSTALL_MOD_PATH)/lib/modules/$(RELEASE)/updates/bnxt_re.ko
 PREFIX	?= /usr/local
 STAT	:= $(DESTDIR)$(PREFIX)/bin/bnxt_re-stat
-MEANINGS := $(DESTDIR)$(PREFIX)/share/bnxt_re/counters.rst
+SHARE	:= $(DESTDIR)$(PREFIX)/share/bnxt_re
 DEPMOD	= depmod $(if $(INSTALL_MOD_PATH),-b $(INSTALL_MOD_PATH)) $(RELEASE)
 
 # These are ours. kbuild would take them for its own.
@@ -31,21 +30,20 @@ unexport O
 MAKEOVERRIDES := $(filter-out O=%,$(MAKEOVERRIDES))
 
 .PHONY: modules kernel-found install uninstall clean prerequisites demo test test-all lint help
-.PHONY: test-faults soak bench deb patches cross test-release selftests hw-check
+.PHONY: test-faults soak bench deb rpm patches cross test-release selftests hw-check
 
 # Before 6.13, kbuild writes next to a module's sources. Give it a tree of links to them, so that
 # one checkout can build for several kernels.
 modules: kernel-found
 	@scripts/check-kernel $(KDIR)
-	@mkdir -p $(OUT)
-	@scripts/bnxt-en-headers $(KDIR) $(OUT)/bnxt_en
-	@find $(OUT) -xtype l -delete
+	@mkdir -p $(OUT)/bnxt_en
+	@python3 -B scripts/bnxt-en-header $(KDIR) $(OUT)/bnxt_en
+	@scripts/probe-kernel $(KDIR) $(OUT)
+	@find $(OUT) -xtype l -delete -o -type l -name bnxt_re.ko -delete
 	@for file in $(SOURCES); do test -L $(OUT)/$$file || \
 		{ mkdir -p $(OUT)/$$(dirname $$file) && ln -sr $$file $(OUT)/$$file; } || exit; done
-	@$(MAKE) --no-print-directory -C $(KDIR) M=$(OUT) \
-		$$(test -d $(OUT)/bnxt_en && echo BNXT_EN_INCLUDE=$(OUT)/bnxt_en) modules
-	@ln -sf $(MODULE) $(OUT)/bnxt_re.ko
-	@test -n "$(CROSS_COMPILE)" || ln -sfr $(OUT)/$(MODULE) bnxt_re.ko
+	@$(MAKE) --no-print-directory -C $(KDIR) M=$(OUT) modules
+	@test -n "$(CROSS_COMPILE)" || ln -sfr $(OUT)/bnxt_re.ko bnxt_re.ko
 	@echo "The module is $(O)/bnxt_re.ko"
 
 kernel-found:
@@ -57,15 +55,19 @@ kernel-found:
 install: modules
 	install -D -m 644 $(OUT)/bnxt_re.ko $(INSTALLED)
 	install -D tools/bnxt_re-stat/bnxt_re-stat $(STAT)
-	install -D -m 644 Documentation/infiniband/bnxt_re/counters.rst $(MEANINGS)
+	install -D -m 644 -t $(SHARE) Documentation/infiniband/bnxt_re/counters.rst \
+		drivers/infiniband/hw/bnxt_re/version.h
 	$(DEPMOD)
 
 uninstall: kernel-found
-	rm -f $(INSTALLED) $(STAT) $(MEANINGS)
+	rm -f $(INSTALLED) $(STAT) $(SHARE)/counters.rst $(SHARE)/version.h
 	$(DEPMOD)
 
 deb:
 	@scripts/make-deb build "$(AUTHOR)"
+
+rpm:
+	@scripts/make-rpm build "$(AUTHOR)"
 
 ifdef KSRC
 patches:
@@ -132,7 +134,8 @@ help:
 	@echo '  make clean      remove everything built in this checkout'
 	@echo
 	@echo 'For other machines:'
-	@echo '  make deb        build the DKMS package, in build'
+	@echo '  make deb        build the DKMS package for Debian, Ubuntu and Proxmox, in build'
+	@echo '  make rpm        the same for Enterprise Linux'
 	@echo '  make patches    write a series for the newest kernel, or KSRC=DIR, in build/patches'
 	@echo '  make cross      compile for arm64 with 4 and 64 KiB pages, and big-endian ppc64'
 	@echo

@@ -131,7 +131,7 @@ struct bnxt_re_qp_req {
 };
 
 enum bnxt_re_create_qp_attrs {
-	BNXT_RE_CREATE_QP_ATTR_DBR_HANDLE = UVERBS_ID_DRIVER_NS_WITH_UHW,
+	BNXT_RE_CREATE_QP_ATTR_DBR_HANDLE = UVERBS_ATTR_UHW_OUT + 1,
 };
 
 struct bnxt_re_qp_resp {

@@ -1,12 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 
-include $(src)/compat.mk
 obj-$(CONFIG_INFINIBAND_BNXT_RE) += bnxt_re.o
 obj-$(CONFIG_INFINIBAND_BNXT_RE_KUNIT_TEST) += tests/
 
 ccflags-y += -I$(src)
 
-bnxt_re-y += main.o lifecycle.o order.o pci_reset.o restart.o stages.o trace.o
+bnxt_re-y += main.o en.o lifecycle.o order.o pci_reset.o restart.o stages.o trace.o
 
 bnxt_re-y += $(addprefix ib_verbs/, ah.o context.o cq.o device.o events.o \
 	exposure.o fatal.o flow.o gid.o gsi.o gsi_upkeep.o ioctl.o mr.o pd.o qp.o \

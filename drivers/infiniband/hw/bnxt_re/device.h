@@ -58,7 +58,6 @@ struct bnxt_re_dev {
 	spinlock_t event_lock;		/* guards @registered */
 	bool registered;
 	bool leaving;			/* consumers are being told to let go */
-	enum ib_port_state compat_port_state;	/* as last announced */
 
 	struct bnxt_re_counters *counters;
 	struct dentry *qp_debugfs;

@@ -5,8 +5,6 @@
 
 #include "qplib_rcfw/channel.h"
 
-#define BNXT_RE_VERSION	"0.2"
-
 /* bnxt_en's auxiliary device. It outlives the IB device, which a reset replaces. */
 struct bnxt_re_aux {
 	struct bnxt_re_adapter adapter;
@@ -25,6 +23,7 @@ struct bnxt_re_aux {
 	bool suspended;			/* by bnxt_en */
 	bool joined;			/* registered with bnxt_en */
 	bool was_reset;			/* a resume has come since the last start */
+	bool resume_proves_reset;
 	bool saw_reset;			/* and the reset is known not to have been called off */
 	bool reset_done;		/* by ourselves, since the last stop */
 	bool has_started;		/* at any time */
@@ -43,7 +42,6 @@ struct bnxt_re_aux {
 	u32 restarts;			/* in a row */
 	u32 failed_starts;		/* likewise, and of a kind that another try may mend */
 
-	unsigned long en_events;
 	int index;			/* in the IB device's name */
 
 	struct bnxt_re_totals *totals;

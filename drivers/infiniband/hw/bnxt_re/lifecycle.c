@@ -10,17 +10,20 @@
 #include "qplib_res/parking.h"
 #include "stages.h"
 #include "trace.h"
+#include "version.h"
 
 /* How many seconds a start waits for a reset that it has run into */
 #define RESET_PATIENCE		30
 /* How long a stop that is overdue waits to learn whether the reset has happened */
 #define OUTCOME_PATIENCE	(120 * HZ)
 #define OUTCOME_POLL_MS		20
-#define DCB_EVENT		ASYNC_EVENT_CMPL_EVENT_ID_DCB_CONFIG_CHANGE
-/* In bnxt_en's state word, for which it has no public header */
-#define EN_STATE_FW_FATAL	6
 
-static struct bnxt_ulp_ops ulp_ops;
+static const struct bnxt_re_en_ops en_ops;
+
+static struct bnxt_re_aux *aux_of(struct bnxt_re_en *en)
+{
+	return container_of(en, struct bnxt_re_aux, adapter.en);
+}
 
 /* P4's QP1 keeps each address handle's traffic class until the port is given one by hand. */
 static bool qp1_follows_port(struct bnxt_re_aux *aux)
@@ -34,18 +37,15 @@ static void dcb_work(struct work_struct *work)
 {
 	struct bnxt_re_aux *aux = container_of(work, struct bnxt_re_aux, dcb_work.work);
 
-	if (!aux->rdev || !qp1_follows_port(aux))
-		return;
-	bnxt_re_gsi_follow_dscp(aux->rdev);
-	bnxt_re_compat_poll_dcb(aux->wq, &aux->dcb_work);
+	if (aux->rdev && qp1_follows_port(aux))
+		bnxt_re_gsi_follow_dscp(aux->rdev);
 }
 
-static void en_event(void *handle, struct hwrm_async_event_cmpl *event)
+static void en_dcb_changed(struct bnxt_re_en *en)
 {
-	struct bnxt_re_aux *aux = handle;
+	struct bnxt_re_aux *aux = aux_of(en);
 
-	if (le16_to_cpu(event->event_id) == DCB_EVENT)
-		queue_delayed_work(aux->wq, &aux->dcb_work, 0);
+	queue_delayed_work(aux->wq, &aux->dcb_work, 0);
 }
 
 /*
@@ -54,11 +54,8 @@ static void en_event(void *handle, struct hwrm_async_event_cmpl *event)
  */
 static void watch_dcb(struct bnxt_re_aux *aux)
 {
-	if (aux->rdev->hw.caps.vf || READ_ONCE(aux->rdev->hw.detached))
-		return;
-	aux->en_events = BIT(DCB_EVENT);
-	bnxt_register_async_events(aux->adapter.en, &aux->en_events, DCB_EVENT);
-	bnxt_re_compat_poll_dcb(aux->wq, &aux->dcb_work);
+	if (!aux->rdev->hw.caps.vf && !READ_ONCE(aux->rdev->hw.detached))
+		bnxt_re_en_watch_dcb(&aux->adapter.en);
 }
 
 static void stop_device(struct bnxt_re_aux *aux)
@@ -90,7 +87,7 @@ static int join_en(struct bnxt_re_aux *aux)
 
 	if (aux->joined)
 		return 0;
-	err = bnxt_register_dev(aux->adapter.en, &ulp_ops, aux);
+	err = bnxt_re_en_join(&aux->adapter.en, &en_ops);
 	if (err)
 		return err;
 	WRITE_ONCE(aux->joined, true);
@@ -101,7 +98,8 @@ static int join_en(struct bnxt_re_aux *aux)
 void bnxt_re_leave_en(struct bnxt_re_aux *aux)
 {
 	if (READ_ONCE(aux->joined))
-		bnxt_unregister_dev(aux->adapter.en);
+		bnxt_re_en_leave(&aux->adapter.en);
+	WRITE_ONCE(aux->joined, false);
 }
 
 /* bnxt_en sends no resume at the end of a reset that began before we joined. */
@@ -154,12 +152,6 @@ static bool publish_device(struct bnxt_re_aux *aux, struct bnxt_re_dev *rdev)
 	return true;
 }
 
-/* bnxt_en calls a reset off only for the sake of VFs, and resumes us all the same. */
-static bool resume_proves_reset(struct bnxt_re_aux *aux)
-{
-	return !pci_num_vf(aux->adapter.pdev);
-}
-
 static int start_device(struct bnxt_re_aux *aux)
 {
 	struct bnxt_re_dev *rdev = bnxt_re_dev_alloc(aux);
@@ -175,7 +167,7 @@ static int start_device(struct bnxt_re_aux *aux)
 	}
 	if (rdev->hw.after_reset) {
 		aux->failed_starts = 0;
-		if (READ_ONCE(aux->saw_reset) || resume_proves_reset(aux))
+		if (READ_ONCE(aux->saw_reset) || READ_ONCE(aux->resume_proves_reset))
 			bnxt_re_parking_expect_reset(&aux->adapter);
 		WRITE_ONCE(aux->saw_reset, false);
 	}
@@ -248,9 +240,9 @@ void bnxt_re_want_stop(struct bnxt_re_aux *aux)
 }
 
 /* Returns false if the work item is still busy when the time is up. */
-bool bnxt_re_settle(struct bnxt_re_aux *aux)
+bool bnxt_re_settle(struct bnxt_re_aux *aux, unsigned long patience)
 {
-	return wait_event_timeout(aux->changed, READ_ONCE(aux->idle), BNXT_RE_SETTLE_TIME);
+	return wait_event_timeout(aux->changed, READ_ONCE(aux->idle), patience);
 }
 
 /* Gives the hardware up at once. All memory that it knew of will be parked. */
@@ -290,39 +282,38 @@ static void detach_after_failure(struct bnxt_re_aux *aux, const char *cause)
 	bnxt_re_detach(aux, cause);
 }
 
-static void en_irq_stop(void *handle, bool reset)
+static void en_irq_stop(struct bnxt_re_en *en, bool reset)
 {
-	struct bnxt_re_aux *aux = handle;
+	struct bnxt_re_aux *aux = aux_of(en);
 
 	/* Firmware was reset while the port was down. A suspend and a resume follow. */
 	if (reset)
 		detach_after_reset(aux);
 	/* Not every bnxt_en says so, but it finds out only while opening the interface. */
 	scoped_guard(spinlock, &aux->lock)
-		if (aux->rdev && !(READ_ONCE(aux->adapter.en->net->flags) & IFF_UP))
+		if (aux->rdev && !(READ_ONCE(en->netdev->flags) & IFF_UP))
 			WRITE_ONCE(aux->rdev->hw.maybe_reset, true);
 	bnxt_re_vectors_stop(&aux->adapter);
 }
 
-static void en_irq_restart(void *handle, struct bnxt_msix_entry *entries)
+static void en_irq_restart(struct bnxt_re_en *en, const struct bnxt_re_vector_list *list)
 {
-	struct bnxt_re_aux *aux = handle;
+	struct bnxt_re_aux *aux = aux_of(en);
 
-	if (!entries) {
+	if (!list) {
 		pci_err(aux->adapter.pdev, "RoCE: bnxt_en has no interrupts to give back\n");
 		return;
 	}
-	bnxt_re_vectors_restart(&aux->adapter, entries);
+	bnxt_re_vectors_restart(&aux->adapter, list);
 	scoped_guard(spinlock, &aux->lock)
 		if (aux->rdev)
 			queue_work(system_long_wq, &aux->rearm_work);
 }
 
-BNXT_RE_COMPAT_CALLBACKS(en_event, en_irq_stop)
-static struct bnxt_ulp_ops ulp_ops = {
-	BNXT_RE_ULP_EVENTS(en_event)
-	.ulp_irq_stop = BNXT_RE_IRQ_STOP(en_irq_stop),
-	.ulp_irq_restart = en_irq_restart,
+static const struct bnxt_re_en_ops en_ops = {
+	.dcb_changed = en_dcb_changed,
+	.irq_stop = en_irq_stop,
+	.irq_restart = en_irq_restart,
 };
 
 /* The device stays until its stop has flushed the work item that asks. */
@@ -359,6 +350,12 @@ static void stop_qps_work(struct work_struct *work)
 	bnxt_re_stop_kernel_qps(rdev, NULL);
 }
 
+static bool resumed_after_reset(struct bnxt_re_aux *aux)
+{
+	guard(spinlock)(&aux->lock);
+	return !aux->suspended && aux->resume_proves_reset;
+}
+
 /*
  * A stop that is overdue goes on sending commands, as bnxt_en may put its reset off, or call it
  * off, while there are VFs. This watches for the reset, and then ends its use of the adapter.
@@ -369,19 +366,21 @@ static void overdue_work(struct work_struct *work)
 	unsigned long deadline = jiffies + OUTCOME_PATIENCE;
 	struct bnxt_re_dev *rdev = device_of(aux);
 	struct pci_dev *pdev = aux->adapter.pdev;
+	bool enabled;
 
 	if (!rdev)
 		return;
-	while (READ_ONCE(aux->suspended) && !READ_ONCE(aux->leaving) && pci_is_enabled(pdev) &&
-	       !READ_ONCE(rdev->rcfw.closed) && time_before(jiffies, deadline))
+	/* Once the function has been disabled a reset follows, even if firmware answers first. */
+	while ((enabled = pci_is_enabled(pdev)) && READ_ONCE(aux->suspended) &&
+	       !READ_ONCE(aux->leaving) && !READ_ONCE(rdev->rcfw.closed) &&
+	       time_before(jiffies, deadline))
 		msleep(OUTCOME_POLL_MS);
 
-	if (pci_is_enabled(pdev) && bnxt_re_rcfw_answers(&rdev->rcfw)) {
+	if (enabled && bnxt_re_rcfw_answers(&rdev->rcfw)) {
 		scoped_guard(spinlock, &aux->lock)
 			aux->was_reset = false;
 		WRITE_ONCE(rdev->hw.overdue, false);
-	} else if (!pci_is_enabled(pdev) ||
-		   (!READ_ONCE(aux->suspended) && resume_proves_reset(aux))) {
+	} else if (!enabled || !pci_is_enabled(pdev) || resumed_after_reset(aux)) {
 		detach_after_reset(aux);
 	} else {
 		bnxt_re_detach(aux, "firmware is silent");
@@ -418,7 +417,7 @@ static const char *failure_behind_suspend(struct bnxt_re_aux *aux)
 {
 	if (pci_channel_offline(aux->adapter.pdev))
 		return "the PCI link has failed";
-	if (test_bit(EN_STATE_FW_FATAL, &aux->adapter.en->en_state))
+	if (bnxt_re_en_saw_crash(&aux->adapter.en))
 		return "firmware has crashed";
 	return NULL;
 }
@@ -429,11 +428,15 @@ static bool is_detached(struct bnxt_re_aux *aux)
 	return aux->rdev && READ_ONCE(aux->rdev->hw.detached);
 }
 
-/* When this returns, every interrupt is free, and no ID of ours will be used after a reset. */
-void bnxt_re_lifecycle_suspend(struct bnxt_re_aux *aux)
+/*
+ * When this returns, every interrupt is free, and no ID of ours will be used after a reset. A stop
+ * that needs more than @patience goes on in the background.
+ */
+void bnxt_re_lifecycle_suspend(struct bnxt_re_aux *aux, unsigned long patience)
 {
 	const char *failure = failure_behind_suspend(aux);
 
+	trace_bnxt_re_reset(&aux->adapter.pdev->dev, "suspend");
 	scoped_guard(spinlock, &aux->lock) {
 		aux->suspended = true;
 		aux->start_wanted = false;
@@ -451,15 +454,17 @@ void bnxt_re_lifecycle_suspend(struct bnxt_re_aux *aux)
 	bnxt_re_want_stop(aux);
 	if (is_detached(aux))
 		bnxt_re_vectors_detach(&aux->adapter);
-	else if (!bnxt_re_settle(aux))
+	else if (!bnxt_re_settle(aux, patience))
 		let_stop_run_late(aux);
 }
 
-void bnxt_re_lifecycle_resume(struct bnxt_re_aux *aux)
+void bnxt_re_lifecycle_resume(struct bnxt_re_aux *aux, bool proves_reset)
 {
+	trace_bnxt_re_reset(&aux->adapter.pdev->dev, "resume");
 	bnxt_re_vectors_learn(&aux->adapter, true);
 	scoped_guard(spinlock, &aux->lock) {
 		aux->suspended = false;
+		WRITE_ONCE(aux->resume_proves_reset, proves_reset);
 		aux->was_reset = true;
 	}
 	bnxt_re_want_start(aux);

@@ -11,10 +11,10 @@
 void bnxt_re_lifecycle_init(struct bnxt_re_aux *aux);
 void bnxt_re_want_start(struct bnxt_re_aux *aux);
 void bnxt_re_want_stop(struct bnxt_re_aux *aux);
-bool bnxt_re_settle(struct bnxt_re_aux *aux);
+bool bnxt_re_settle(struct bnxt_re_aux *aux, unsigned long patience);
 void bnxt_re_detach(struct bnxt_re_aux *aux, const char *cause);
 void bnxt_re_leave_en(struct bnxt_re_aux *aux);
-void bnxt_re_lifecycle_suspend(struct bnxt_re_aux *aux);
-void bnxt_re_lifecycle_resume(struct bnxt_re_aux *aux);
+void bnxt_re_lifecycle_suspend(struct bnxt_re_aux *aux, unsigned long patience);
+void bnxt_re_lifecycle_resume(struct bnxt_re_aux *aux, bool proves_reset);
 
 #endif

@@ -11,7 +11,7 @@
 #include "pci_reset.h"
 #include "qplib_res/parking.h"
 #include "restart.h"
-#include "trace.h"
+#include "version.h"
 
 static DEFINE_MUTEX(functions_lock);
 static LIST_HEAD(functions);
@@ -26,7 +26,7 @@ static int interface_event(struct notifier_block *block, unsigned long event, vo
 		return NOTIFY_DONE;
 	guard(mutex)(&functions_lock);
 	list_for_each_entry(aux, &functions, node)
-		if (aux->adapter.en->net == netdev_notifier_info_to_dev(info) &&
+		if (aux->adapter.en.netdev == netdev_notifier_info_to_dev(info) &&
 		    !READ_ONCE(aux->joined))
 			bnxt_re_want_start(aux);
 	return NOTIFY_DONE;
@@ -37,10 +37,7 @@ static struct notifier_block interface_notifier = { .notifier_call = interface_e
 /* Suspend and resume also bracket a firmware reset and a PCI error. */
 static int bnxt_re_suspend(struct auxiliary_device *adev, pm_message_t state)
 {
-	struct bnxt_re_aux *aux = auxiliary_get_drvdata(adev);
-
-	trace_bnxt_re_reset(&aux->adapter.pdev->dev, "suspend");
-	bnxt_re_lifecycle_suspend(aux);
+	bnxt_re_lifecycle_suspend(auxiliary_get_drvdata(adev), BNXT_RE_SETTLE_TIME);
 	return 0;
 }
 
@@ -48,8 +45,8 @@ static int bnxt_re_resume(struct auxiliary_device *adev)
 {
 	struct bnxt_re_aux *aux = auxiliary_get_drvdata(adev);
 
-	trace_bnxt_re_reset(&aux->adapter.pdev->dev, "resume");
-	bnxt_re_lifecycle_resume(aux);
+	/* bnxt_en calls a reset off only for the sake of VFs, and resumes us all the same. */
+	bnxt_re_lifecycle_resume(aux, !pci_num_vf(aux->adapter.pdev));
 	return 0;
 }
 
@@ -74,14 +71,14 @@ static u32 default_coalescing(enum bnxt_re_gen gen)
 	       FIELD_PREP(BNXT_RE_COAL_DURING, cqes) | BNXT_RE_COAL_RING_IDLE;
 }
 
-static struct bnxt_re_aux *alloc_aux(struct bnxt_en_dev *en)
+static struct bnxt_re_aux *alloc_aux(struct pci_dev *pdev, const struct bnxt_re_en *en)
 {
 	struct bnxt_re_aux *aux = kzalloc_obj(*aux);
 
 	if (!aux)
 		return NULL;
-	aux->adapter.en = en;
-	aux->adapter.pdev = en->pdev;
+	aux->adapter.en = *en;
+	aux->adapter.pdev = pdev;
 	mutex_init(&aux->adapter.vectors.lock);
 	spin_lock_init(&aux->adapter.parked_lock);
 	INIT_LIST_HEAD(&aux->adapter.parked);
@@ -91,7 +88,7 @@ static struct bnxt_re_aux *alloc_aux(struct bnxt_en_dev *en)
 	INIT_DELAYED_WORK(&aux->pci_reset_work, bnxt_re_pci_reset_work);
 	mutex_init(&aux->settings_lock);
 	aux->coalesce = true;
-	aux->coalescing = default_coalescing(bnxt_re_chip_gen(en->chip_num));
+	aux->coalescing = default_coalescing(bnxt_re_chip_gen(en->chip));
 
 	aux->wq = alloc_ordered_workqueue("bnxt_re", 0);
 	aux->adapter.restart_wq = aux->wq;
@@ -108,14 +105,16 @@ static struct bnxt_re_aux *alloc_aux(struct bnxt_en_dev *en)
 
 static int bnxt_re_probe(struct auxiliary_device *adev, const struct auxiliary_device_id *id)
 {
-	struct bnxt_en_dev *en = container_of(adev, struct bnxt_aux_priv, aux_dev)->edev;
 	struct bnxt_re_aux *aux;
+	struct bnxt_re_en en;
+	struct pci_dev *pdev;
 
-	if (bnxt_re_chip_gen(en->chip_num) == BNXT_RE_UNKNOWN_CHIP) {
-		pci_err(en->pdev, "RoCE: bnxt_re doesn't support chip %#x\n", en->chip_num);
+	pdev = bnxt_re_en_init(&en, adev);
+	if (bnxt_re_chip_gen(en.chip) == BNXT_RE_UNKNOWN_CHIP) {
+		pci_err(pdev, "RoCE: bnxt_re doesn't support chip %#x\n", en.chip);
 		return -ENODEV;
 	}
-	aux = alloc_aux(en);
+	aux = alloc_aux(pdev, &en);
 	if (!aux)
 		return -ENOMEM;
 	auxiliary_set_drvdata(adev, aux);
@@ -127,7 +126,7 @@ static int bnxt_re_probe(struct auxiliary_device *adev, const struct auxiliary_d
 	bnxt_re_want_start(aux);
 	/* Whoever binds a function expects its device. While we load, all start at once. */
 	if (READ_ONCE(loaded))
-		bnxt_re_settle(aux);
+		bnxt_re_settle(aux, BNXT_RE_SETTLE_TIME);
 	return 0;
 }
 
@@ -164,9 +163,11 @@ static void bnxt_re_shutdown(struct auxiliary_device *adev)
 
 	disable_delayed_work(&aux->pci_reset_work);
 	stop_for_good(aux);
-	if (!bnxt_re_settle(aux))
+	/* A work item that is still busy may yet call bnxt_en. */
+	if (bnxt_re_settle(aux, BNXT_RE_SETTLE_TIME))
+		bnxt_re_leave_en(aux);
+	else
 		bnxt_re_detach(aux, "the device didn't stop in time");
-	bnxt_re_leave_en(aux);
 }
 
 static const struct auxiliary_device_id bnxt_re_ids[] = {
@@ -221,7 +222,6 @@ static void __exit bnxt_re_exit(void)
 	unregister_netdevice_notifier(&interface_notifier);
 	bnxt_re_parking_exit();
 	bnxt_re_debugfs_exit();
-	bnxt_re_compat_exit();
 }
 module_exit(bnxt_re_exit);
 

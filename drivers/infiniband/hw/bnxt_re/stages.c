@@ -25,7 +25,7 @@ static int read_caps(struct bnxt_re_dev *rdev)
 {
 	struct bnxt_re_adapter *adapter = rdev->hw.adapter;
 	struct bnxt_re_caps *caps = &rdev->hw.caps;
-	u32 vectors = READ_ONCE(adapter->vectors.count);
+	u32 vectors = READ_ONCE(adapter->vectors.list.count);
 
 	if (vectors < MIN_VECTORS) {
 		bnxt_re_err(&rdev->hw, "bnxt_en can spare %u MSI-X vectors, and %u are needed\n",
@@ -34,10 +34,10 @@ static int read_caps(struct bnxt_re_dev *rdev)
 	}
 	rdev->nq_count = vectors - 1;
 
-	bnxt_re_caps_from_chip(caps, adapter->en->chip_num, BNXT_EN_VF(adapter->en));
+	bnxt_re_caps_from_chip(caps, adapter->en.chip, adapter->en.vf);
 	caps->atomics = caps->gen != BNXT_RE_P4 && enable_atomics(adapter->pdev);
 	caps->pcie_relaxed = pcie_relaxed_ordering_enabled(adapter->pdev);
-	caps->l2_owns_vfs = adapter->en->flags & BNXT_EN_FLAG_ROCE_VF_RES_MGMT;
+	caps->l2_owns_vfs = adapter->en.sets_vf_quotas;
 	return bnxt_re_hwrm_read_caps(&rdev->hw);
 }
 
@@ -278,7 +278,7 @@ struct bnxt_re_dev *bnxt_re_dev_alloc(struct bnxt_re_aux *aux)
 	if (!rdev)
 		return NULL;
 	rdev->aux = aux;
-	rdev->netdev = aux->adapter.en->net;
+	rdev->netdev = aux->adapter.en.netdev;
 	rdev->hw.adapter = &aux->adapter;
 	rdev->hw.dev = &aux->adapter.pdev->dev;
 	ida_init(&rdev->pds);

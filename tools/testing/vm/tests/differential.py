@@ -126,8 +126,7 @@ def manual_lists_the_known_differences() -> None:
 
 def every_request_is_traced() -> None:
     """The model traces the fields of only those HWRM requests that it has a table for."""
-    source = "".join(path.read_text() for path in DRIVER.rglob("*.[ch]"))
-    sent = {name.upper() for name in re.findall(r"struct hwrm_(\w+)_input", source)}
+    sent = set(re.findall(r"BNXT_RE_HWRM_(\w+) = ", (DRIVER / "hsi/hwrm.h").read_text()))
     traced = set(re.findall(r"(?:FIELD\(|HWRM_)(\w+)", TRACED_REQUESTS.read_text()))
     check(sent and sent <= traced, f"{TRACED_REQUESTS.name} lacks {sent - traced}")
 

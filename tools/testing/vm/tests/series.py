@@ -1,14 +1,15 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0
-"""Usage: series.py [quick|documentation]
+"""Usage: series.py [quick|documentation|boot]
 
 What 'make patches' writes applies to the newest kernel, and passes the checks that a maintainer
 would run. "quick" only applies it and compiles the driver. "documentation" builds only the manual.
+"boot" only builds a kernel and runs it.
 """
 
 import sys
 
-from common import check, expect, in_root, run, run_main
+from common import boot, check, expect, in_root, run, run_main, workspace
 from kernel_source import EXTRAS, configure, unpacked
 
 DRIVER = "drivers/infiniband/hw/bnxt_re"
@@ -46,8 +47,13 @@ def applies() -> None:
 
 
 def has_no_compatibility_code() -> None:
-    silently(f"grep -rE 'HAVE_[A-Z]|compat[._]|COMPAT|LINUX_VERSION' {DRIVER} | "
-             "grep -v BNXT_RE_UCNTX_CMASK_HAVE || :")
+    silently(f"grep -rE '\\<HAVE_[A-Z]|compat[._/]|COMPAT|LINUX_VERSION' {DRIVER} || :")
+
+
+def edits_no_source() -> None:
+    silently(f"""diff -r -x compat -x Kconfig /src/{DRIVER} {DRIVER}
+        diff -r -x GNUmakefile {{/src/,}}tools/testing/selftests/{SELFTESTS}
+        grep -l '^+++ b/include/uapi' /mnt/out/patches/* || :""")
 
 
 def is_not_signed_off() -> None:
@@ -69,6 +75,21 @@ def compiles() -> None:
 # KUnit changes task_struct. If only some builds had it, each would start from nothing.
 def build(options: list[str], targets: str) -> None:
     silently(f"{configure(OUT, ['KUNIT=m', *options])} make -C {OUT} {targets}")
+
+
+def passes_traffic() -> None:
+    """The patched tree's own module, on the kernel that it was built with."""
+    in_kernel(f"""cat /src/tools/testing/vm/kernels/config \\
+            tools/testing/selftests/{SELFTESTS}/config >/mnt/out/wanted
+        make KCONFIG_ALLCONFIG=/mnt/out/wanted allnoconfig
+        make bzImage modules""")
+    said = expect(boot("series-boot", [f"--kernel-dir={workspace('series')}/linux", "--chip=p7",
+                                       "--driver=none"], """
+        modprobe bnxt_re
+        [ -e /sys/module/bnxt_re/version ]
+        [ "$(modinfo -F intree bnxt_re)" = Y ]
+        GID_INDEX=$(wait-rdma) demo"""))
+    check(" sent " in said, f"the demo did not get to its end:\n{said}")
 
 
 def built_in() -> None:
@@ -112,12 +133,14 @@ def selftests() -> None:
 
 
 def main() -> int:
-    tests = [applies, has_no_compatibility_code, is_not_signed_off, compiles]
+    tests = [applies, has_no_compatibility_code, edits_no_source, is_not_signed_off, compiles]
     if sys.argv[1:] == ["documentation"]:
         tests = [applies, documentation]
+    elif sys.argv[1:] == ["boot"]:
+        tests = [applies, passes_traffic]
     elif sys.argv[1:] != ["quick"]:
         tests += [checkpatch, built_in, module, sparse, documentation, selftests,
-                  without_user_access]
+                  without_user_access, passes_traffic]
     with unpacked("series"):
         return run(tests)
 

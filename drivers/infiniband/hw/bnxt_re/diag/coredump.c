@@ -48,7 +48,7 @@ static void fill(struct bnxt_re_dev *rdev, struct seq_buf *dump)
 	const u8 *version = rdev->hw.caps.fw_version;
 
 	seq_buf_printf(dump, "bnxt_re %s: %s\nchip %#x, firmware %u.%u.%u.%u\n\n",
-		       dev_name(rdev->hw.dev), rdev->rcfw.cause, rdev->hw.adapter->en->chip_num,
+		       dev_name(rdev->hw.dev), rdev->rcfw.cause, rdev->hw.adapter->en.chip,
 		       version[0], version[1], version[2], version[3]);
 	bnxt_re_rcfw_describe(&rdev->rcfw, dump);
 	seq_buf_putc(dump, '\n');

@@ -126,7 +126,7 @@ static void record(struct bnxt_re_dev *rdev, enum bnxt_re_tally tally, struct se
 		struct error_line *slot = &history->lines[history->count++ % HISTORY];
 
 		slot->ns = local_clock();
-		strscpy(slot->text, text);
+		strscpy(slot->text, text, sizeof(slot->text));
 	}
 	bnxt_re_count(&rdev->hw, tally);
 	/* The device has no name until it is registered. */
@@ -145,7 +145,7 @@ static const char *owner_of(const struct rdma_restrack_entry *res, char buf[BNXT
 		return buf;
 	}
 	/* Callers hold locks that interrupts take, so do without the task's. A name may be torn. */
-	strscpy(comm, res->task->comm);
+	strscpy(comm, res->task->comm, sizeof(comm));
 	/* A process picks its own name, and mustn't forge a line of the log with it. */
 	snprintf(buf, BNXT_RE_OWNER_SIZE, "%*pEp[%d]", (int)strlen(comm), comm,
 		 task_tgid_nr(res->task));

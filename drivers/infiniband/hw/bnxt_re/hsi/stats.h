@@ -108,12 +108,18 @@ struct bnxt_re_ext_stats {
 
 static_assert(sizeof(struct bnxt_re_ext_stats) == 248);
 
-/* The answer to HWRM_CFA_FLOW_STATS, which bnxt_en's header spells without arrays */
-struct bnxt_re_flow_stats {
-	u8 hdr[8];
-	__le64 packets[10];
-	__le64 bytes[10];
-	u8 rsvd[8];
+/* The words of a statistics context, which firmware writes unasked. The rest are Ethernet's. */
+enum bnxt_re_ctx_stat {
+	BNXT_RE_CTX_RX_PACKETS = 0,
+	BNXT_RE_CTX_RX_DISCARDS = 3,
+	BNXT_RE_CTX_RX_ERRORS = 4,
+	BNXT_RE_CTX_RX_BYTES = 5,
+	BNXT_RE_CTX_TX_PACKETS = 8,
+	BNXT_RE_CTX_RECOVERABLE = 10,
+	BNXT_RE_CTX_TX_ERRORS = 11,
+	BNXT_RE_CTX_TX_DISCARDS = 12,
+	BNXT_RE_CTX_TX_BYTES = 13,
+	BNXT_RE_CTX_STATS = 16
 };
 
 #endif

@@ -182,7 +182,6 @@ static struct rdma_hw_stats *alloc_port_stats(struct ib_device *ibdev, u32 port)
 			bnxt_re_counter_tables[BNXT_RE_PORT_DIR].rows[dir->row[i]].name;
 		bool later = name[BNXT_RE_LATER_NAME];
 
-		later &= BNXT_RE_COMPAT_LATER_NAMES;
 		if (dir->descs[i].name != name[later ? BNXT_RE_LATER_NAME : BNXT_RE_NAME])
 			__set_bit(i, stats->is_disabled);
 	}
@@ -217,16 +216,14 @@ static void list_names(struct bnxt_re_counters *counters, enum bnxt_re_counter_d
 
 static void read_queue_info(struct bnxt_re_dev *rdev)
 {
-	struct hwrm_queue_qportcfg_input req = {
-		.port_id = cpu_to_le16(rdev->hw.adapter->en->pf_port_id),
-	};
-	struct hwrm_queue_qportcfg_output cfg = {};
+	struct bnxt_re_hwrm_query_queues req = { .port = cpu_to_le16(rdev->hw.adapter->en.port) };
+	struct bnxt_re_hwrm_queues_reply cfg = {};
 
-	if (bnxt_re_hwrm_send(&rdev->hw, HWRM_QUEUE_QPORTCFG, &req, sizeof(req), &cfg, sizeof(cfg)))
+	if (bnxt_re_hwrm_send(&rdev->hw, BNXT_RE_HWRM_QUEUE_QPORTCFG, &req, sizeof(req),
+			      &cfg, sizeof(cfg)))
 		return;
 	rdev->counters->has |= BNXT_RE_HAS_QUEUE_INFO;
-	rdev->counters->service_profiles = cfg.queue_cfg_info &
-					   QUEUE_QPORTCFG_RESP_QUEUE_CFG_INFO_USE_PROFILE_TYPE;
+	rdev->counters->service_profiles = cfg.info & BNXT_RE_QUEUES_HAVE_PROFILES;
 }
 
 /* Returns 0, or firmware's refusal of flow statistics, for which there is no capability. */
@@ -354,7 +351,7 @@ int bnxt_re_totals_init(struct bnxt_re_aux *aux)
 	aux->totals = kzalloc_obj(*aux->totals);
 	if (!aux->totals)
 		return -ENOMEM;
-	aux->totals->link_downs_at_load = atomic_read(&aux->adapter.en->net->carrier_down_count);
+	aux->totals->link_downs_at_load = atomic_read(&aux->adapter.en.netdev->carrier_down_count);
 	return 0;
 }
 

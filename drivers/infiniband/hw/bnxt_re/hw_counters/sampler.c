@@ -17,9 +17,7 @@
 #define MAX_REFUSED_BACKOFF	14
 /* With its CRC, its preamble and the gap after it */
 #define SHORTEST_FRAME		(ETH_ZLEN + ETH_FCS_LEN + 20)
-#define CONTEXT_WORDS		(offsetofend(struct ctx_hw_stats, tx_bcast_bytes) / sizeof(u64))
 
-static_assert(sizeof(struct bnxt_re_flow_stats) == sizeof(struct hwrm_cfa_flow_stats_output));
 static_assert((int)BNXT_RE_EXT_STATS <= BNXT_RE_SAMPLE_WORDS);
 
 static const struct flow_limits {
@@ -74,19 +72,21 @@ static int query_extended(struct bnxt_re_dev *rdev, u64 *now)
 
 static int query_flows(struct bnxt_re_dev *rdev, u64 *now)
 {
-	struct hwrm_cfa_flow_stats_input req = {
-		.num_flows = cpu_to_le16(BNXT_RE_FLOW_STATS / 2),
-		.flow_handle_0 = cpu_to_le16(CFA_FLOW_INFO_REQ_FLOW_HANDLE_CNP_CNT),
-		.flow_handle_1 = cpu_to_le16(CFA_FLOW_INFO_REQ_FLOW_HANDLE_CNP_CNT_RX),
-		.flow_handle_2 = cpu_to_le16(CFA_FLOW_INFO_REQ_FLOW_HANDLE_ROCEV1_CNT),
-		.flow_handle_3 = cpu_to_le16(CFA_FLOW_INFO_REQ_FLOW_HANDLE_ROCEV1_CNT_RX),
-		.flow_handle_4 = cpu_to_le16(CFA_FLOW_INFO_REQ_FLOW_HANDLE_ROCEV2_CNT),
-		.flow_handle_5 = cpu_to_le16(CFA_FLOW_INFO_REQ_FLOW_HANDLE_ROCEV2_CNT_RX),
+	struct bnxt_re_hwrm_query_flows req = {
+		.count = cpu_to_le16(BNXT_RE_FLOW_STATS / 2),
+		.handles = {
+			cpu_to_le16(BNXT_RE_HANDLE_CNP),
+			cpu_to_le16(BNXT_RE_HANDLE_CNP | BNXT_RE_HANDLE_RECEIVED),
+			cpu_to_le16(BNXT_RE_HANDLE_ROCE_V1),
+			cpu_to_le16(BNXT_RE_HANDLE_ROCE_V1 | BNXT_RE_HANDLE_RECEIVED),
+			cpu_to_le16(BNXT_RE_HANDLE_ROCE_V2),
+			cpu_to_le16(BNXT_RE_HANDLE_ROCE_V2 | BNXT_RE_HANDLE_RECEIVED),
+		},
 	};
-	struct bnxt_re_flow_stats stats = {};
+	struct bnxt_re_hwrm_flows_reply stats = {};
 	int err;
 
-	err = bnxt_re_hwrm_send(&rdev->hw, HWRM_CFA_FLOW_STATS, &req, sizeof(req),
+	err = bnxt_re_hwrm_send(&rdev->hw, BNXT_RE_HWRM_CFA_FLOW_STATS, &req, sizeof(req),
 				&stats, sizeof(stats));
 	for (int i = 0; !err && i < BNXT_RE_FLOW_STATS; i++)
 		now[i] = le64_to_cpu(i % 2 ? stats.bytes[i / 2] : stats.packets[i / 2]);
@@ -165,7 +165,7 @@ static void sample_context(struct bnxt_re_sampler *sampler)
 
 	/* Read under the lock too, or an older reading could pass for a wrap. */
 	guard(spinlock)(&sampler->lock);
-	read_words(now, bnxt_re_buf_at(&sampler->rdev->stats.mem->data, 0), CONTEXT_WORDS);
+	read_words(now, bnxt_re_buf_at(&sampler->rdev->stats.mem->data, 0), BNXT_RE_CTX_STATS);
 	accumulate(sampler, now);
 }
 

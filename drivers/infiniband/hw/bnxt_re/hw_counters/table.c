@@ -13,7 +13,7 @@
 #define ERR_BIT(stat)		BIT_ULL(BNXT_RE_ERR_##stat)
 #define FLOW_BIT(stat)		BIT_ULL(BNXT_RE_FLOW_##stat)
 
-#define CONTEXT(word)		ONE(CONTEXT, offsetof(struct ctx_hw_stats, word) / sizeof(u64), 0)
+#define CONTEXT(stat)		ONE(CONTEXT, BNXT_RE_CTX_##stat, 0)
 #define ERRORS(bits)		FROM(ERRORS, bits, 0)
 #define ERR(stat)		ERRORS(ERR_BIT(stat))
 #define EXT_IF(stat, has)	ONE(EXTENDED, BNXT_RE_EXT_##stat, BNXT_RE_HAS_EXTENDED | (has))
@@ -47,12 +47,12 @@ static const struct bnxt_re_counter port_counters[] = {
 	{ { "oos_drop_count", "out_of_sequence" },
 	  { EXT(RX_OUT_OF_SEQUENCE), ERR(OUT_OF_SEQUENCE) } },
 	{ { "rx_out_of_buffer", "out_of_buffer" }, { EXT(RX_NO_BUFFER) } },
-	{ { "recoverable_errors" }, { CONTEXT(tx_bcast_pkts) } },
-	{ { "tx_roce_errors" }, { CONTEXT(tx_error_pkts) } },
-	{ { "tx_roce_discards" }, { CONTEXT(tx_discard_pkts) } },
-	{ { "rx_roce_errors" }, { CONTEXT(rx_error_pkts) } },
-	{ { "rx_roce_drops" }, { CONTEXT(rx_error_pkts) } },
-	{ { "rx_roce_discards" }, { CONTEXT(rx_discard_pkts) } },
+	{ { "recoverable_errors" }, { CONTEXT(RECOVERABLE) } },
+	{ { "tx_roce_errors" }, { CONTEXT(TX_ERRORS) } },
+	{ { "tx_roce_discards" }, { CONTEXT(TX_DISCARDS) } },
+	{ { "rx_roce_errors" }, { CONTEXT(RX_ERRORS) } },
+	{ { "rx_roce_drops" }, { CONTEXT(RX_ERRORS) } },
+	{ { "rx_roce_discards" }, { CONTEXT(RX_DISCARDS) } },
 
 	/* The requester's errors */
 	{ { "max_retry_exceeded" }, { ERR(RETRIES_EXCEEDED) } },
@@ -98,10 +98,10 @@ static const struct bnxt_re_counter port_counters[] = {
 	  { ERRORS(ERR_BIT(RES_RX_PERM) | ERR_BIT(RES_TX_PERM)) } },
 
 	/* Traffic */
-	{ { "tx_pkts" }, { CONTEXT(tx_ucast_pkts) } },
-	{ { "tx_bytes" }, { CONTEXT(tx_ucast_bytes) } },
-	{ { "rx_pkts" }, { CONTEXT(rx_ucast_pkts) } },
-	{ { "rx_bytes" }, { CONTEXT(rx_ucast_bytes) } },
+	{ { "tx_pkts" }, { CONTEXT(TX_PACKETS) } },
+	{ { "tx_bytes" }, { CONTEXT(TX_BYTES) } },
+	{ { "rx_pkts" }, { CONTEXT(RX_PACKETS) } },
+	{ { "rx_bytes" }, { CONTEXT(RX_BYTES) } },
 	{ { "tx_roce_only_pkts" }, { EXT(TX_PACKETS), ROCE_FLOWS(TX, PACKETS) } },
 	{ { "tx_roce_only_bytes" }, { EXT(TX_BYTES), ROCE_FLOWS(TX, BYTES) } },
 	{ { "rx_roce_only_pkts" }, { EXT(RX_PACKETS), ROCE_FLOWS(RX, PACKETS) } },

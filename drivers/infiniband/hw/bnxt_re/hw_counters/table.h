@@ -8,7 +8,7 @@
 
 enum bnxt_re_stat_source {
 	/* The adapter's, which have to be sampled */
-	BNXT_RE_FROM_CONTEXT,		/* the words of struct ctx_hw_stats */
+	BNXT_RE_FROM_CONTEXT,		/* enum bnxt_re_ctx_stat */
 	BNXT_RE_FROM_ERRORS,		/* enum bnxt_re_err_stat */
 	BNXT_RE_FROM_EXTENDED,		/* enum bnxt_re_ext_stat */
 	BNXT_RE_FROM_FLOWS,		/* enum bnxt_re_flow_stat */

@@ -8,6 +8,13 @@ static size_t ring_bytes(u32 depth)
 	return depth * sizeof(struct bnxt_re_cqe);
 }
 
+static bool has_cq_buffer(const struct uverbs_attr_bundle *attrs)
+{
+	return uverbs_attr_is_valid(attrs, UVERBS_ATTR_CREATE_CQ_BUF_UMEM) ||
+	       uverbs_attr_is_valid(attrs, UVERBS_ATTR_CREATE_CQ_BUFFER_VA) ||
+	       uverbs_attr_is_valid(attrs, UVERBS_ATTR_CREATE_CQ_BUFFER_FD);
+}
+
 /* Returns the DPI through which the process will ring. */
 static int prepare_user(struct bnxt_re_cq *cq, u32 cqes, struct uverbs_attr_bundle *attrs)
 {
@@ -22,7 +29,7 @@ static int prepare_user(struct bnxt_re_cq *cq, u32 cqes, struct uverbs_attr_bund
 	if (err)
 		return err;
 	/* Released providers leave garbage in the mask, but none of them sends a buffer. */
-	if (bnxt_re_has_cq_buffer(attrs)) {
+	if (has_cq_buffer(attrs)) {
 		if (req.comp_mask & ~(u64)BNXT_RE_CQ_FIXED_NUM_CQE_ENABLE)
 			return -EOPNOTSUPP;
 		rules.exact = req.comp_mask;
@@ -115,7 +122,6 @@ static void destroy(struct bnxt_re_dev *rdev, struct bnxt_re_cq *cq, struct ib_u
 
 	xa_cmpxchg_irq(&rdev->cqs, cq->source.id, cq, NULL, 0);
 	withdraw(cq);
-	bnxt_re_compat_cancel_poll(&cq->ibcq);
 	ticket = bnxt_re_destroy_queue(rdev, BNXT_RE_OP_DESTROY_CQ, cq->source.id);
 	if (cancel_work_sync(&cq->error_work))
 		bnxt_re_report_cq_error(cq, cq->error_reason);
@@ -248,7 +254,7 @@ static int resize(struct bnxt_re_cq *cq, u64 va, u32 depth)
 	return 0;
 }
 
-int bnxt_re_resize_cq(struct ib_cq *ibcq, BNXT_RE_CQE_COUNT cqes, struct ib_udata *udata)
+int bnxt_re_resize_cq(struct ib_cq *ibcq, unsigned int cqes, struct ib_udata *udata)
 {
 	struct bnxt_re_cq *cq = to_bnxt_re_cq(ibcq);
 	u32 most = cq->hw->caps.max_cqes;
@@ -256,7 +262,7 @@ int bnxt_re_resize_cq(struct ib_cq *ibcq, BNXT_RE_CQE_COUNT cqes, struct ib_udat
 
 	if (!udata)
 		return -EOPNOTSUPP;
-	if (!cqes || (u32)cqes > most)
+	if (!cqes || cqes > most)
 		return -EINVAL;
 	return ib_copy_validate_udata_in(udata, req, cq_va) ?: ib_respond_empty_udata(udata) ?:
 	       resize(cq, req.cq_va,

@@ -147,7 +147,7 @@ static const struct ib_device_ops ops = {
 	.owner = THIS_MODULE,
 	.driver_id = RDMA_DRIVER_BNXT_RE,
 	.uverbs_abi_ver = BNXT_RE_ABI_VERSION,
-	BNXT_RE_ROBUST_UDATA
+	.uverbs_robust_udata = true,
 
 	.query_device = query_device,
 	.modify_device = modify_device,
@@ -185,11 +185,11 @@ static const struct ib_device_ops ops = {
 
 	INIT_RDMA_OBJ_SIZE(ib_cq, bnxt_re_cq, ibcq),
 	.create_cq = bnxt_re_create_cq,
-	BNXT_RE_CREATE_USER_CQ(bnxt_re_create_cq)
+	.create_user_cq = bnxt_re_create_cq,
 	.resize_user_cq = bnxt_re_resize_cq,
 	.poll_cq = bnxt_re_poll_cq,
 	.req_notify_cq = bnxt_re_req_notify_cq,
-	BNXT_RE_PRE_DESTROY_CQ(bnxt_re_pre_destroy_cq)
+	.pre_destroy_cq = bnxt_re_pre_destroy_cq,
 	.destroy_cq = bnxt_re_destroy_cq,
 
 	INIT_RDMA_OBJ_SIZE(ib_srq, bnxt_re_srq, ibsrq),
@@ -242,7 +242,8 @@ int bnxt_re_ib_register(struct bnxt_re_dev *rdev)
 	struct ib_device *ibdev = &rdev->ibdev;
 	int err;
 
-	strscpy(ibdev->node_desc, "Broadcom NetXtreme-C/E RoCE Driver HCA");
+	strscpy(ibdev->node_desc, "Broadcom NetXtreme-C/E RoCE Driver HCA",
+		sizeof(ibdev->node_desc));
 	addrconf_addr_eui48((u8 *)&ibdev->node_guid, rdev->netdev->dev_addr);
 	ibdev->node_type = RDMA_NODE_IB_CA;
 	ibdev->phys_port_cnt = 1;
@@ -261,7 +262,6 @@ int bnxt_re_ib_register(struct bnxt_re_dev *rdev)
 	ib_set_device_ops(ibdev, &ops);
 
 	dma_set_max_seg_size(rdev->hw.dev, UINT_MAX);
-	rdev->compat_port_state = bnxt_re_port_state(rdev);
 	err = ib_device_set_netdev(ibdev, rdev->netdev, BNXT_RE_PORT) ?: register_named(rdev);
 	if (err)
 		return err;

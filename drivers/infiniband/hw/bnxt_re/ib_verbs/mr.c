@@ -138,8 +138,9 @@ static struct ib_mr *new_user_mr(struct ib_pd *ibpd, struct ib_umem *umem, u64 i
 	return new_mr(ibpd, bnxt_re_mem_user_region(hw, umem, iova), iova, length, access);
 }
 
+/* @dmah is always NULL, as the driver offers no way to make a DMA handle. */
 struct ib_mr *bnxt_re_reg_user_mr(struct ib_pd *ibpd, u64 start, u64 length, u64 iova, int access,
-				  BNXT_RE_DMAH_AND(struct ib_udata *udata))
+				  struct ib_dmah *dmah, struct ib_udata *udata)
 {
 	int err = length > BNXT_RE_MAX_MR_SIZE ? -EINVAL : ib_no_udata_io(udata);
 
@@ -151,8 +152,8 @@ struct ib_mr *bnxt_re_reg_user_mr(struct ib_pd *ibpd, u64 start, u64 length, u64
 }
 
 struct ib_mr *bnxt_re_reg_dmabuf_mr(struct ib_pd *ibpd, u64 offset, u64 length, u64 iova, int fd,
-				    int access,
-				    BNXT_RE_DMAH_AND(struct uverbs_attr_bundle *attrs))
+				    int access, struct ib_dmah *dmah,
+				    struct uverbs_attr_bundle *attrs)
 {
 	struct ib_umem_dmabuf *dmabuf;
 

@@ -54,6 +54,12 @@ static void init_qp(struct bnxt_re_qp *qp, const struct ib_qp_init_attr *init)
 	qp->request_flags = init->sq_sig_type == IB_SIGNAL_ALL_WR ? BNXT_RE_REQ_SIGNAL : 0;
 }
 
+static bool has_qp_buffer(const struct uverbs_attr_bundle *attrs)
+{
+	return uverbs_attr_is_valid(attrs, UVERBS_ATTR_CREATE_QP_SQ_BUF_UMEM) ||
+	       uverbs_attr_is_valid(attrs, UVERBS_ATTR_CREATE_QP_RQ_BUF_UMEM);
+}
+
 static int read_request(struct bnxt_re_qp *qp, struct ib_udata *udata, struct bnxt_re_qp_req *req,
 			struct bnxt_re_ring_rules *rules)
 {
@@ -71,7 +77,7 @@ static int read_request(struct bnxt_re_qp *qp, struct ib_udata *udata, struct bn
 	atomic_inc(&qp->doorbell->qps);
 
 	/* Released providers leave garbage in the mask, but send neither attribute. */
-	if (IS_ERR(region) && !bnxt_re_has_qp_buffer(attrs))
+	if (IS_ERR(region) && !has_qp_buffer(attrs))
 		return 0;
 	if (req->comp_mask & ~(u64)BNXT_RE_QP_REQ_MASK_FIXED_QUE_ATTR)
 		return -EOPNOTSUPP;

@@ -136,10 +136,10 @@ u32 bnxt_re_key_free(struct ib_pd *ibpd, enum bnxt_re_key_type type, u32 key);
 int bnxt_re_mr_register(struct bnxt_re_mr *mr, u64 iova, u64 length, int access);
 struct ib_mr *bnxt_re_get_dma_mr(struct ib_pd *ibpd, int access);
 struct ib_mr *bnxt_re_reg_user_mr(struct ib_pd *ibpd, u64 start, u64 length, u64 iova, int access,
-				  BNXT_RE_DMAH_AND(struct ib_udata *udata));
+				  struct ib_dmah *dmah, struct ib_udata *udata);
 struct ib_mr *bnxt_re_reg_dmabuf_mr(struct ib_pd *ibpd, u64 offset, u64 length, u64 iova, int fd,
-				    int access,
-				    BNXT_RE_DMAH_AND(struct uverbs_attr_bundle *attrs));
+				    int access, struct ib_dmah *dmah,
+				    struct uverbs_attr_bundle *attrs);
 struct ib_mr *bnxt_re_alloc_mr(struct ib_pd *ibpd, enum ib_mr_type type, u32 max_pages);
 int bnxt_re_map_mr_sg(struct ib_mr *ibmr, struct scatterlist *sg, int count, unsigned int *offset);
 int bnxt_re_dereg_mr(struct ib_mr *ibmr, struct ib_udata *udata);
@@ -147,7 +147,7 @@ int bnxt_re_dereg_mr(struct ib_mr *ibmr, struct ib_udata *udata);
 /* cq.c */
 int bnxt_re_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 		      struct uverbs_attr_bundle *attrs);
-int bnxt_re_resize_cq(struct ib_cq *ibcq, BNXT_RE_CQE_COUNT cqes, struct ib_udata *udata);
+int bnxt_re_resize_cq(struct ib_cq *ibcq, unsigned int cqes, struct ib_udata *udata);
 int bnxt_re_poll_cq(struct ib_cq *ibcq, int budget, struct ib_wc *wc);
 int bnxt_re_pre_destroy_cq(struct ib_cq *ibcq);
 int bnxt_re_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata);

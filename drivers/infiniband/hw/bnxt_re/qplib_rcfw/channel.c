@@ -404,7 +404,7 @@ static void free_ring_and_slots(struct bnxt_re_rcfw *rcfw)
 
 static void announce_ring(struct bnxt_re_rcfw *rcfw)
 {
-	void __iomem *bar = rcfw->hw->adapter->en->bar0;
+	void __iomem *bar = rcfw->hw->adapter->en.regs;
 
 	guard(spinlock_irqsave)(&rcfw->creq.lock);
 	if (rcfw->closed)

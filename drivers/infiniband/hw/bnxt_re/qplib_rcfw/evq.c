@@ -39,10 +39,10 @@ static int start_irq(struct bnxt_re_evq *evq)
 	int err;
 
 	lockdep_assert_held(&vectors->lock);
-	if (evq->live || !vectors->usable || evq->vector >= vectors->count)
+	if (evq->live || !vectors->usable || evq->vector >= vectors->list.count)
 		return 0;
 
-	evq->irq = vectors->entry[evq->vector].vector;
+	evq->irq = vectors->list.entry[evq->vector].irq;
 	err = request_irq(evq->irq, evq->handler, 0, evq->name, evq);
 	if (err) {
 		bnxt_re_err(evq->hw, "can't have interrupt %u: %pe\n", evq->irq, ERR_PTR(err));
@@ -81,16 +81,16 @@ static int attach(struct bnxt_re_evq *evq)
 static int announce(struct bnxt_re_evq *evq)
 {
 	struct bnxt_re_adapter *adapter = evq->hw->adapter;
-	struct bnxt_msix_entry entry;
+	struct bnxt_re_vector entry;
 	int id;
 
 	scoped_guard(mutex, &adapter->vectors.lock)
-		entry = adapter->vectors.entry[evq->vector];
+		entry = adapter->vectors.list.entry[evq->vector];
 
 	evq->db = pci_iomap_range(adapter->pdev, BNXT_RE_DB_BAR, entry.db_offset, sizeof(u64));
 	if (!evq->db)
 		return -ENOMEM;
-	id = bnxt_re_hwrm_ring_alloc(evq->hw, evq->mem, evq->depth, entry.ring_idx);
+	id = bnxt_re_hwrm_ring_alloc(evq->hw, evq->mem, evq->depth, entry.ring_index);
 	if (id < 0) {
 		pci_iounmap(adapter->pdev, evq->db);
 		return id;
@@ -145,13 +145,10 @@ void bnxt_re_evq_destroy(struct bnxt_re_evq *evq)
 	pci_iounmap(adapter->pdev, evq->db);
 }
 
-static void copy_vectors(struct bnxt_re_adapter *adapter, const struct bnxt_msix_entry *entry)
+static void fetch_vectors(struct bnxt_re_adapter *adapter)
 {
-	struct bnxt_re_vectors *vectors = &adapter->vectors;
-
-	vectors->count = min_t(u32, adapter->en->ulp_tbl->msix_requested, BNXT_MAX_ROCE_MSIX);
-	memcpy(vectors->entry, entry, vectors->count * sizeof(*entry));
-	vectors->known = true;
+	bnxt_re_en_list_vectors(&adapter->en, &adapter->vectors.list);
+	adapter->vectors.known = true;
 }
 
 /*
@@ -163,7 +160,7 @@ void bnxt_re_vectors_learn(struct bnxt_re_adapter *adapter, bool force)
 	guard(mutex)(&adapter->vectors.lock);
 	if (adapter->vectors.known && !force)
 		return;
-	copy_vectors(adapter, adapter->en->msix_entries);
+	fetch_vectors(adapter);
 	adapter->vectors.usable = true;
 }
 
@@ -173,22 +170,24 @@ void bnxt_re_vectors_stop(struct bnxt_re_adapter *adapter)
 
 	guard(mutex)(&vectors->lock);
 	if (!vectors->known)
-		copy_vectors(adapter, adapter->en->msix_entries);
+		fetch_vectors(adapter);
 	vectors->usable = false;
-	for (int i = 0; i < BNXT_MAX_ROCE_MSIX; i++)
+	for (int i = 0; i < BNXT_RE_MAX_VECTORS; i++)
 		if (vectors->ring[i])
 			stop_irq(vectors->ring[i]);
 	atomic64_inc(&adapter->tally[BNXT_RE_TALLY_IRQ_STOPPED]);
 }
 
-void bnxt_re_vectors_restart(struct bnxt_re_adapter *adapter, const struct bnxt_msix_entry *entry)
+void bnxt_re_vectors_restart(struct bnxt_re_adapter *adapter,
+			     const struct bnxt_re_vector_list *list)
 {
 	struct bnxt_re_vectors *vectors = &adapter->vectors;
 
 	guard(mutex)(&vectors->lock);
-	copy_vectors(adapter, entry);
+	vectors->list = *list;
+	vectors->known = true;
 	vectors->usable = true;
-	for (int i = 0; i < BNXT_MAX_ROCE_MSIX; i++)
+	for (int i = 0; i < BNXT_RE_MAX_VECTORS; i++)
 		if (vectors->ring[i] && !READ_ONCE(vectors->ring[i]->hw->maybe_reset))
 			start_irq(vectors->ring[i]);
 	atomic64_inc(&adapter->tally[BNXT_RE_TALLY_IRQ_STARTED]);
@@ -200,7 +199,7 @@ void bnxt_re_vectors_rearm(struct bnxt_re_adapter *adapter)
 	struct bnxt_re_vectors *vectors = &adapter->vectors;
 
 	guard(mutex)(&vectors->lock);
-	for (int i = 0; i < BNXT_MAX_ROCE_MSIX; i++)
+	for (int i = 0; i < BNXT_RE_MAX_VECTORS; i++)
 		if (vectors->ring[i])
 			start_irq(vectors->ring[i]);
 }
@@ -211,7 +210,7 @@ void bnxt_re_vectors_detach(struct bnxt_re_adapter *adapter)
 	struct bnxt_re_vectors *vectors = &adapter->vectors;
 
 	guard(mutex)(&vectors->lock);
-	for (int i = 0; i < BNXT_MAX_ROCE_MSIX; i++) {
+	for (int i = 0; i < BNXT_RE_MAX_VECTORS; i++) {
 		if (vectors->ring[i])
 			stop_irq(vectors->ring[i]);
 		vectors->ring[i] = NULL;

@@ -58,7 +58,8 @@ void bnxt_re_evq_destroy(struct bnxt_re_evq *evq);
 
 void bnxt_re_vectors_learn(struct bnxt_re_adapter *adapter, bool force);
 void bnxt_re_vectors_stop(struct bnxt_re_adapter *adapter);
-void bnxt_re_vectors_restart(struct bnxt_re_adapter *adapter, const struct bnxt_msix_entry *entry);
+void bnxt_re_vectors_restart(struct bnxt_re_adapter *adapter,
+			     const struct bnxt_re_vector_list *list);
 void bnxt_re_vectors_rearm(struct bnxt_re_adapter *adapter);
 void bnxt_re_vectors_detach(struct bnxt_re_adapter *adapter);
 

@@ -3,10 +3,11 @@
 #ifndef BNXT_RE_HWRM_H
 #define BNXT_RE_HWRM_H
 
+#include "hsi/hwrm.h"
 #include "qplib_res/mem.h"
 #include "qplib_res/pacing.h"
 
-/* Traffic counters that firmware writes to host memory, as a struct ctx_hw_stats */
+/* Traffic counters that firmware writes to host memory: see enum bnxt_re_ctx_stat */
 struct bnxt_re_stats_ctx {
 	struct bnxt_re_mem *mem;
 	u32 id;

@@ -27,7 +27,7 @@ struct bnxt_re_cmd_hdr *bnxt_re_call_header(const struct bnxt_re_call *call)
 
 static void submit_command(struct bnxt_re_rcfw *rcfw, const void *cmd, size_t size)
 {
-	void __iomem *bar = rcfw->hw->adapter->en->bar0;
+	void __iomem *bar = rcfw->hw->adapter->en.regs;
 	void *ring = bnxt_re_buf_at(&rcfw->ring->data, 0);
 
 	for (size_t done = 0; done < size; done += BNXT_RE_CMD_UNIT)

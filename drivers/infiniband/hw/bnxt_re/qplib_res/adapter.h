@@ -4,8 +4,6 @@
 #define BNXT_RE_ADAPTER_H
 
 #include <linux/bitfield.h>
-#include <linux/bnxt/hsi.h>
-#include <linux/bnxt/ulp.h>
 #include <linux/cleanup.h>
 #include <linux/idr.h>
 #include <linux/pci.h>
@@ -14,7 +12,7 @@
 #include <rdma/uverbs_ioctl.h>
 
 #include "caps.h"
-#include "compat.h"
+#include "en.h"
 
 /* Things that the driver itself counts */
 enum bnxt_re_tally {
@@ -63,14 +61,13 @@ struct bnxt_re_vectors {
 	struct mutex lock;
 	bool known;
 	bool usable;
-	u32 count;
-	struct bnxt_msix_entry entry[BNXT_MAX_ROCE_MSIX];
-	struct bnxt_re_evq *ring[BNXT_MAX_ROCE_MSIX];
+	struct bnxt_re_vector_list list;
+	struct bnxt_re_evq *ring[BNXT_RE_MAX_VECTORS];
 };
 
 /* A PCI function, for as long as the driver is bound to it */
 struct bnxt_re_adapter {
-	struct bnxt_en_dev *en;
+	struct bnxt_re_en en;
 	struct pci_dev *pdev;
 	struct bnxt_re_vectors vectors;
 	/* Events and flushes, which storage consumers wait for under memory pressure */

@@ -36,7 +36,7 @@ u32 bnxt_re_pacing_register(struct bnxt_re_pacing *pacing)
 {
 	if (!pacing->hw || READ_ONCE(pacing->hw->detached))
 		return 0;
-	return readl(pacing->hw->adapter->en->bar0 + reg_offset(pacing));
+	return readl(pacing->hw->adapter->en.regs + reg_offset(pacing));
 }
 
 phys_addr_t bnxt_re_pacing_address(struct bnxt_re_pacing *pacing)
@@ -139,7 +139,7 @@ int bnxt_re_pacing_start(struct bnxt_re_pacing *pacing, struct bnxt_re_hw *hw,
 	mutex_init(&pacing->lock);
 	INIT_DELAYED_WORK(&pacing->work, pacing_work);
 
-	writel(fifo->reg & BNXT_RE_GRC_PAGE, hw->adapter->en->bar0 + BNXT_RE_GRC_WINDOW_SELECT);
+	writel(fifo->reg & BNXT_RE_GRC_PAGE, hw->adapter->en.regs + BNXT_RE_GRC_WINDOW_SELECT);
 	if (occupancy(pacing) >= fifo->depth - 1) {
 		bnxt_re_err(hw, "the doorbell FIFO reads as full; carrying on without pacing\n");
 		return 0;

@@ -22,7 +22,6 @@ TEST_GEN_FILES += bnxt_re_test.ko bnxt_re_static_msix.ko
 endif
 
 KSELFTEST_DIR ?= ../../..
-include compat.mk
 include $(KSELFTEST_DIR)/lib.mk
 
 CFLAGS += -O2 -g -std=gnu11 -Wall $(KHDR_INCLUDES)

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Disabling a work item, on a kernel that can only cancel one */
+#ifndef BNXT_RE_COMPAT_WORK_H
+#define BNXT_RE_COMPAT_WORK_H
+
+#include <linux/workqueue.h>
+
+#ifndef HAVE_DISABLE_WORK
+void disable_work_sync(struct work_struct *work);
+void disable_delayed_work(struct delayed_work *dwork);
+void disable_delayed_work_sync(struct delayed_work *dwork);
+
+bool bnxt_re_compat_queue(struct workqueue_struct *wq, struct work_struct *work);
+bool bnxt_re_compat_queue_delayed(struct workqueue_struct *wq, struct delayed_work *dwork,
+				  unsigned long delay);
+bool bnxt_re_compat_mod_delayed(struct workqueue_struct *wq, struct delayed_work *dwork,
+				unsigned long delay);
+
+#define queue_work(...)			bnxt_re_compat_queue(__VA_ARGS__)
+#define queue_delayed_work(...)		bnxt_re_compat_queue_delayed(__VA_ARGS__)
+#define mod_delayed_work(...)		bnxt_re_compat_mod_delayed(__VA_ARGS__)
+#define schedule_work(work)		queue_work(system_wq, work)
+#define schedule_delayed_work(...)	queue_delayed_work(system_wq, __VA_ARGS__)
+#endif
+
+#endif

@@ -1,0 +1,236 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The requests that go through bnxt_en to the Ethernet firmware, and their replies. Only the
+ * fields that this driver uses have names. Firmware may give a shorter reply, or a longer one.
+ */
+#ifndef BNXT_RE_HSI_HWRM_H
+#define BNXT_RE_HSI_HWRM_H
+
+#include "regs.h"
+
+enum bnxt_re_hwrm_type {
+	BNXT_RE_HWRM_VER_GET = 0x000,
+	BNXT_RE_HWRM_FUNC_QCAPS = 0x015,
+	BNXT_RE_HWRM_FUNC_QCFG = 0x016,
+	BNXT_RE_HWRM_QUEUE_QPORTCFG = 0x030,
+	BNXT_RE_HWRM_VNIC_ALLOC = 0x040,
+	BNXT_RE_HWRM_VNIC_FREE = 0x041,
+	BNXT_RE_HWRM_VNIC_CFG = 0x042,
+	BNXT_RE_HWRM_RING_ALLOC = 0x050,
+	BNXT_RE_HWRM_RING_FREE = 0x051,
+	BNXT_RE_HWRM_STAT_CTX_ALLOC = 0x0b0,
+	BNXT_RE_HWRM_STAT_CTX_FREE = 0x0b1,
+	BNXT_RE_HWRM_CFA_FLOW_STATS = 0x106,
+	BNXT_RE_HWRM_FUNC_DBR_PACING_QCFG = 0x1a6,
+};
+
+/* Every request starts with this. It is all of FUNC_DBR_PACING_QCFG. */
+struct bnxt_re_hwrm_hdr {
+	__le16 type;
+	__le16 completion_ring;
+	__le16 rsvd;
+	__le16 target;
+	__le64 rsvd1;
+};
+
+/* The version of the interface that these layouts belong to */
+#define BNXT_RE_INTERFACE_MAJOR		1
+#define BNXT_RE_INTERFACE_MINOR		10
+#define BNXT_RE_INTERFACE_UPDATE	3
+
+struct bnxt_re_hwrm_get_version {
+	struct bnxt_re_hwrm_hdr hdr;
+	u8 major;
+	u8 minor;
+	u8 update;
+	u8 rsvd[5];
+};
+
+struct bnxt_re_hwrm_version_reply {
+	u8 rsvd[128];
+	__le16 major;
+	__le16 minor;
+	__le16 build;
+	__le16 patch;
+	u8 rsvd1[34];
+	__le16 timeout_s;
+	u8 rsvd2[4];
+};
+
+/* FUNC_QCAPS and FUNC_QCFG */
+struct bnxt_re_hwrm_query_function {
+	struct bnxt_re_hwrm_hdr hdr;
+	__le16 function;
+	u8 rsvd[6];
+};
+
+#define BNXT_RE_QCAPS_PUSH		BIT(20)
+#define BNXT_RE_QCAPS2_PACING_EXT	BIT(3)
+#define BNXT_RE_QCAPS2_PACING_V0	BIT(8)
+#define BNXT_RE_QCAPS2_LOSSLESS_QUEUES	BIT(27)
+#define BNXT_RE_QCAPS3_MIRROR		BIT(5)
+
+struct bnxt_re_hwrm_caps_reply {
+	u8 rsvd[12];
+	__le32 flags;
+	u8 rsvd1[72];
+	__le32 flags2;
+	u8 rsvd2[40];
+	__le32 flags3;
+	u8 rsvd3[8];
+};
+
+struct bnxt_re_hwrm_config_reply {
+	u8 rsvd[76];
+	__le16 l2_db_kib;
+	u8 rsvd1[6];
+	__le16 legacy_l2_db_kib;
+	u8 rsvd2[72];
+	__le16 mirror_vnic;
+	u8 rsvd3[16];
+};
+
+/* The low bits of the FIFO register's address say which space it is in. */
+#define BNXT_RE_FIFO_SPACE		GENMASK(1, 0)
+#define BNXT_RE_FIFO_IN_GRC		1
+
+struct bnxt_re_hwrm_pacing_reply {
+	u8 rsvd[16];
+	__le32 fifo_reg;
+	u8 rsvd1[8];
+	__le32 room_mask;
+	u8 room_shift;
+	u8 rsvd2[11];
+	__le32 fifo_depth;
+	u8 rsvd3[16];
+};
+
+struct bnxt_re_hwrm_query_queues {
+	struct bnxt_re_hwrm_hdr hdr;
+	__le32 rsvd;
+	__le16 port;
+	__le16 rsvd1;
+};
+
+#define BNXT_RE_QUEUES_HAVE_PROFILES	BIT(1)
+
+struct bnxt_re_hwrm_queues_reply {
+	u8 rsvd[11];
+	u8 info;
+	u8 rsvd1[156];
+};
+
+#define BNXT_RE_EVQ_TYPE_LEGACY		3
+#define BNXT_RE_EVQ_TYPE_NQ		5
+#define BNXT_RE_EVQ_MSIX		2
+
+struct bnxt_re_hwrm_ring_alloc {
+	struct bnxt_re_hwrm_hdr hdr;
+	__le32 rsvd;
+	u8 type;
+	u8 rsvd1[3];
+	__le64 root;
+	__le32 rsvd2;
+	u8 page_shift;
+	u8 levels;
+	__le16 rsvd3;
+	__le32 depth;
+	__le16 ring_index;
+	u8 rsvd4[30];
+	u8 interrupt;
+	u8 rsvd5[19];
+};
+
+struct bnxt_re_hwrm_ring_reply {
+	u8 rsvd[8];
+	__le16 id;
+	u8 rsvd1[6];
+};
+
+struct bnxt_re_hwrm_ring_free {
+	struct bnxt_re_hwrm_hdr hdr;
+	u8 type;
+	u8 rsvd;
+	__le16 id;
+	u8 rsvd1[12];
+};
+
+#define BNXT_RE_STATS_FOR_ROCE		BIT(0)
+
+struct bnxt_re_hwrm_stats_alloc {
+	struct bnxt_re_hwrm_hdr hdr;
+	__le64 addr;
+	__le32 period_ms;
+	u8 flags;
+	u8 rsvd;
+	__le16 size;
+	u8 rsvd1[16];
+};
+
+struct bnxt_re_hwrm_stats_reply {
+	u8 rsvd[8];
+	__le32 id;
+	u8 rsvd1[4];
+};
+
+/* STAT_CTX_FREE and VNIC_FREE */
+struct bnxt_re_hwrm_free_id {
+	struct bnxt_re_hwrm_hdr hdr;
+	__le32 id;
+	__le32 rsvd;
+};
+
+#define BNXT_RE_VNIC_ID_GIVEN		BIT(2)
+
+struct bnxt_re_hwrm_vnic_alloc {
+	struct bnxt_re_hwrm_hdr hdr;
+	__le32 flags;
+	__le16 rsvd;
+	__le16 id;
+};
+
+#define BNXT_RE_VNIC_ROCE_ONLY		BIT(4)
+#define BNXT_RE_VNIC_SET_MRU		BIT(4)
+#define BNXT_RE_VNIC_SET_QP		BIT(10)
+
+struct bnxt_re_hwrm_vnic_config {
+	struct bnxt_re_hwrm_hdr hdr;
+	__le32 flags;
+	__le32 set;
+	__le16 id;
+	u8 rsvd[8];
+	__le16 mru;
+	u8 rsvd1[8];
+	__le32 qpn;
+};
+
+/* The flows that firmware counts by itself. Each handle is for sent packets, but for the flag. */
+#define BNXT_RE_HANDLE_CNP		BIT(12)
+#define BNXT_RE_HANDLE_ROCE_V1		BIT(13)
+#define BNXT_RE_HANDLE_ROCE_V2		BIT(14)
+#define BNXT_RE_HANDLE_RECEIVED		BIT(15)
+
+struct bnxt_re_hwrm_query_flows {
+	struct bnxt_re_hwrm_hdr hdr;
+	__le16 count;
+	__le16 handles[10];
+	u8 rsvd[42];
+};
+
+struct bnxt_re_hwrm_flows_reply {
+	u8 rsvd[8];
+	__le64 packets[10];
+	__le64 bytes[10];
+	u8 rsvd1[8];
+};
+
+#define BNXT_RE_EN_EVENT_DCB		3
+
+/* An event of firmware's, as bnxt_en passes it on */
+struct bnxt_re_hwrm_event {
+	__le16 rsvd;
+	__le16 id;
+	u8 rsvd1[12];
+};
+
+#endif
