@@ -1,6 +1,8 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0
-"""Installing the driver and going back, by the DKMS package and by 'make install'.
+"""Usage: package.py [TEST...]
+
+Installing the driver and going back, by the DKMS packages and by 'make install'.
 
 Each test has a copy of the rig's file tree. It installs into that in a sandbox, as an emulated CPU
 would compile for a quarter of an hour. A guest then boots from the copy, and uninstalls.
@@ -8,12 +10,13 @@ would compile for a quarter of an hour. A guest then boots from the copy, and un
 
 import os
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from common import boot_command, call, check, expect, run, run_main, workspace
+from common import CHECKOUT, boot_command, call, check, expect, run, run_main, workspace
 from rig.host import cache_dir
 from rig.tree import Tree
 
@@ -37,16 +40,107 @@ git -C /src --git-dir=/tmp/origin --work-tree=/src -c user.name=test -c user.ema
     commit -qm all
 git clone -q file:///tmp/origin /var/lib/clone
 cd /var/lib/clone
+version=$(scripts/version)
+has() { [ "$(modinfo -k $1 -F version bnxt_re)" = "${2#stock}" ]; }
+reported() { grep -F "bnxt_re: Linux $1: $2" /tmp/said || { cat /tmp/said; false; }; }
 """
 
 # The newer kernel comes later, as in an upgrade, whose hook this runs.
 INSTALL_PACKAGE = """
 make deb
+rm /usr/src/linux-source-*
 mv /usr/lib/modules/$latest /usr/lib/later
-dpkg --install build/bnxt-re-dkms_*_all.deb
+dpkg --install build/bnxt-re-dkms_*_all.deb &>/tmp/said
+reported $lts "built and installed version $version"
 mv /usr/lib/later /usr/lib/modules/$latest
-[[ $(modinfo -k $latest -n bnxt_re) == */kernel/drivers/* ]]
-run-parts --exit-on-error --arg=$latest /etc/kernel/header_postinst.d
+has $latest stock
+run-parts --exit-on-error --arg=$latest /etc/kernel/header_postinst.d &>/tmp/said
+reported $latest "built and installed version $version"
+"""
+
+# The first release, from the project's history
+OLD_COMMIT, OLD_VERSION = "6497d7e", "0.1"
+
+# Each kernel fails in its own way: the older is too old, and the newer breaks the compilation.
+SKIPPED_KERNELS = """
+sed -i 's/"6.12/"6.1/' /usr/src/linux-headers-$lts/include/generated/utsrelease.h
+sed -i '1i #error from the future' \
+    /usr/src/linux-headers-${latest%-amd64}-common/include/rdma/iter.h
+mkdir -p /usr/lib/modules/9.9-bare/kernel
+make deb
+dpkg --install build/bnxt-re-dkms_*_all.deb &>/tmp/said
+reported $lts "skipped, so it has the stock driver"
+grep "it needs 6.8 or later" /tmp/said
+reported $latest "skipped, so it has the stock driver"
+grep "from the future" /tmp/said /var/log/bnxt_re-dkms-$latest.log
+reported 9.9-bare "skipped until its headers are installed"
+if grep "built and installed" /tmp/said; then exit 1; fi
+for hooks in postinst.d header_postinst.d; do
+    run-parts --exit-on-error --arg=$lts /etc/kernel/$hooks
+done
+has $lts stock
+has $latest stock
+dpkg --purge bnxt-re-dkms
+[[ -z $(dkms status) && -z $(find /etc/kernel /var/log -name 'bnxt*') ]]
+"""
+
+# The stand-ins say that the initramfs holds the module, and note each time that it is made.
+INITRAMFS = """
+rm -r /usr/lib/modules/$latest
+printf '#!/bin/sh\\necho usr/lib/modules/x/bnxt_re.ko.xz' >/usr/bin/{lister}
+printf '#!/bin/sh\\necho "$*" >>/tmp/made' >/usr/bin/{maker}
+chmod +x /usr/bin/{lister} /usr/bin/{maker}
+refreshed() {{
+    grep -F -- "{options} $lts" /tmp/made
+    rm /tmp/made
+}}
+"""
+
+UPGRADE = INITRAMFS.format(lister="lsinitramfs", maker="update-initramfs", options="-u -k") + f"""
+make deb
+mkdir /tmp/old
+tar -xf /mnt/old.tar -C /tmp/old
+make -C /tmp/old deb
+dpkg --install /tmp/old/build/*.deb
+has $lts {OLD_VERSION}
+dpkg --install build/*.deb
+has $lts $version
+refreshed
+[[ $(dkms status) != *{OLD_VERSION}* && ! -e /usr/src/bnxt_re-{OLD_VERSION} ]]
+run-parts --exit-on-error --arg=$lts /etc/kernel/preinst.d
+has $lts stock
+dpkg --install /tmp/old/build/*.deb
+has $lts {OLD_VERSION}
+run-parts --exit-on-error --arg=$lts /etc/kernel/header_postinst.d
+[[ $(dkms status) != *$version* ]]
+dpkg --remove bnxt-re-dkms
+has $lts stock
+"""
+
+# Debian's rpm runs the scripts, though it knows of no installed package for the dependencies.
+RPM = INITRAMFS.format(lister="lsinitrd", maker="dracut", options="--force --kver") + """
+make rpm AUTHOR='100%(touch /tmp/ran) <a@localhost>'
+rpm() { command rpm --noplugins --dbpath /tmp/db "$@"; }
+[[ $(rpm -qp --qf '%{PACKAGER}' build/*.rpm) == '100%(touch /tmp/ran) <a@localhost>' ]]
+[ ! -e /tmp/ran ]
+make deb
+shared() { grep -E '^/usr/(s?bin|src|share/bnxt_re)/.*[^/]$' | sort; }
+diff <(rpm -qp --qf '[%{FILEMODES:perms} %{FILENAMES}\\n]' build/*.rpm | sed -n 's/^-[^ ]* //p' |
+       shared) <(dpkg-deb --fsys-tarfile build/*.deb | tar -t | cut -c 2- | shared)
+
+mv /usr/lib/modules/$lts /usr/lib/later
+rpm --install --nodeps build/*.rpm &>/tmp/said
+grep "nothing was built" /tmp/said
+mv /usr/lib/later /usr/lib/modules/$lts
+/usr/lib/kernel/install.d/41-bnxt-re-dkms.install add $lts &>/tmp/said
+reported $lts "built and installed version $version"
+has $lts $version
+refreshed
+rpm --erase bnxt-re-dkms &>/tmp/said
+reported $lts "removed version $version"
+has $lts stock
+refreshed
+[[ -z $(dkms status) && ! -e /usr/src/bnxt_re-$version ]]
 """
 
 # The device has the name again after a firmware reset.
@@ -98,6 +192,7 @@ def installed(name: str, script: str) -> Iterator[Path]:
         for options, names in (("-al", ("usr", "opt", "boot")), ("-a", ("etc", "var"))):
             expect(call("cp", options, *(tree.root / top for top in names), root))
         binds = {f"/{top}": root / top for top in ("usr", "etc", "var")}
+        binds["/mnt"] = workspace(name)
         outcome = call(*tree.command(["bash", "-exc", RELEASES + PRUNE + CLONE + script],
                                      binds=binds, options=["--unsetenv", "KDIR"]))
         (workspace(name) / "install.log").write_text(outcome.stdout + outcome.stderr)
@@ -131,16 +226,24 @@ def make_install() -> None:
             traffic_with_stock""")
 
 
-def package_says_what_it_lacks() -> None:
-    with installed("refusal", """
-            make deb
-            rm -r /usr/lib/modules/$latest /usr/src/linux-source-*.tar.xz
-            dpkg --install build/bnxt-re-dkms_*_all.deb &>/tmp/said && exit 1
-            grep 'apt-get install linux-source-6.12=' /tmp/said
-            dpkg --remove bnxt-re-dkms
-            [[ $(modinfo -k $lts -n bnxt_re) == */kernel/drivers/* && -z $(dkms status) ]]"""):
+def skipped_kernels() -> None:
+    with installed("skipped", SKIPPED_KERNELS):
         pass
 
 
+def upgrade_and_back() -> None:
+    expect(call("git", "-C", CHECKOUT, "archive", "-o", workspace("upgrade") / "old.tar",
+                OLD_COMMIT))
+    with installed("upgrade", UPGRADE):
+        pass
+
+
+def rpm() -> None:
+    with installed("rpm", RPM):
+        pass
+
+
+TESTS = [package, make_install, skipped_kernels, upgrade_and_back, rpm]
+
 if __name__ == "__main__":
-    run_main(lambda: run([package, make_install, package_says_what_it_lacks]))
+    run_main(lambda: run([test for test in TESTS if test.__name__ in sys.argv or not sys.argv[1:]]))

@@ -7,7 +7,7 @@ import re
 from common import CHECKOUT, boot, check, expect, run, run_main
 
 ADVISERS = ("README.md", "Documentation/infiniband/bnxt_re/install.rst",
-            "packaging/debian/postinst", "tools/testing/hw-check")
+            "packaging/bnxt_re-dkms", "tools/testing/hw-check")
 SWITCH = re.compile(r"(?:sudo )?(?:rmmod|modprobe) [^\n\"]*bnxt_re[^\n\"]*modprobe bnxt_re")
 
 # The words run in a shell of their own, as at a prompt, where a failure ends nothing.
