@@ -123,7 +123,7 @@ def an_unknown_interface_is_refused() -> None:
     """Once with a callback more, and once with a layout that isn't the module's."""
     for edit, reason in (
             ("/ulp_irq_restart)(/s/$/ void (*ulp_new)(void *);/; /sizeof(struct bnxt_ulp_ops)/d",
-             "has a callback that bnxt_re doesn't know"),
+             "has a callback that is unknown to bnxt_re"),
             ("s/u16 chip_num/u32 chip_num/", "offsetof(struct bnxt_en_dev, hw_ring_stats_size)")):
         script = f"""
             out=build/$(</opt/kernel/lts/release)

@@ -16,7 +16,7 @@
 #define EN_IN_RESET		BIT(4)
 
 static_assert(sizeof(struct bnxt_ulp_ops) == (2 + __is_defined(HAVE_EN_EVENTS)) * sizeof(void *),
-	      "this kernel's bnxt_en has a callback that bnxt_re doesn't know. Use a later bnxt_re, or the kernel's own.");
+	      "bnxt_en has a callback that is unknown to bnxt_re. Use a later bnxt_re, or the stock one.");
 
 /* What bnxt_en has for the handle of a function that has joined it */
 struct en_client {
