@@ -18,9 +18,6 @@
 	__print_symbolic(state, { 0, "RESET" }, { 1, "INIT" }, { 2, "RTR" }, { 3, "RTS" },	\
 			 { 4, "SQD" }, { 5, "SQE" }, { 6, "ERR" })
 
-#define BNXT_RE_ASSIGN_STR(field, text) \
-	strscpy(__get_str(field), (text) ?: "(null)", __get_dynamic_array_len(field))
-
 /* @err is set if there was no reply, and @status is firmware's if there was. */
 TRACE_EVENT(bnxt_re_cmd,
 	    TP_PROTO(const struct device *dev, u8 opcode, u8 status, int err, u64 latency_ns),
@@ -31,12 +28,14 @@ TRACE_EVENT(bnxt_re_cmd,
 			     __field(int, err)
 			     __field(u64, latency_ns)
 			     __string(name, bnxt_re_opcode_name(opcode))),
-	    TP_fast_assign(BNXT_RE_ASSIGN_STR(dev, dev_name(dev));
+	    TP_fast_assign(strscpy(__get_str(dev), dev_name(dev),
+				   __get_dynamic_array_len(dev));
 			   __entry->opcode = opcode;
 			   __entry->status = status;
 			   __entry->err = err;
 			   __entry->latency_ns = latency_ns;
-			   BNXT_RE_ASSIGN_STR(name, bnxt_re_opcode_name(opcode));),
+			   strscpy(__get_str(name), bnxt_re_opcode_name(opcode) ?: "(null)",
+				   __get_dynamic_array_len(name));),
 	    TP_printk("dev=%s opcode=%s status=%u err=%d latency_ns=%llu", __get_str(dev),
 		      __get_str(name), __entry->status, __entry->err,
 		      __entry->latency_ns)
@@ -49,7 +48,8 @@ TRACE_EVENT(bnxt_re_qp_state,
 			     __field(u32, qpn)
 			     __field(u8, from)
 			     __field(u8, to)),
-	    TP_fast_assign(BNXT_RE_ASSIGN_STR(dev, dev_name(qp->device->dev.parent));
+	    TP_fast_assign(strscpy(__get_str(dev), dev_name(qp->device->dev.parent),
+				   __get_dynamic_array_len(dev));
 			   __entry->qpn = qp->qp_num;
 			   __entry->from = from;
 			   __entry->to = to;),
@@ -66,7 +66,8 @@ TRACE_EVENT(bnxt_re_fw_event,
 			     __field(u8, code)
 			     __field(u8, req_reason)
 			     __field(u8, resp_reason)),
-	    TP_fast_assign(BNXT_RE_ASSIGN_STR(dev, dev_name(dev));
+	    TP_fast_assign(strscpy(__get_str(dev), dev_name(dev),
+				   __get_dynamic_array_len(dev));
 			   __entry->id = le32_to_cpu(event->id);
 			   __entry->code = event->code;
 			   __entry->req_reason = event->code == BNXT_RE_CODE_CQ_ERROR ?
@@ -85,8 +86,10 @@ TRACE_EVENT(bnxt_re_async_event,
 	    TP_STRUCT__entry(__string(dev, dev_name(event->device->dev.parent))
 			     __string(event, ib_event_msg(event->event))
 			     __field(u32, id)),
-	    TP_fast_assign(BNXT_RE_ASSIGN_STR(dev, dev_name(event->device->dev.parent));
-			   BNXT_RE_ASSIGN_STR(event, ib_event_msg(event->event));
+	    TP_fast_assign(strscpy(__get_str(dev), dev_name(event->device->dev.parent),
+				   __get_dynamic_array_len(dev));
+			   strscpy(__get_str(event), ib_event_msg(event->event),
+				   __get_dynamic_array_len(event));
 			   __entry->id = id;),
 	    TP_printk("dev=%s id=%u event=%s", __get_str(dev), __entry->id, __get_str(event))
 );
@@ -96,8 +99,10 @@ TRACE_EVENT(bnxt_re_reset,
 	    TP_ARGS(dev, step),
 	    TP_STRUCT__entry(__string(dev, dev_name(dev))
 			     __string(step, step)),
-	    TP_fast_assign(BNXT_RE_ASSIGN_STR(dev, dev_name(dev));
-			   BNXT_RE_ASSIGN_STR(step, step);),
+	    TP_fast_assign(strscpy(__get_str(dev), dev_name(dev),
+				   __get_dynamic_array_len(dev));
+			   strscpy(__get_str(step), step,
+				   __get_dynamic_array_len(step));),
 	    TP_printk("dev=%s step=%s", __get_str(dev), __get_str(step))
 );
 
