@@ -46,7 +46,6 @@ enum {
 /* This is allocated apart from its owner, which it may have to outlive: see bnxt_re_mem_put(). */
 struct bnxt_re_mem {
 	struct list_head node;
-	u32 ticket;			/* while it is parked */
 	struct bnxt_re_mem *companion;	/* given up along with it */
 	struct bnxt_re_buf data;	/* the kernel's pages, */
 	struct ib_umem *umem;		/* or a process's */
@@ -55,6 +54,7 @@ struct bnxt_re_mem {
 	dma_addr_t root;		/* the top table, or the only page */
 	u8 levels;
 	u8 page_shift;
+	u32 ticket;			/* while it is parked */
 };
 
 static inline void *bnxt_re_buf_at(const struct bnxt_re_buf *buf, size_t offset)
