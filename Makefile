@@ -55,12 +55,13 @@ kernel-found:
 install: modules
 	install -D -m 644 $(OUT)/bnxt_re.ko $(INSTALLED)
 	install -D tools/bnxt_re-stat/bnxt_re-stat $(STAT)
-	install -D -m 644 -t $(SHARE) Documentation/infiniband/bnxt_re/counters.rst \
+	install -D -m 644 -t $(SHARE) tools/bnxt_re-stat/counters.ini \
 		drivers/infiniband/hw/bnxt_re/version.h
 	$(DEPMOD)
 
+# Version 0.2 installed counters.rst.
 uninstall: kernel-found
-	rm -f $(INSTALLED) $(STAT) $(SHARE)/counters.rst $(SHARE)/version.h
+	rm -f $(INSTALLED) $(STAT) $(addprefix $(SHARE)/,counters.ini counters.rst version.h)
 	$(DEPMOD)
 
 deb:

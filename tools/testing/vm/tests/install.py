@@ -26,6 +26,7 @@ for target in install uninstall; do
     modprobe -d /tmp/root -S $release --show-depends bnxt_re | tail -n 1 | sed "s|.*$release/||"
     /tmp/root/usr/local/bin/bnxt_re-stat --explain tx_bytes 2>&1 | grep -c 'bytes sent' || :
 done
+find /tmp/root/usr -type f
 """
 
 # Headers of a kernel that isn't installed, in /tmp/headers
@@ -162,7 +163,16 @@ def modprobe_prefers_ours_once_installed() -> None:
     chosen = expect(in_root("make", INSTALL)).split()
     check(chosen == ["updates/bnxt_re.ko", "1",
                      "kernel/drivers/infiniband/hw/bnxt_re/bnxt_re.ko", "0"],
-          f"after install and uninstall, modprobe's choice and bnxt_re-stat gave {chosen}")
+          f"modprobe's choices, bnxt_re-stat's answers and the files left behind are {chosen}")
+
+
+def the_package_has_the_reference() -> None:
+    """The manual leaves the counters' meanings and the debugfs files to these."""
+    expect(in_root("make", """
+        scripts/make-deb /tmp/out 'a <a@localhost>'
+        dpkg-deb --extract /tmp/out/*.deb /tmp/root
+        ls /tmp/root/usr/share/doc/bnxt-re-dkms/{index.rst,{debug,sys}fs-driver-bnxt_re}
+        /tmp/root/usr/bin/bnxt_re-stat --explain tx_bytes | grep 'bytes sent'"""))
 
 
 def there_is_one_version() -> None:
@@ -183,7 +193,7 @@ def there_is_one_version() -> None:
 if __name__ == "__main__":
     run_main(lambda: run([
         no_headers_are_named, unsupported_kernels_are_refused, the_oldest_kernels_are_taken,
-        modprobe_prefers_ours_once_installed, there_is_one_version, btf_comes_from_any_image,
-        another_kernels_btf_is_refused, a_missing_bnxt_en_is_named,
+        modprobe_prefers_ours_once_installed, the_package_has_the_reference, there_is_one_version,
+        btf_comes_from_any_image, another_kernels_btf_is_refused, a_missing_bnxt_en_is_named,
         full_source_tree_is_the_last_resort, an_unknown_interface_is_refused,
         strangers_are_refused_by_the_build, a_stranger_is_refused_at_load]))

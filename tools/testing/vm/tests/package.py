@@ -6,6 +6,9 @@ Installing the driver and going back, by the DKMS packages and by 'make install'
 
 Each test has a copy of the rig's file tree. It installs into that in a sandbox, as an emulated CPU
 would compile for a quarter of an hour. A guest then boots from the copy, and uninstalls.
+
+Skipped kernels, the upgrade from 0.1 and back, and the rpm are checked without a guest. Debian's
+rpm installs that, and the initramfs tools are stand-ins. The upgrade needs the git history.
 """
 
 import os

@@ -3,8 +3,9 @@
 """Usage: series.py [quick|documentation|boot]
 
 What 'make patches' writes applies to the newest kernel, and passes the checks that a maintainer
-would run. "quick" only applies it and compiles the driver. "documentation" builds only the manual.
-"boot" only builds a kernel and runs it.
+would run. "quick" only applies it, checks the manual's links and compiles the driver.
+"documentation" builds only the manual. "boot" only builds a kernel and runs it. checkpatch is not
+asked for a sign-off, nor about MAINTAINERS.
 """
 
 import sys
@@ -13,6 +14,7 @@ from common import boot, check, expect, in_root, run, run_main, workspace
 from kernel_source import EXTRAS, configure, unpacked
 
 DRIVER = "drivers/infiniband/hw/bnxt_re"
+MANUAL = "Documentation/infiniband/bnxt_re"
 SELFTESTS = "drivers/infiniband/bnxt_re"
 OUT = "/mnt/out/x86"
 
@@ -53,7 +55,13 @@ def has_no_compatibility_code() -> None:
 def edits_no_source() -> None:
     silently(f"""diff -r -x compat -x Kconfig /src/{DRIVER} {DRIVER}
         diff -r -x GNUmakefile {{/src/,}}tools/testing/selftests/{SELFTESTS}
+        diff -r -x install.rst -x 'testing-*.rst' /src/{MANUAL} {MANUAL}
         grep -l '^+++ b/include/uapi' /mnt/out/patches/* || :""")
+
+
+def manual_has_no_dead_links() -> None:
+    """The series leaves some pages out. Plain Sphinx is much quicker than the kernel's build."""
+    silently(f"sphinx-build -q -W --keep-going -C -b dummy {MANUAL} /tmp/manual")
 
 
 def is_not_signed_off() -> None:
@@ -133,7 +141,8 @@ def selftests() -> None:
 
 
 def main() -> int:
-    tests = [applies, has_no_compatibility_code, edits_no_source, is_not_signed_off, compiles]
+    tests = [applies, has_no_compatibility_code, edits_no_source, manual_has_no_dead_links,
+             is_not_signed_off, compiles]
     if sys.argv[1:] == ["documentation"]:
         tests = [applies, documentation]
     elif sys.argv[1:] == ["boot"]:

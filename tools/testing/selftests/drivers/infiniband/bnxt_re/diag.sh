@@ -273,7 +273,7 @@ documented_settings() {
 	chip=$(chip)
 	[ "$chip" != p4 ] || column=2
 	while read -r line; do
-		[ "$line" != "CQ coalescing" ] || break
+		[[ $line != What:*/cq_coal_cfg/* ]] || break
 		if [[ $line =~ ^\`\`([a-z_]+)\`\`\ +$span\ +$span ]]; then
 			echo "${BASH_REMATCH[1]} ${BASH_REMATCH[*]:column:2}"
 		elif [[ $line =~ ^\*\ -\ $span ]]; then
@@ -285,7 +285,7 @@ documented_settings() {
 				echo "$name $range"
 			done
 		fi
-	done <"$MANUAL/diagnostics.rst"
+	done <"$TOP/Documentation/ABI/testing/debugfs-driver-bnxt_re"
 }
 
 # Each setting has its own place and its documented range, and all come back after a reset.
