@@ -29,13 +29,14 @@ bool stock_driver(void)
 	return is_stock;
 }
 
-void violation(struct nic *nic, const char *name, const char *fmt, ...)
+void check_report(struct check_site *site, struct nic *nic, const char *name, const char *fmt, ...)
 {
 	g_autofree char *detail = NULL;
 	va_list args;
 
 	if (is_stock && g_strv_contains(stock_waivers, name))
 		return;
+	site->reports++;
 	if (++violations > MAX_REPORTS)
 		return;
 
@@ -72,6 +73,7 @@ void trace(struct nic *nic, const char *fmt, ...)
 bool check_init(bool stock, const char *trace_path, GError **error)
 {
 	is_stock = stock;
+	violations = 0;
 	if (!trace_path)
 		return true;
 

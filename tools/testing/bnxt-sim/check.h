@@ -5,15 +5,43 @@
 
 #include "nic.h"
 
+/* A call of violation() or check() in the source */
+struct check_site {
+	const char *file;
+	unsigned int line;
+	unsigned int reports;
+};
+
+/* The linker gathers all sites between these, so that tests/ can insist on a case for each. */
+extern struct check_site __start_check_sites[], __stop_check_sites[];
+
+void check_report(struct check_site *site, struct nic *nic, const char *name, const char *fmt, ...)
+	G_GNUC_PRINTF(4, 5);
+
 /*
  * Report that the guest broke the rule @name, which fails the run unless --stock
  * is given and check.c lists a waiver by that name. The caller carries on as
  * hardware plausibly would.
  */
-void violation(struct nic *nic, const char *name, const char *fmt, ...) G_GNUC_PRINTF(3, 4);
+#define violation(nic, name, ...) ({							\
+	static struct check_site site __attribute__((used, section("check_sites"))) = {	\
+		.file = __FILE__, .line = __LINE__					\
+	};										\
+											\
+	check_report(&site, nic, name, __VA_ARGS__);					\
+})
 
-/* Evaluates to @ok, and reports a violation if that is false. */
-#define check(nic, ok, name, ...) ((ok) ? true : (violation(nic, name, __VA_ARGS__), false))
+/*
+ * Evaluates to @ok, and reports a violation if that is false. With ?: in place of the statement,
+ * the compiler would drop the site of a check that can never fail, and the tests would miss it.
+ */
+#define check(nic, ok, name, ...) ({			\
+	bool rule_holds = (ok);				\
+							\
+	if (!rule_holds)				\
+		violation(nic, name, __VA_ARGS__);	\
+	rule_holds;					\
+})
 
 /* Whether --stock was given */
 bool stock_driver(void);
