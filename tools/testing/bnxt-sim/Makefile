@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# make [O=DIR] [SANITIZE=1] KDIR=DIR
+# make [O=DIR] [SANITIZE=1] KDIR=DIR [tests]
 #
 # HWRM's layouts come from <linux/bnxt/hsi.h> of the kernel at KDIR.
 
@@ -22,10 +22,14 @@ endif
 
 SOURCES := $(filter-out nicctl.c,$(wildcard *.c roce/*.c))
 OBJECTS := $(SOURCES:%.c=$(O)/%.o)
+TEST_OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard tests/*.c))
 
 all: $(O)/bnxt-sim $(O)/nicctl
+tests: $(O)/test-checks
 
 $(O)/bnxt-sim: $(OBJECTS)
+$(O)/test-checks: $(TEST_OBJECTS) $(filter-out $(O)/main.o,$(OBJECTS))
+$(O)/bnxt-sim $(O)/test-checks:
 	$(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -o $@ $^ $(shell pkg-config --libs $(PACKAGES))
 
 $(O)/nicctl: nicctl.c
@@ -36,6 +40,9 @@ $(O)/%.o: %.c Makefile | $(O)/include/linux/bnxt/hsi.h
 	@mkdir -p $(@D)
 	$(CC) $(SIM_CPPFLAGS) $(SIM_CFLAGS) $(CFLAGS) $(SANITIZERS) -c -o $@ $<
 
+# The tests take longer to optimize than to run, and their tables leave trailing members out.
+$(TEST_OBJECTS): override CFLAGS += -O0 -Wno-missing-field-initializers
+
 # A copy, since the kernel's other headers must stay off the search path
 $(O)/include/linux/bnxt/hsi.h: $(HSI)
 	$(if $(HSI),,$(error No <linux/bnxt/hsi.h> in KDIR='$(KDIR)': use the latest kernel's headers))
@@ -43,7 +50,8 @@ $(O)/include/linux/bnxt/hsi.h: $(HSI)
 
 clean:
 	$(RM) -r $(OBJECTS) $(OBJECTS:.o=.d) $(addprefix $(O)/,bnxt-sim nicctl nicctl.d include)
+	$(RM) $(TEST_OBJECTS) $(TEST_OBJECTS:.o=.d) $(O)/test-checks
 
--include $(OBJECTS:.o=.d)
+-include $(OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d)
 
-.PHONY: all clean
+.PHONY: all tests clean

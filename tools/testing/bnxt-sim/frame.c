@@ -3,7 +3,6 @@
 
 #include "frame.h"
 
-#define ETHERTYPE_ROCE	0x8915
 #define ROCE_UDP_PORT	4791
 
 #define IPV4_LEN	20

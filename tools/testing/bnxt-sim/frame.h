@@ -5,6 +5,7 @@
 
 #include "nic.h"
 
+#define ETHERTYPE_ROCE		0x8915
 #define VLAN_TAG_LEN		4
 #define FRAME_TYPE_OFFSET	(2 * ETH_ALEN)
 
