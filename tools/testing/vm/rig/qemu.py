@@ -14,6 +14,11 @@ from .tree import inside, kernel_dir
 RUN = "/rig"
 MEMORY = "2G"
 
+CPU = "max,la57=off"
+# With these, the kernel and libc clear and copy memory by "rep stosb" and "rep movsb", which the
+# emulator does a byte at a time. Without them, a restart of the driver costs a quarter less.
+FAST_STRINGS = ("erms", "fsrm", "fsrs", "fsrc", "fzrm")
+
 KERNEL_ARGS = [
     "console=ttyS0", "loglevel=5", "panic=-1", "oops=panic", "sysrq_always_enabled",
     "rootfstype=virtiofs", "root=root", "rw", f"init={inside(VM / 'guest/init')}",
@@ -37,10 +42,12 @@ def use_kvm(args: Namespace) -> bool:
 
 def _cpus(args: Namespace) -> list[str]:
     line = ["-accel", "kvm"] if use_kvm(args) else []
-    line += ["-accel", "tcg", "-cpu", "max,la57=off"]
+    line += ["-accel", "tcg"]
+    # The benchmark's counts of instructions depend on which routines the guest chooses.
     if args.icount:
-        return [*line, "-smp", "1", "-icount", "shift=0"]
-    return [*line, "-smp", str(args.cpus)]
+        return [*line, "-cpu", CPU, "-smp", "1", "-icount", "shift=0"]
+    cpu = ",".join([CPU, *(f"{feature}=off" for feature in FAST_STRINGS)])
+    return [*line, "-cpu", cpu, "-smp", str(args.cpus)]
 
 
 def _tsc_rate() -> list[str]:
