@@ -4,161 +4,14 @@
 
 # shellcheck source=lib.sh
 source "$(dirname "$0")/lib.sh"
+# shellcheck source=lib_counters.sh
+source "$TEST_DIR/lib_counters.sh"
+# shellcheck source=lib_presets.sh
+source "$TEST_DIR/lib_presets.sh"
 
-SYS=/sys/class/infiniband
 STAT=$TOP/tools/bnxt_re-stat/bnxt_re-stat
-# shellcheck disable=SC2034 # FAR is used by its name.
-declare -A NOW NEAR FAR
-CHIP=$(chip 2>/dev/null)
-
-# The model's name for each hardware field, and the counter that must show it
-CONTEXT_FIELDS=(
-	rx_ucast_pkts=rx_pkts rx_ucast_bytes=rx_bytes tx_ucast_pkts=tx_pkts tx_ucast_bytes=tx_bytes
-	tx_bcast_pkts=recoverable_errors tx_error_pkts=tx_roce_errors rx_error_pkts=rx_roce_errors
-	tx_discard_pkts=tx_roce_discards rx_discard_pkts=rx_roce_discards
-)
-RESEND_FIELDS=(
-	ack_timeouts=to_retransmits seq_naks=seq_err_naks_rcvd rnr_naks=rnr_naks_rcvd
-	missing_resp=missing_resp dup_req=dup_req
-)
-ERROR_FIELDS=(
-	retries_exceeded=max_retry_exceeded unrecoverable=unrecoverable_err bad_resp=bad_resp_err
-	local_qp_op=local_qp_op_err local_prot=local_protection_err mem_mgmt=mem_mgmt_op_err
-	remote_invalid=remote_invalid_req_err remote_access=remote_access_err
-	remote_op=remote_op_err
-	res_exceed_max=res_exceed_max res_length=res_length_mismatch res_exceeds_wqe=res_exceeds_wqe
-	res_opcode=res_opcode_err res_rx_rkey=res_rx_invalid_rkey res_rx_domain=res_rx_domain_err
-	res_rx_perm=res_rx_no_perm res_rx_range=res_rx_range_err res_tx_rkey=res_tx_invalid_rkey
-	res_tx_domain=res_tx_domain_err res_tx_perm=res_tx_no_perm res_tx_range=res_tx_range_err
-	res_irrq_full=res_irrq_oflow res_unsupported=res_unsup_opcode
-	res_unaligned=res_unaligned_atomic res_remote_inv=res_rem_inv_err res_memory=res_mem_err
-	res_srq=res_srq_err res_completion=res_cmp_err res_dup_rkey=res_invalid_dup_rkey
-	res_wqe_format=res_wqe_format_err res_cq_load=res_cq_load_err res_srq_load=res_srq_load_err
-	res_tx_pci=res_tx_pci_err res_rx_pci=res_rx_pci_err out_of_sequence=oos_drop_count
-)
-EXTENDED_FIELDS=(
-	tx_atomic=tx_atomic_req tx_read=tx_read_req tx_read_resp=tx_read_resp tx_write=tx_write_req
-	tx_send=tx_send_req tx_packets=tx_roce_only_pkts tx_bytes=tx_roce_only_bytes
-	rx_atomic=rx_atomic_req rx_read=rx_read_req rx_read_resp=rx_read_resp rx_write=rx_write_req
-	rx_send=rx_send_req rx_packets=rx_roce_only_pkts rx_bytes=rx_roce_only_bytes
-	rx_good_packets=rx_roce_good_pkts rx_good_bytes=rx_roce_good_bytes
-	rx_no_buffer=rx_out_of_buffer rx_out_of_sequence=oos_drop_count tx_cnp=tx_cnp_pkts
-	rx_cnp=rx_cnp_pkts rx_ecn_marked=rx_ecn_marked_pkts tx_cnp_bytes=cnp_tx_bytes
-	rx_cnp_bytes=cnp_rx_bytes payload_cut=rx_dcn_payload_cut te_bypassed=te_bypassed
-)
-
-# Reading
-
-# snapshot DEVICE ARRAY: every counter of the device and its port, and those of counters/.
-snapshot() {
-	local -n into=$2
-	local file
-
-	# shellcheck disable=SC2034
-	into=()
-	for file in "$SYS/$1"/{hw_counters,ports/1/hw_counters,ports/1/counters}/*; do
-		[ "${file##*/}" = lifespan ] || read -r "into[${file##*/}]" <"$file"
-	done
-}
-
-# Afterwards, a read shows all that the model has counted so far.
-let_settle() {
-	# Any preset has the context written out.
-	nicctl "$DEV" counter ctx.rx_mcast_pkts 0
-	nicctl "$PEER_DEV" counter ctx.rx_mcast_pkts 0
-	sleep 0.3
-}
-
-need_counters() {
-	need_model
-	stock_cannot "it lacks most of these counters"
-}
-
-# Takes the values that "moved" compares with.
-mark() {
-	need_counters
-	let_settle
-	snapshot "$DEV" NEAR
-	snapshot "$PEER_DEV" FAR
-}
-
-has() {
-	[ -e "$SYS/$DEV/ports/1/hw_counters/$1" ]
-}
-
-has_extended() {
-	has tx_send_req
-}
-
-# shows DEVICE NAME VALUE
-shows() {
-	local file
-
-	for file in "$SYS/$1"/{hw_counters,ports/1/hw_counters,ports/1/counters}/"$2"; do
-		[ ! -e "$file" ] || break
-	done
-	SEEN=$(<"$file") && [ "$SEEN" = "$3" ]
-}
-
-# expect_counter DEVICE NAME VALUE
-expect_counter() {
-	(wait_until shows "$@") || { shows "$@" || fail "$2 of $1 is $SEEN, expected $3"; }
-}
-
-# moved NEAR|FAR NAME=AMOUNT...: since the mark. Names that the function lacks are passed over.
-moved() {
-	local -n before=$1
-	local device=$DEV pair name
-
-	[ "$1" = NEAR ] || device=$PEER_DEV
-	for pair in "${@:2}"; do
-		name=${pair%=*}
-		[[ ! ${before[$name]:-} ]] ||
-			shows "$device" "$name" $((before[$name] + ${pair#*=})) ||
-			expect_counter "$device" "$name" $((before[$name] + ${pair#*=}))
-	done
-}
-
-# Starts from zero everywhere, also in the fields that outlast the driver.
-start_afresh() {
-	local field zeroes=(err_out_of_sequence 0)
-
-	need_counters
-	for field in flow.{tx,rx}_{cnp,v1,v2}_{pkts,bytes}; do
-		zeroes+=("$field" 0)
-	done
-	unload_driver
-	nicctl "$DEV" counter "${zeroes[@]}"
-	load_driver
-}
-
-# Prints "port|device:FUNCTIONS:SOURCE:NAME..." for each entry of the manual.
-manual_entries() {
-	local line place=port
-
-	grep -E "^(\`.* : |The device's counters$)" "$MANUAL/counters.rst" | while read -r line; do
-		[ "$line" != "The device's counters" ] || place=device
-		[[ ! $line =~ ^(\`\`.*\`\`)\ :\ .+\ :\ (.+)\ :\ (.+)$ ]] ||
-			printf '%s:%s:%s:%s\n' "$place" "${BASH_REMATCH[3]}" "${BASH_REMATCH[2]}" \
-				"${BASH_REMATCH[1]//[\`,]/}"
-	done
-}
 
 # Names
-
-# is_among FUNCTIONS: whether this function is one that the manual means by that.
-is_among() {
-	case $1 in
-	all) ;;
-	PF) ! is_vf ;;
-	extended) [ "$CHIP" = p7 ] || { [ "$CHIP" = p5 ] && ! is_vf; } ;;
-	"extended or PF") is_among extended || is_among PF ;;
-	P7) [ "$CHIP" = p7 ] ;;
-	# The model paces doorbells on just these.
-	pacing) is_among extended ;;
-	*) fail "the manual names unknown functions '$1'" ;;
-	esac
-}
 
 # The manual lists exactly what is there. Under the stock driver: it lacks none of those names.
 test_manual() {
@@ -191,87 +44,17 @@ test_manual() {
 	done
 }
 
-declare -A WANTED
-PRESETS=()
-
-# Sets VALUE to one that no other field has, nor a sum of others, and presets FIELD to it.
-plan_field() {
-	VALUE=$((1000003 + ${#PRESETS[@]} ** 3))
-	PRESETS+=("$1" "$VALUE")
-}
-
-# plan PREFIX FIELD=NAME...: a later plan for a name overrides an earlier one.
-plan() {
-	local pair
-
-	for pair in "${@:2}"; do
-		plan_field "$1${pair%=*}"
-		WANTED[${pair#*=}]=$VALUE
-	done
-}
-
-plan_flows() {
-	local way flow packets bytes
-
-	for way in tx rx; do
-		for flow in v1 v2 cnp; do
-			plan_field "flow.${way}_${flow}_pkts"
-			packets=$VALUE
-			plan_field "flow.${way}_${flow}_bytes"
-			bytes=$VALUE
-			[ "$way" = rx ] || bytes=$((bytes + 4 * packets))
-			if [ "$flow" = cnp ]; then
-				WANTED[${way}_cnp_pkts]=$packets
-				WANTED[cnp_${way}_bytes]=$bytes
-			else
-				((WANTED[${way}_roce_only_pkts] += packets))
-				((WANTED[${way}_roce_only_bytes] += bytes))
-			fi
-		done
-	done
-}
-
-# plan_sum NAME PART...
-plan_sum() {
-	local part
-
-	for part in "${@:2}"; do
-		((WANTED[$1] += WANTED[$part]))
-	done
-}
-
-preset_everything() {
-	start_afresh
-	plan ctx. "${CONTEXT_FIELDS[@]}"
-	plan ext_ "${RESEND_FIELDS[@]}"
-	plan err_ "${ERROR_FIELDS[@]}" "${RESEND_FIELDS[@]}"
-	plan_flows
-	if has_extended; then
-		plan ext_ "${EXTENDED_FIELDS[@]}"
-		[ "$CHIP" != p7 ] || plan ext_ "${RESEND_FIELDS[@]}"
-	fi
-	plan_sum rx_roce_drops rx_roce_errors
-	plan_sum req_cqe_error bad_resp_err local_qp_op_err local_protection_err mem_mgmt_op_err \
-		remote_invalid_req_err remote_access_err remote_op_err
-	plan_sum resp_cqe_error res_cmp_err res_cq_load_err
-	plan_sum resp_remote_access_errors res_rx_no_perm res_tx_no_perm
-	nicctl "$DEV" counter "${PRESETS[@]}"
-	let_settle
-}
-
 # With a value of its own in each hardware field, each name shows the right one.
 test_presets() {
 	local line origin names name first
 
-	need_manual
 	preset_everything
 	snapshot "$DEV" NOW
 	while IFS=: read -r _ _ origin names; do
 		[ "$origin" != driver ] || continue
 		first=${names%% *}
 		for name in $names; do
-			[[ ! ${NOW[$name]:-} ]] ||
-				expect_eq "$name" "${NOW[$name]}" "${WANTED[$first]:-}"
+			! was_read "$name" || expect_eq "$name" "${NOW[$name]}" "${WANTED[$first]:-}"
 		done
 	done <<<"$(manual_entries)"
 
@@ -283,6 +66,10 @@ test_presets() {
 		hw_retransmission="$([ "$CHIP" = p7 ] && echo 1 || echo 0)"; do
 		expect_eq "${line%=*}" "${NOW[${line%=*}]}" "${line#*=}"
 	done
+
+	# The model's queues have no labels.
+	! was_read fw_service_prof_type_sup ||
+		expect_eq fw_service_prof_type_sup "${NOW[fw_service_prof_type_sup]}" 0
 
 	line=$(ibv_devinfo -v -d "$DEV")
 	for name in max_{qp,srq,cq,mr,mw,ah,pd}; do
@@ -297,7 +84,6 @@ test_netlink() {
 	local -A seen
 
 	printf '%s\n' "$(uname -r)" 6.18 | sort --check=quiet --version-sort || renamed=yes
-	need_manual
 	need_counters
 	nicctl "$DEV" counter err_remote_access 77 ctx.rx_error_pkts 78
 	let_settle
@@ -316,25 +102,14 @@ test_netlink() {
 		[[ $rest == port:* ]] || continue
 		read -r first second _ <<<"${rest##*:}"
 		[[ ! $second || ! $renamed ]] || first=$second
-		expect_eq "$first by netlink" "${seen[$first]:-}" "${NOW[$first]:-}"
-		[[ ! ${NOW[$first]:-} ]] || ((++shown))
+		was_read "$first" || continue
+		expect_eq "$first by netlink" "${seen[$first]:-}" "${NOW[$first]}"
+		((++shown))
 	done <<<"$(manual_entries)"
 	expect_eq "the number of names" ${#seen[@]} "$shown"
 }
 
 # Cost
-
-# queries ARRAY: how often the model has been asked for each source.
-queries() {
-	local -n counts=$1
-	local name value
-
-	while read -r name value; do
-		# shellcheck disable=SC2004,SC2034
-		[[ ! $name =~ ^(cmd_QUERY_ROCE_STATS.*|flow_queries|fw_commands)$ ]] ||
-			counts[$name]=$value
-	done <<<"$(nicctl "$DEV" stats)"
-}
 
 test_cost() {
 	local -A before after
@@ -367,13 +142,6 @@ test_cost() {
 }
 
 # Totals
-
-# step FIELD VALUE NAME TOTAL: presets, and expects.
-step() {
-	nicctl "$DEV" counter "$1" "$2"
-	sleep 0.3
-	expect_counter "$DEV" "$3" "$4"
-}
 
 # wraps FIELD BITS NAME: up to the edge, a stray zero, and over the edge.
 wraps() {
@@ -616,7 +384,7 @@ test_reset() {
 	let_settle
 	snapshot "$DEV" NOW
 	for name in "${!WANTED[@]}" watermark_qps; do
-		expect_eq "$name after a reset" "${NOW[$name]:-}" "${NEAR[$name]:-}"
+		! was_read "$name" || expect_eq "$name after a reset" "${NOW[$name]}" "${NEAR[$name]}"
 	done
 	nicctl "$DEV" counter err_remote_op 5 ctx.tx_ucast_bytes 6
 	moved NEAR remote_op_err=5 tx_bytes=6
@@ -648,6 +416,85 @@ test_gauges() {
 	# P4 has a window in each kernel PD, as a fence.
 	expect_counter "$DEV" active_mws \
 		"$([ "$CHIP" = p4 ] && counter "$DEV" active_pds || echo 0)"
+	expect_counter "$DEV" watermark_mws "$(counter "$DEV" active_mws)"
+}
+
+# The driver's own events
+
+test_pacing() {
+	local depth
+
+	mark
+	is_among pacing || skip "this function has no doorbell pacing"
+	client pacing_alarm
+	moved FAR pacing_alerts=1 pacing_complete=1 dbq_int_recv=0
+	wait_until exceeds "$PEER_DEV" pacing_reschedule "${FAR[pacing_reschedule]}"
+	nicctl "$DEV" event doorbell-queue
+	moved NEAR dbq_int_recv=1 pacing_{alerts,reschedule,complete}=0
+
+	# The model's register has the free room from bit 15 on.
+	depth=$(model_stat "$DEV" fifo_depth)
+	defer nicctl "$DEV" fifo 0
+	nicctl "$DEV" fifo 123
+	expect_counter "$DEV" db_fifo_register $(((depth - 123) << 15))
+}
+
+# mask_interrupts PCI 0|1: all of the function's, behind the kernel's back
+mask_interrupts() {
+	setpci -s "$1" "CAP_MSIX+2.w=$(($2 * 4000)):4000"
+}
+
+replies_are_polled() {
+	counter "$DEV" bad_resp_err >/dev/null && exceeds "$DEV" "$1" "${NEAR[$1]}"
+}
+
+test_lost_interrupts() {
+	local function
+
+	need_program setpci
+	mark
+	function=$(pci_of "$DEV")
+	defer mask_interrupts "$function" 0
+	mask_interrupts "$function" 1
+	wait_until replies_are_polled poll_in_intr_en
+	moved NEAR poll_in_intr_dis=0 cmd_timeouts=0
+}
+
+start_churn() {
+	background "$SELFTEST_BUILD/churn" "$DEV" "$1"
+}
+
+polled_during_restart() {
+	ethtool -L "$NETDEV" combined 1
+	ethtool -L "$NETDEV" combined 2
+	exceeds "$DEV" poll_in_intr_dis "${NEAR[poll_in_intr_dis]}"
+}
+
+# bnxt_en takes the interrupts away while its channels change, and commands go on meanwhile.
+test_stopped_interrupts() {
+	need_program ethtool
+	mark
+	need_test_module bnxt_re_static_msix
+	defer rmmod bnxt_re_static_msix
+	start_churn 4
+	wait_until polled_during_restart
+	moved NEAR cmd_timeouts=0
+}
+
+# A command that is never answered keeps its slot for a while, and there are 256.
+test_full_channel() {
+	local opcode
+
+	need_counters
+	defer restart_with_command_time 10
+	restart_with_command_time 2
+	mark
+	for opcode in CREATE_CQ CREATE_SRQ REGISTER_MR; do
+		nicctl "$DEV" cmd $opcode ignore times 1000
+	done
+	start_churn 128
+	wait_until exceeds "$DEV" cmdq_full_dbg_cnt "${NEAR[cmdq_full_dbg_cnt]}"
+	moved FAR cmdq_full_dbg_cnt=0
 }
 
 # Real events
@@ -793,9 +640,11 @@ test_stat_command() {
 	text=$("$STAT" -n 1 "$DEV")
 	[[ $text =~ "! res_rx_invalid_rkey "[\ -]*"3  A write or atomic had".*"  tx_bytes " &&
 		$text != *rx_bytes* ]] || fail "$text"
-	! "$STAT" no_such_device || fail "it took a device that isn't there"
+	! text=$("$STAT" no_such_device 2>&1) || fail "it took a device that isn't there"
+	[[ $text == *"there is no device named 'no_such_device'"* ]] || fail "$text"
 }
 
 run_tests manual presets netlink cost wraps cleared crash flows_refused flows_absent \
 	failed_queries slow_query unanswered hung reset port_counters gauges \
+	pacing lost_interrupts stopped_interrupts full_channel \
 	traffic loss no_receive bad_rkey ecn link_flap node_exporter stat_command

@@ -364,6 +364,7 @@ test_tracepoints() {
 	defer put "$TRACING/events/bnxt_re/enable" 0
 	put "$TRACING/events/bnxt_re/enable" 1
 	nicctl "$DEV" cmd QUERY_ROCE_CC fail
+	[ -r "$HERE/cc_config/rtt" ]
 	! read -r _ 2>/dev/null <"$HERE/cc_config/rtt" || fail "a failed query gave a value"
 	nicctl "$DEV" cmd CREATE_CQ delay 300
 	client qp_error_event

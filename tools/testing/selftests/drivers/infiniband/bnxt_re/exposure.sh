@@ -58,9 +58,7 @@ test_silence_allowed() {
 	parameter_until_end restart_interval 0
 	defer disrupt_reset
 	defer model clear
-	! "$SELFTEST_BUILD/verbs_client" --kernel silent_under_qp >"$SCRATCH/client" ||
-		fail "the peer was kept out anyway"
-	grep 'the peer could still write' "$SCRATCH/client"
+	client_fails 'the peer could still write' --kernel silent_under_qp
 	expect_eq "the number of resets" "$(function_resets)" "$resets"
 }
 

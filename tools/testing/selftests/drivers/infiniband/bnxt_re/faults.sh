@@ -22,10 +22,6 @@ prepare() {
 	OBJECTS=$(model_stat "$DEV" objects)
 }
 
-client_fails() {
-	! "$SELFTEST_BUILD/verbs_client" "$@" || fail "the client didn't notice the fault"
-}
-
 # The adapter is as it was, and works.
 expect_unharmed() {
 	wait_until objects_are "$OBJECTS"
@@ -40,7 +36,7 @@ test_refused() {
 	for opcode in CREATE_CQ CREATE_QP REGISTER_MR MODIFY_QP; do
 		failures=$(device_counter "$DEV" cmd_failures)
 		nicctl "$DEV" cmd $opcode fail
-		client_fails send
+		command_fails $opcode '5 |Input/output error' send
 		wait_until tally_is cmd_failures $((failures + 1))
 		wait_until objects_are "$OBJECTS"
 	done
@@ -83,7 +79,7 @@ test_late() {
 	late=$(device_counter "$DEV" cmd_late_replies)
 	timeouts=$(device_counter "$DEV" cmd_timeouts)
 	nicctl "$DEV" cmd CREATE_CQ delay 4500
-	client_fails send
+	command_fails CREATE_CQ '110 ' send
 	wait_until tally_is cmd_timeouts $((timeouts + 1))
 	wait_until tally_is cmd_late_replies $((late + 1))
 	expect_unharmed
@@ -95,7 +91,7 @@ test_lost() {
 	prepare
 	timeouts=$(device_counter "$DEV" cmd_timeouts)
 	nicctl "$DEV" cmd MODIFY_QP drop
-	client_fails send
+	command_fails MODIFY_QP '110 ' send
 	wait_until tally_is cmd_timeouts $((timeouts + 1))
 	expect_unharmed
 	reset_firmware

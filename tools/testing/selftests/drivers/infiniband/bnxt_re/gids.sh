@@ -88,7 +88,7 @@ test_roce_v1_cm() {
 
 	need_disruption
 	need_peer
-	modprobe -q configfs || :
+	need_modules configfs
 	mkdir -p "$SCRATCH/config"
 	mount -t configfs none "$SCRATCH/config"
 	defer umount "$SCRATCH/config"

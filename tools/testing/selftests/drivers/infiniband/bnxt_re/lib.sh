@@ -6,6 +6,24 @@
 # where any command that fails, fails the test.
 #
 # Starting a program is slow on an emulated CPU, so this uses shell builtins where it can.
+#
+# The environment steers the tests:
+#   DEV, PEER_DEV   the device, bnxt_re0, and a second port on its cable, bnxt_re1. If the peer's
+#                   interface has no network namespace of its own, DEV talks to itself.
+#   NETDEV, ADDR, PEER_NETDEV, PEER_ADDR, PEER_NS
+#                   their interfaces, their IPv4 addresses and that namespace; normally found
+#   REMOTE_ADDR     another machine, which runs "rping -s -P -S 3000"
+#   DISRUPT=1       run the tests that disrupt the link on a real adapter too
+#   DRIVER          which bnxt_re must be loaded: ours or stock
+#   TRY_STOCK=1     run what the stock driver is known to fail too. This can crash the kernel.
+#   PATIENCE        the bound on each wait: 60 seconds
+#   ROUNDS          of load and unload: 20
+#   SEED            chooses the random verbs, the soak's faults, and the cases that a stride takes
+#   STRIDE          a sweep tries one case in so many
+#   MINUTES         the length of the soak: 30
+#   VERBOSE=1       show the output of tests that pass, and the time of each case
+#   SELFTEST_BUILD  where the clients were built; by default beside the scripts
+#   KSELFTEST_DIR   a kernel's tools/testing/selftests, for its KTAP helpers
 
 TEST_DIR=${BASH_SOURCE[0]%/*}
 TOP=$TEST_DIR/../../../../../..
@@ -110,6 +128,35 @@ need_program() {
 	command -v "$1" >/dev/null || skip "needs $1"
 }
 
+# has_modules NAME...: whether the kernel was built with them
+has_modules() {
+	modprobe --quiet --dry-run --all "$@"
+}
+
+# need_modules NAME...: a kernel may lack them, but one that has them must load them.
+need_modules() {
+	has_modules "$@" || skip "needs the modules $*"
+	modprobe --all "$@" || fail "cannot load $*"
+}
+
+demands_signatures() {
+	grep -qsE '^Y$|\[(integrity|confidentiality)\]' /sys/module/module/parameters/sig_enforce \
+		/sys/kernel/security/lockdown
+}
+
+# need_test_module NAME: the same for one of the selftests' own
+need_test_module() {
+	local file=$SELFTEST_BUILD/$1.ko
+
+	[ ! -e "/sys/module/$1" ] || return 0
+	if ! have_model; then
+		[ -e "$file" ] || skip "needs $1.ko, built for this kernel"
+		! demands_signatures || [ -n "$(modinfo -F signer "$file")" ] ||
+			skip "this kernel loads $1.ko only once it is signed"
+	fi
+	insmod "$file" || fail "cannot load $file"
+}
+
 need_manual() {
 	[ -d "$MANUAL" ] || skip "needs the source tree"
 }
@@ -190,7 +237,10 @@ in_peer() {
 
 # chip: prints p4, p5 or p7.
 chip() {
-	case $(<"/sys/class/infiniband/$DEV/device/device") in
+	local id
+
+	read -r id <"/sys/class/infiniband/$DEV/device/device" || return
+	case $id in
 	0x175? | 0x180?) echo p5 ;;
 	0x176? | 0x181? | 0xd818 | 0xd82e) echo p7 ;;
 	*) echo p4 ;;
@@ -201,14 +251,21 @@ is_vf() {
 	[ "${RIG_VF:-0}" = 1 ] || [ -e "/sys/class/infiniband/$DEV/device/physfn" ]
 }
 
+# number_in FILE: prints it, and fails if the file is missing, unreadable or empty.
+number_in() {
+	local value
+
+	read -r value <"$1" && [ -n "$value" ] && echo "$value"
+}
+
 # counter DEVICE NAME: prints a hardware counter of the port.
 counter() {
-	echo "$(<"/sys/class/infiniband/$1/ports/1/hw_counters/$2")"
+	number_in "/sys/class/infiniband/$1/ports/1/hw_counters/$2"
 }
 
 # device_counter DEVICE NAME: prints one of the device.
 device_counter() {
-	echo "$(<"/sys/class/infiniband/$1/hw_counters/$2")"
+	number_in "/sys/class/infiniband/$1/hw_counters/$2"
 }
 
 # pci_of DEVICE
@@ -317,9 +374,7 @@ reset_firmware() {
 # The verbs clients
 
 load_kernel_client() {
-	[ -e /sys/module/bnxt_re_test ] || insmod "$SELFTEST_BUILD/bnxt_re_test.ko" || have_model ||
-		skip "needs bnxt_re_test.ko, built for this kernel and signed if it must be"
-	[ -e /sys/module/bnxt_re_test ]
+	need_test_module bnxt_re_test
 }
 
 # client CASE...: run cases of the user-space client. If it skips them all, so does the test.
@@ -328,6 +383,29 @@ client() {
 
 	"$SELFTEST_BUILD/verbs_client" "$@" || status=$?
 	((status == 0)) || exit "$status"
+}
+
+# What a client says when a command fails, up to the error
+declare -A COMPLAINT=(
+	[CREATE_CQ]='cq_create\([^)]*\) is '
+	[CREATE_QP]='qp_create\([^)]*\) is '
+	[MODIFY_QP]='ib_modify_qp\(.*\) is '
+	[REGISTER_MR]='cannot register [0-9]+ bytes: '
+)
+
+# client_fails REGEX ARGUMENT...: a case must fail, and for that reason, so a crash won't do.
+client_fails() {
+	local output status=0
+
+	output=$("$SELFTEST_BUILD/verbs_client" "${@:2}" 2>&1) || status=$?
+	echo "$output"
+	expect_eq "the client's status" $status "$KSFT_FAIL"
+	[[ $output =~ $1 ]] || fail "the client failed, but not with '$1'"
+}
+
+# command_fails OPCODE ERROR ARGUMENT...: a case must fail in the verb that sends this command.
+command_fails() {
+	client_fails "${COMPLAINT[$1]}-?($2)" "${@:3}"
 }
 
 # kernel_client CASE...
@@ -410,16 +488,19 @@ run_isolated() (
 	"test_$1"
 )
 
-# A test's output is shown if it did not pass, or with VERBOSE=1.
+# A test's output is shown if it did not pass, or with VERBOSE=1. A case of the client that skipped
+# is shown even within a test that passed.
 run_test() {
-	local status lines
+	local status lines line
 
 	run_isolated "$1" >"$SCRATCH/output" 2>&1
 	status=$?
 	mapfile -t lines <"$SCRATCH/output"
-	if ((status != 0 || ${VERBOSE:-0})) && ((${#lines[@]})); then
-		printf '# %s\n' "${lines[@]}"
-	fi
+	for line in "${lines[@]}"; do
+		if ((status != 0 || ${VERBOSE:-0})) || [[ $line == "ok "*"# SKIP"* ]]; then
+			echo "# $line"
+		fi
+	done
 	case $status in
 	0) ktap_test_pass "$1" ;;
 	"$KSFT_SKIP") ktap_test_skip "$1" ;;
@@ -458,6 +539,6 @@ run_client() {
 	need_adapters
 	assert_driver
 	wait_until find_devices
-	[ "$1" != --kernel ] || load_kernel_client || exit
+	[ "$1" != --kernel ] || load_kernel_client
 	"$SELFTEST_BUILD/verbs_client" "$1" "${SELECTED[@]}"
 }

@@ -97,7 +97,7 @@ make_directory() {
 start_nvme_target() {
 	local subsystem=$NVMET/subsystems/$NQN port=$NVMET/ports/4420
 
-	modprobe -a nvme-rdma nvmet-rdma || skip "needs nvme-rdma and nvmet-rdma"
+	need_modules nvme-rdma nvmet-rdma
 	[ ! -e "$port" ] || skip "this machine has an NVMe target on that port"
 	[ -d $NVMET ] || mount -t configfs none ${NVMET%/*}
 	join_namespaces
@@ -130,7 +130,7 @@ mount_until_end() {
 start_nfs_server() {
 	need_program rpc.nfsd
 	need_program mount.nfs4
-	modprobe -a nfsd nfsv4 rpcrdma || skip "needs NFS over RDMA"
+	need_modules nfsd nfsv4 rpcrdma
 	[ ! -e /proc/fs/nfsd/threads ] || skip "this machine has an NFS server of its own"
 	mkdir -p "$SCRATCH/export" "$SCRATCH/mount"
 	mount_until_end -t tmpfs none "$SCRATCH/export"

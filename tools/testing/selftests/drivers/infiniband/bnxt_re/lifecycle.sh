@@ -103,12 +103,21 @@ test_channels() {
 }
 
 test_irq_restart() {
+	local started stopped restarts
+
 	need_disruption
-	insmod "$SELFTEST_BUILD/bnxt_re_static_msix.ko" || skip "needs kprobes"
+	need_test_module bnxt_re_static_msix
 	defer rmmod bnxt_re_static_msix
+	if [ "$DRIVER" != stock ]; then
+		started=$(device_counter "$DEV" num_irq_started)
+		stopped=$(device_counter "$DEV" num_irq_stopped)
+	fi
 	test_channels
-	expect_gt "the number of restarts" \
-		"$(</sys/module/bnxt_re_static_msix/parameters/restarts)" 3
+	restarts=$(</sys/module/bnxt_re_static_msix/parameters/restarts)
+	expect_gt "the number of restarts" "$restarts" 3
+	[ "$DRIVER" != stock ] || return 0
+	expect_eq num_irq_started "$(device_counter "$DEV" num_irq_started)" $((started + restarts))
+	expect_eq num_irq_stopped "$(device_counter "$DEV" num_irq_stopped)" $((stopped + restarts))
 }
 
 # lose_device COMMAND client|kernel_client

@@ -29,16 +29,10 @@ test_msn_kernel() { use_table 1; kernel_client loss; }
 
 # The tests above prove something only if a wrong entry fails them, and for the right reason.
 test_wrong_entry_is_noticed() {
-	local output
-
 	need_model
 	defer nicctl "$DEV" set table_skew 0
 	nicctl "$DEV" set table_skew 1
-	if output=$(client loss); then
-		fail "the loss test passed although the adapter read the wrong entries"
-	fi
-	echo "$output"
-	[[ $output =~ "wrong bytes"|check_status|check_receive ]] || fail "it failed in another way"
+	client_fails 'wrong bytes|check_status|check_receive' loss
 }
 
 run_tests psn_user psn_kernel msn_user msn_kernel wrong_entry_is_noticed

@@ -13,7 +13,10 @@ pings() {
 }
 
 ping_fails() {
-	! ping -nq -c 1 -W 1 "$PEER_ADDR" || fail "a ping got through"
+	local said
+
+	said=$(ping -nq -c 1 -W 1 "$PEER_ADDR" 2>&1) || :
+	[[ $said == *" 0 received"* ]] || fail "the ping was not lost: $said"
 }
 
 # transfer ADDRESS: the peer's stack verifies the checksums and segments that the model made.
@@ -168,9 +171,7 @@ test_hang() {
 	need_model
 	nicctl "$DEV" hang
 	pings 1 "$PEER_ADDR"
-	if "$SELFTEST_BUILD/verbs_client" send; then
-		fail "verbs worked without firmware"
-	fi
+	client_fails "${COMPLAINT[REGISTER_MR]}" send
 	recover
 }
 

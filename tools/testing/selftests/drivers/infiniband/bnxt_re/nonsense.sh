@@ -110,7 +110,7 @@ refused_id() {
 	local before
 
 	before=$(nicctl "$DEV" stats objects fw_failures , "$DEV" cmd "$1" "$2")
-	! "$SELFTEST_BUILD/verbs_client" --kernel "$3" || fail "$1 $2: the ID was accepted"
+	command_fails "$1" '5 |110 ' --kernel "$3"
 	expect_eq "$1 $2: the model" "$(nicctl "$DEV" stats objects fw_failures faults_pending)" \
 		"$before"$'\n'"faults_pending 0"
 }
@@ -133,11 +133,14 @@ test_id_out_of_range() {
 
 # Whatever the caller makes of the answers, they harm nothing.
 test_bad_answers() {
-	local fault
+	local fault said
 
+	load_kernel_client
 	for fault in ones zeros; do
 		nicctl "$DEV" cmd QUERY_QP $fault , "$PEER_DEV" cmd QUERY_SRQ $fault
-		"$SELFTEST_BUILD/verbs_client" --kernel query_qp srq_limit || :
+		said=$("$SELFTEST_BUILD/verbs_client" --kernel query_qp srq_limit) || :
+		[[ $said == *"# Totals: "* && $said != *"the case "@(crashed|did not end)* ]] ||
+			fail "$said"
 		expect_eq "what is pending" \
 			"$(nicctl "$DEV" stats faults_pending , "$PEER_DEV" stats faults_pending)" \
 			$'faults_pending 0\nfaults_pending 0'

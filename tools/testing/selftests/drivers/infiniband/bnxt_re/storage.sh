@@ -60,7 +60,8 @@ test_nvme() {
 	crossed bounded fio --name verify --filename "$DISK" --size $SIZE --direct 1 --thread \
 		--ioengine libaio --iodepth 8 --rw randwrite --bssplit 4k/60:32k/30:128k/10 \
 		--verify crc32c --verify_fatal 1 --verify_state_save 0
-	! cmp -s -n $SIZE "$SCRATCH/disk.img" /dev/zero || fail "nothing reached the target's file"
+	[[ $(cmp -n $SIZE "$SCRATCH/disk.img" /dev/zero || :) == *differ* ]] ||
+		fail "nothing reached the target's file"
 }
 
 # The second mount starts with an empty cache, so the files really come back.

@@ -26,10 +26,15 @@ report() {
 			if [ -n "${BASH_REMATCH[1]}" ]; then
 				printf '# %s\n' "${detail[@]}"
 				ktap_test_fail "$1.${BASH_REMATCH[2]}"
+			elif [[ $line == *"# SKIP"* ]]; then
+				echo "# ${line#*# SKIP }"
+				ktap_test_skip "$1.${BASH_REMATCH[2]}"
 			else
 				ktap_test_pass "$1.${BASH_REMATCH[2]}"
 			fi
 			detail=()
+		elif [[ $line =~ ^\ {8}(ok\ .*#\ SKIP.*) ]]; then
+			echo "# ${BASH_REMATCH[1]}"
 		else
 			detail+=("$line")
 		fi
@@ -37,7 +42,7 @@ report() {
 }
 
 mountpoint -q $DEBUGFS || mount -t debugfs none $DEBUGFS
-modprobe -q kunit
+! has_modules kunit || need_modules kunit
 [ -d $DEBUGFS/kunit ] || skip_all "needs a kernel with CONFIG_KUNIT and CONFIG_KUNIT_DEBUGFS"
 
 ktap_print_header

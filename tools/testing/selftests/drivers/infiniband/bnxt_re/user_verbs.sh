@@ -8,7 +8,7 @@ source "$(dirname "$0")/lib.sh"
 HUGE_PAGES=/sys/kernel/mm/hugepages/hugepages-2048kB/nr_hugepages
 
 # The cases that need these two skip without them.
-modprobe -q udmabuf
+! has_modules udmabuf || need_modules udmabuf
 if [ -w $HUGE_PAGES ]; then
 	reserved=$(<$HUGE_PAGES)
 	trap 'echo "$reserved" >$HUGE_PAGES' EXIT
