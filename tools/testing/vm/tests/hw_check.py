@@ -87,6 +87,27 @@ def mistakes() -> None:
         """ + undisturbed("make hw-check ONLY=smoke"))
 
 
+def hidden_trouble() -> None:
+    """A stand-in for make passes its one test, and then does something else."""
+    expect(boot("hidden", [], NO_MODEL + r"""
+        make() {
+            [[ $* == *run_tests* ]] || { echo bnxt_re:smoke.sh; return; }
+            printf '# ok 1 user\n'
+            eval "$THEN"
+        }
+        export -f make
+        verdict() {
+            THEN=$2 tools/testing/hw-check >/dev/null || :
+            grep "Result: *$1" $REPORT || { cat $REPORT >&2; false; }
+        }
+        ok='echo ok 1 selftests: bnxt_re: smoke.sh'
+        verdict PASSED "$ok"
+        verdict "FAILED.*make failed" "$ok; false"
+        verdict "FAILED.*every script" :
+        verdict "FAILED.*has warned" "$ok; echo '<7>IO_PAGE_FAULT' >/dev/kmsg; dmesg --clear"
+        """))
+
+
 def builds_from_packages() -> None:
     expect(in_root("build", """
         unset KSELFTEST_DIR
@@ -95,6 +116,7 @@ def builds_from_packages() -> None:
 
 
 if __name__ == "__main__":
-    tests = [mistakes, builds_from_packages, two_ports, one_port_and_another_machine, disruptive]
+    tests = [mistakes, hidden_trouble, builds_from_packages, two_ports,
+             one_port_and_another_machine, disruptive]
     run_main(lambda: run([test for test in tests if test.__name__ in sys.argv[1:] or
                           not sys.argv[1:]]))
