@@ -43,7 +43,8 @@ def positive(text: str) -> int:
 def tree_parser(description: str) -> argparse.ArgumentParser:
     """Return a parser with the options of both run and in-root."""
     parser = argparse.ArgumentParser(usage="%(prog)s [OPTION...] [-- COMMAND [ARG...]]",
-                                     description=description, allow_abbrev=False)
+                                     description=description, allow_abbrev=False,
+                                     formatter_class=argparse.RawDescriptionHelpFormatter)
     kernel = parser.add_mutually_exclusive_group()
     kernel.add_argument("--kernel", choices=KERNELS, default="lts",
                         help="Debian 13's kernel (default), the newest in its backports or an "
