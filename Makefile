@@ -30,7 +30,7 @@ unexport O
 MAKEOVERRIDES := $(filter-out O=%,$(MAKEOVERRIDES))
 
 .PHONY: modules kernel-found install uninstall clean prerequisites demo test test-all lint help
-.PHONY: test-faults soak bench deb rpm patches cross test-release selftests hw-check
+.PHONY: test-debug test-faults soak bench deb rpm patches cross test-release selftests hw-check
 
 # Before 6.13, kbuild writes next to a module's sources. Give it a tree of links to them, so that
 # one checkout can build for several kernels.
@@ -98,21 +98,26 @@ demo: prerequisites
 	@echo 'Booting a guest, after building whatever it needs.'
 	@$(VM)/run --no-selftests --timeout 600 -- demo
 
+MATRIX = $(VM)/matrix $(if $(ONLY),--only '$(ONLY)') $(if $(filter-out 0,$(AFRESH)),--afresh)
+
 test: prerequisites
-	@$(VM)/matrix $(if $(ONLY),--only '$(ONLY)')
+	@$(MATRIX)
+
+test-debug: prerequisites
+	@$(MATRIX) --debug
 
 test-all: prerequisites
-	@$(VM)/matrix --all $(if $(ONLY),--only '$(ONLY)')
+	@$(MATRIX) --all
 
 test-faults: prerequisites
-	@$(VM)/matrix --faults $(if $(ONLY),--only '$(ONLY)')
+	@$(MATRIX) --faults
 	@$(VM)/coverage $(if $(ONLY),,--least 90)
 
 soak: prerequisites
 	@$(VM)/matrix --soak
 
 test-release: prerequisites
-	@$(VM)/matrix --release $(if $(ONLY),--only '$(ONLY)')
+	@$(MATRIX) --release
 
 cross: prerequisites
 	@$(VM)/tests/cross.py
@@ -143,9 +148,11 @@ help:
 	@echo 'On emulated adapters, with nothing to set up first:'
 	@echo '  make demo       boot a guest, send RDMA traffic and show the counters'
 	@echo '  make test       run a sample of the tests that touches every chip'
+	@echo '  make test-debug  run a sample on a kernel with sanitizers, which it first builds'
 	@echo '  make test-all   run every kernel, chip, PF and VF, and rdma-core version'
 	@echo '                  ONLY=REGEX picks tests by BOOT/TEST; see $(VM)/matrix --list'
 	@echo '  make test-faults  inject every fault on a kernel with sanitizers; print coverage'
+	@echo '                  These two go on from where they stopped, unless given AFRESH=1'
 	@echo '  make soak       half an hour of random faults under checked traffic'
 	@echo '  make test-release  test the package, the patches, the cross-builds and hw-check'
 	@echo '  make bench      count instructions, commands and memory beside the stock driver'

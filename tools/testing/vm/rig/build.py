@@ -65,7 +65,8 @@ class Product:
 def driver(tree: Tree, kernel: str) -> Product:
     """Describe bnxt_re.ko."""
     release = tree.release(kernel)
-    coverage = ("GCOV_PROFILE=y",) if kernel in DEBUG_KERNELS else ()
+    # Without a fixed seed, gcov would refuse the counts from before a rebuild of the same source.
+    coverage = ("GCOV_PROFILE=y", "KCFLAGS=-frandom-seed=0") if kernel in DEBUG_KERNELS else ()
     return Product(tree, f"the driver for Linux {release}", kernel, BUILD / release,
                    ("-C", str(SRC), *coverage),
                    ("Makefile", "Kbuild", "scripts/*kernel*", "scripts/b*", *DRIVER))

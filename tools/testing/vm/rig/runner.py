@@ -1,33 +1,42 @@
 # SPDX-License-Identifier: GPL-2.0
 """Running the matrix's jobs side by side, and counting their results."""
 
+import itertools
 import os
 import re
 import shlex
 import subprocess
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
-from . import tap
+from . import tap, verdict
 from .host import VM, tail
+from .record import Record
+from .skips import Skips
 from .table import HOST_TESTS, Job
 from .tree import SELFTESTS, SRC
 
 BOOT_SECONDS = 7200
 CONTEXT_LINES = 25
-# guest/bin/run-tests prints this after each test.
+# guest/bin/run-tests prints this after each test,
 END = re.compile(r"# run-tests: status (\d+)")
+# and this, to the kernel's log too, if it has then found the guest clean.
+CHECKED = re.compile(r"# (run-tests: clean after test \d+)")
+# Its status if a test failed. Anything else wrong with a boot takes precedence.
+TESTS_FAILED = 3
 
 
 class Runner:
     """One pass over some jobs. Each keeps its logs in a directory of its own."""
 
-    def __init__(self, logs: Path) -> None:
+    def __init__(self, logs: Path, skips: Skips, record: Record | None = None,
+                 run: Path = VM / "run") -> None:
         self.logs = logs
+        self._skips, self._record, self._run = skips, record, run
         self.total = tap.Results()
         self._start = time.monotonic()
         self._lock = threading.Lock()
@@ -76,34 +85,63 @@ class Runner:
             with child:
                 yield child
 
+    def _new_logs(self, name: str) -> Path:
+        """Earlier runs keep their directories, as the line counts in them add up."""
+        names = itertools.chain([name], (f"{name}.{number}" for number in itertools.count(2)))
+        return next(self.logs / name for name in names if not (self.logs / name).exists())
+
+    def _judge(self, job: Job, test: str, lines: list[str], status: int | None,
+               start: float) -> bool:
+        """Report one line's results, and return whether it passed."""
+        results = tap.parse(lines, status, self._skips.expected(job, test))
+        passed = not results.failures
+        self.report(f"{job.name}/{test}", results, time.monotonic() - start)
+        return passed
+
     def _host(self, job: Job) -> None:
         program, *args = shlex.split(job.tests[0])
-        logs = self.logs / "-".join([job.name, Path(program).stem, *args])
+        logs = self._new_logs("-".join([job.name, Path(program).stem, *args]))
         start = time.monotonic()
         with self._spawn([str(HOST_TESTS / program), *args], logs, merge=True) as child:
             output = child.communicate()[0]
         (logs / "run.log").write_text(output)
-        self.report(f"{job.name}/{job.tests[0]}", tap.parse(output.splitlines(), child.returncode),
-                    time.monotonic() - start)
+        passed = self._judge(job, job.tests[0], output.splitlines(), child.returncode, start)
+        if passed and self._record:
+            self._record.add(job, job.tests)
 
     def _boot(self, job: Job) -> None:
-        logs = self.logs / job.name
-        argv = [str(VM / "run"), *job.options, f"--timeout={BOOT_SECONDS}", f"--log-dir={logs}",
-                "--", "run-tests", str(SRC / SELFTESTS), *job.tests]
-        pending = list(job.tests)
-        lines: list[str] = []
-        start = time.monotonic()
+        logs = self._new_logs(job.name)
+        argv = [str(self._run), *job.options, f"--timeout={BOOT_SECONDS}", f"--log-dir={logs}",
+                "--", "run-tests", *(["--check-between"] if self._record else []),
+                str(SRC / SELFTESTS), *job.tests]
         with self._spawn(argv, logs, merge=False) as child:
-            for line in child.stdout or ():
-                if match := END.fullmatch(line.rstrip("\n")):
-                    self.report(f"{job.name}/{pending.pop(0)}", tap.parse(lines, int(match[1])),
-                                time.monotonic() - start)
-                    lines, start = [], time.monotonic()
-                else:
-                    lines.append(line.rstrip("\n"))
-        for test in pending:
-            self.report(f"{job.name}/{test}", tap.parse(lines, None))
-            lines = []
-        if child.returncode:
+            passed = self._follow(job, child.stdout or (), logs)
+        clean = child.returncode == 0 or (child.returncode == TESTS_FAILED and passed != job.tests)
+        if not clean:
             why = tail(logs / "run.log", CONTEXT_LINES).splitlines()
             self.report(job.name, tap.Results(failures=[("the boot", why)]))
+        if self._record and clean:
+            self._record.add(job, passed)
+        elif self._record and verdict.model_leaked(logs):
+            self._record.forget(job)
+
+    def _follow(self, job: Job, output: Iterable[str], logs: Path) -> list[str]:
+        """Report each of a boot's lines as it ends, and return those that passed."""
+        pending, passed = list(job.tests), []
+        lines: list[str] = []
+        start = time.monotonic()
+        for line in (line.rstrip("\n") for line in output):
+            if match := END.fullmatch(line):
+                test = pending.pop(0)
+                if self._judge(job, test, lines, int(match[1]), start):
+                    passed.append(test)
+                lines, start = [], time.monotonic()
+            elif match := CHECKED.fullmatch(line):
+                if self._record and verdict.clean_so_far(logs, match[1]):
+                    self._record.add(job, passed)
+            else:
+                lines.append(line)
+        for test in pending:
+            self._judge(job, test, lines, None, start)
+            lines, start = [], time.monotonic()
+        return passed

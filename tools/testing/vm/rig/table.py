@@ -6,12 +6,13 @@ import itertools
 import os
 import re
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from .host import CHECKOUT, KERNELS, VM, RigError
 from .tree import SELFTESTS
 
 TABLE = VM / "matrix.ini"
-KEYS = ("sample", "all", "faults", "soak", "release")
+KEYS = ("sample", "debug", "all", "faults", "soak", "release")
 HOST = "host"
 HOST_TESTS = VM / "tests"
 
@@ -33,6 +34,8 @@ class Job:
     name: str
     options: list[str] = field(default_factory=list)
     tests: list[str] = field(default_factory=list)
+    # Every word that describes the boot, defaults too
+    words: set[str] = field(default_factory=set)
 
     @property
     def on_host(self) -> bool:
@@ -43,12 +46,18 @@ class Job:
         return "lts" if self.on_host else self.options[1]
 
 
+def is_word(word: str) -> bool:
+    """Tell whether a boot can have this word."""
+    return any(word in group for group in GROUPS) or bool(EXTRA.fullmatch(word))
+
+
 def _boot(words: tuple[str, ...]) -> Job:
-    rest = set(words)
+    rest, described = set(words), set(words)
     names, options = [], []
     for group in GROUPS:
         word = next((word for word in group if word in rest), next(iter(group)))
         rest.discard(word)
+        described.add(word)
         options += group[word]
         if group[word]:
             names.append(word)
@@ -57,7 +66,7 @@ def _boot(words: tuple[str, ...]) -> Job:
             raise RigError(f"{TABLE}: unknown or conflicting word '{word}'")
         names.append(word)
         options.append(f"--{word}")
-    return Job("-".join(names), options)
+    return Job("-".join(names), options, words=described)
 
 
 def program(test: str) -> str:
@@ -65,13 +74,18 @@ def program(test: str) -> str:
     return next(word for word in test.split() if "=" not in word)
 
 
-def load(keys: tuple[str, ...]) -> list[Job]:
-    """Return the jobs that are listed under some keys, in the table's order."""
-    table = configparser.ConfigParser(interpolation=None)
+def read(path: Path, delimiter: str) -> configparser.ConfigParser:
+    table = configparser.ConfigParser(interpolation=None, delimiters=[delimiter])
     try:
-        table.read_string(TABLE.read_text(), str(TABLE))
+        table.read_string(path.read_text(), str(path))
     except configparser.Error as error:
         raise RigError(str(error)) from error
+    return table
+
+
+def load(keys: tuple[str, ...]) -> list[Job]:
+    """Return the jobs that are listed under some keys, in the table's order."""
+    table = read(TABLE, "=")
     jobs: dict[str, Job] = {}
     for title in table.sections():
         if unknown := set(table[title]) - set(KEYS):
@@ -91,9 +105,14 @@ def load(keys: tuple[str, ...]) -> list[Job]:
     return [job for job in jobs.values() if job.tests]
 
 
+def programs() -> set[str]:
+    """Return the test programs that the table has."""
+    return {program(test) for job in load(KEYS) for test in job.tests}
+
+
 def forgotten() -> list[str]:
     """Return the test programs that the table lacks."""
-    listed = {program(test) for job in load(KEYS) for test in job.tests}
+    listed = programs()
     present = [*(CHECKOUT / SELFTESTS).glob("*.sh"), *HOST_TESTS.glob("*.*")]
     return sorted(path.name for path in present
                   if os.access(path, os.X_OK) and path.name not in listed)

@@ -3,10 +3,10 @@
 
 import re
 import traceback
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
-RESULT = re.compile(r"(not )?ok \d+ *(?:- )?(.*?) *(# SKIP.*)?", re.IGNORECASE)
+RESULT = re.compile(r"(not )?ok \d+ *(?:- )?(.*?) *(# (?:SKIP|XFAIL|TODO).*)?", re.IGNORECASE)
 PLAN = re.compile(r"1\.\.(\d+)( # SKIP.*)?")
 KSFT_SKIP = 4
 
@@ -29,33 +29,43 @@ class Results:
         self.failures += other.failures
 
 
-def parse(lines: Iterable[str], status: int | None) -> Results:
+def _skips_within(test: str, context: list[str]) -> list[tuple[str, list[str]]]:
+    """A test that passes shows, as comments, the results of any parts of it that skipped."""
+    parts = (RESULT.fullmatch(line.lstrip("# ")) for line in context)
+    return [(f"{test}/{part[2]}", [part[0]]) for part in parts if part and part[3]]
+
+
+def parse(lines: Iterable[str], status: int | None, may_skip: Collection[str] = ()) -> Results:
     """Count a program's results. Its status is None if it never finished."""
-    results, plan = Results(), None
+    results, plan, count = Results(), None, 0
     context: list[str] = []
+    skips: list[tuple[str, list[str]]] = []
     for line in lines:
-        if match := PLAN.fullmatch(line):
-            plan = int(match[1])
-        elif match := RESULT.fullmatch(line):
+        if match := RESULT.fullmatch(line):
             if match[1]:
                 results.failures.append((match[2], context))
             elif match[3]:
-                results.skipped += 1
+                skips.append((match[2], [*context, line]))
             else:
                 results.passed += 1
-            context = []
+                skips += _skips_within(match[2], context)
+            context, count = [], count + 1
+        elif (match := PLAN.fullmatch(line)) and not match[2]:
+            plan = int(match[1])
         else:
             context.append(line)
 
-    count = results.passed + results.skipped + len(results.failures)
     if status == KSFT_SKIP and not count:
-        results.skipped = 1
+        results.failures.append(("it skipped as a whole", context))
     elif status is None:
         results.failures.append(("did not finish", context))
     elif status and not results.failures:
         results.failures.append((f"exit status {status}", context))
     elif not count or count != plan:
         results.failures.append((f"{count} results, against a plan of {plan}", context))
+    results.skipped = sum(name in may_skip for name, _ in skips)
+    results.failures += [(f"{name} skipped, and skips.ini doesn't expect that", why)
+                         for name, why in skips if name not in may_skip]
     return results
 
 

@@ -2,6 +2,7 @@
 """Reading a finished run's logs for reasons to fail it."""
 
 import re
+import time
 from pathlib import Path
 
 KERNEL_TROUBLE = re.compile(
@@ -12,6 +13,7 @@ MODEL_TROUBLE = re.compile(r"^violation: |runtime error: |ERROR: \w+Sanitizer")
 # Task dumps that follow this line were asked for.
 SYSRQ_DUMP = "sysrq: Show"
 MAX_LINES = 10
+CONSOLE_LAG_SECONDS = 10
 
 
 def _lines(log: Path) -> list[str]:
@@ -37,6 +39,21 @@ def model(log: Path, status: int | None) -> list[str]:
         how = "did not exit" if status is None else f"exited with status {status}"
         found = [f"the model {how}", *(f"model: {line}" for line in _lines(log)[-MAX_LINES:])]
     return found
+
+
+def clean_so_far(run: Path, mark: str) -> bool:
+    """Tell whether a running guest's logs are clean, once its console has caught up with a mark."""
+    console, deadline = run / "console.log", time.monotonic() + CONSOLE_LAG_SECONDS
+    while not any(line.endswith(mark) for line in _lines(console)):
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.1)
+    return not kernel(console) and not model(run / "model.log", 0)
+
+
+def model_leaked(run: Path) -> bool:
+    """The model looks for leaks of its own only as it exits, so any test may have caused them."""
+    return any("LeakSanitizer" in line for line in _lines(run / "model.log"))
 
 
 def guest(run: Path) -> list[str]:

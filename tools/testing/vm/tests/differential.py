@@ -11,6 +11,8 @@ from pathlib import Path
 import tracediff
 from common import CHECKOUT, VM, call, check, expect, run, run_main, workspace
 from known_differences import KNOWN, ONLY_P4
+from rig.skips import Skips
+from rig.table import Job
 from tracediff import Difference
 
 MANUAL = CHECKOUT / "Documentation/infiniband/bnxt_re/differences.rst"
@@ -56,6 +58,13 @@ def arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
+def step(side: str, case: str) -> str:
+    """Return the command for a case. It may skip only where the matrix expects that."""
+    boot = Job("", words={"latest", "latest-core", arguments().chip, arguments().function})
+    may_skip = case in Skips().expected(boot, f"{side}_verbs.sh")
+    return f"{'run_or_skip' if may_skip else 'run_case'} --{side} {case}"
+
+
 def sections() -> dict[str, str]:
     """Return each section of the trace, and the commands that make it."""
     mirrors = (arguments().chip, arguments().function) == ("p7", "pf")
@@ -63,7 +72,7 @@ def sections() -> dict[str, str]:
         "unload": "unload_driver",
         "load": "load_driver; load_kernel_client",
         "counters": "read_counters",
-        **{f"{side} {case}": f"run_case --{side} {case}" for side in CASES for case in CASES[side]},
+        **{f"{side} {case}": step(side, case) for side in CASES for case in CASES[side]},
         **({"user mirror_flow": "run_case --user mirror_flow"} if mirrors else {}),
         **{f"qp1 {way}": f"knock_{way}" for way in ("ipv4", "ipv6", "loopback", "roce_v1", "vlan")},
         # Last, since on P4 the stock driver's QP1 hears nothing afterwards

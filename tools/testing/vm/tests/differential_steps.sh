@@ -7,7 +7,11 @@ export AS_STOCK=1
 CM_SETTINGS=/tmp/config/rdma_cm/$DEV/ports/1
 
 run_case() {
-	"$SELFTEST_BUILD/verbs_client" "$@" || [ $? = "$KSFT_SKIP" ]
+	"$SELFTEST_BUILD/verbs_client" "$@"
+}
+
+run_or_skip() {
+	run_case "$@" || [ $? = "$KSFT_SKIP" ]
 }
 
 # The core answers from its cache for a while after it has made a device.
@@ -27,7 +31,7 @@ fix_source_port() {
 
 set_up_cm() {
 	mkdir /tmp/config
-	modprobe -q configfs || :
+	need_modules configfs
 	mount -t configfs none /tmp/config
 	mkdir "${CM_SETTINGS%/ports/1}"
 	echo 104 >"$CM_SETTINGS/default_roce_tos"

@@ -1,13 +1,18 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0
-"""The rig itself: it must report what a command did, and fail when anything else went wrong."""
+"""Usage: selfcheck.py [TEST...]
+
+The rig itself: it must report what a command did, and fail when anything else went wrong.
+"""
 
 import contextlib
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 
+import selfcheck_matrix
 from common import VM, boot, boot_command, call, check, expect, in_root, run, run_main, workspace
 from rig import tap
 from rig.host import EXIT_FAILURE, EXIT_TIMEOUT
@@ -102,12 +107,25 @@ def broken_test_programs_count_as_failures() -> None:
                                  ("1..1,ok 1 a", 139, (1, 1, 0)),
                                  ("1..1,ok 1 a", None, (1, 1, 0)),
                                  ("", 0, (0, 1, 0))):
-        results = tap.parse(text.split(","), status)
+        results = tap.parse(text.split(","), status, may_skip=["b"])
         check((results.passed, len(results.failures), results.skipped) == counts,
               f"'{text}' with status {status} gave {results}")
 
 
+def run_tests_reports_failures() -> None:
+    script = """
+        run-tests . false true && exit 1 || [ $? = 3 ]
+        run-tests --check-between . true true
+        echo 512 >/proc/sys/kernel/tainted
+        run-tests --check-between . true true"""
+    output = expect(boot("run-tests", BARE, script), EXIT_FAILURE,
+                    "after 'true': the kernel is tainted")
+    check(output.count("clean after test") == 1, f"the output was:\n{output}")
+
+
 if __name__ == "__main__":
-    run_main(lambda: run([output_status_and_share, timeout_fails, kernel_warning_fails,
-                          violation_fails, killed_run_leaves_nothing, bad_options_are_refused,
-                          broken_test_programs_count_as_failures]))
+    tests = [output_status_and_share, timeout_fails, kernel_warning_fails, violation_fails,
+             killed_run_leaves_nothing, run_tests_reports_failures, bad_options_are_refused,
+             broken_test_programs_count_as_failures, *selfcheck_matrix.TESTS]
+    run_main(lambda: run([test for test in tests if test.__name__ in sys.argv[1:] or
+                          not sys.argv[1:]]))
