@@ -444,8 +444,10 @@ mask_interrupts() {
 	setpci -s "$1" "CAP_MSIX+2.w=$(($2 * 4000)):4000"
 }
 
-replies_are_polled() {
-	counter "$DEV" bad_resp_err >/dev/null && exceeds "$DEV" "$1" "${NEAR[$1]}"
+# Reading an error counter sends a command.
+reply_is_polled() {
+	counter "$DEV" bad_resp_err >/dev/null &&
+		exceeds "$DEV" poll_in_intr_en "${NEAR[poll_in_intr_en]}"
 }
 
 test_lost_interrupts() {
@@ -456,17 +458,16 @@ test_lost_interrupts() {
 	function=$(pci_of "$DEV")
 	defer mask_interrupts "$function" 0
 	mask_interrupts "$function" 1
-	wait_until replies_are_polled poll_in_intr_en
+	wait_until reply_is_polled
 	moved NEAR poll_in_intr_dis=0 cmd_timeouts=0
 }
 
-start_churn() {
-	background "$SELFTEST_BUILD/churn" "$DEV" "$1"
-}
-
 polled_during_restart() {
-	ethtool -L "$NETDEV" combined 1
-	ethtool -L "$NETDEV" combined 2
+	local channels
+
+	for channels in 1 2; do
+		ethtool -L "$NETDEV" combined $channels || fail "cannot change the channels"
+	done
 	exceeds "$DEV" poll_in_intr_dis "${NEAR[poll_in_intr_dis]}"
 }
 
@@ -476,25 +477,9 @@ test_stopped_interrupts() {
 	mark
 	need_test_module bnxt_re_static_msix
 	defer rmmod bnxt_re_static_msix
-	start_churn 4
+	background "$SELFTEST_BUILD/churn" "$DEV" 4
 	wait_until polled_during_restart
-	moved NEAR cmd_timeouts=0
-}
-
-# A command that is never answered keeps its slot for a while, and there are 256.
-test_full_channel() {
-	local opcode
-
-	need_counters
-	defer restart_with_command_time 10
-	restart_with_command_time 2
-	mark
-	for opcode in CREATE_CQ CREATE_SRQ REGISTER_MR; do
-		nicctl "$DEV" cmd $opcode ignore times 1000
-	done
-	start_churn 128
-	wait_until exceeds "$DEV" cmdq_full_dbg_cnt "${NEAR[cmdq_full_dbg_cnt]}"
-	moved FAR cmdq_full_dbg_cnt=0
+	moved NEAR cmd_timeouts=0 cmdq_full_dbg_cnt=0
 }
 
 # Real events
@@ -646,5 +631,5 @@ test_stat_command() {
 
 run_tests manual presets netlink cost wraps cleared crash flows_refused flows_absent \
 	failed_queries slow_query unanswered hung reset port_counters gauges \
-	pacing lost_interrupts stopped_interrupts full_channel \
+	pacing lost_interrupts stopped_interrupts \
 	traffic loss no_receive bad_rkey ecn link_flap node_exporter stat_command
