@@ -31,6 +31,7 @@ static void test_armed_despite_missed(void)
 	struct end *end = pair();
 	struct cq *cq = end->peer->recv_cq;
 
+	stock_cannot("it leaves the CQ unarmed when it reports missed events");
 	deliver_one(end);
 	require(ib_req_notify_cq(cq->cq, flags) >= 0, "the CQ can't be armed");
 	next_completion(cq);
