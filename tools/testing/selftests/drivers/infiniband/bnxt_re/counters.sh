@@ -54,7 +54,8 @@ test_presets() {
 		[ "$origin" != driver ] || continue
 		first=${names%% *}
 		for name in $names; do
-			! was_read "$name" || expect_eq "$name" "${NOW[$name]}" "${WANTED[$first]:-}"
+			was_read "$name" || continue
+			expect_eq "$name" "${NOW[$name]}" "${WANTED[$first]:-}"
 		done
 	done <<<"$(manual_entries)"
 
@@ -384,7 +385,8 @@ test_reset() {
 	let_settle
 	snapshot "$DEV" NOW
 	for name in "${!WANTED[@]}" watermark_qps; do
-		! was_read "$name" || expect_eq "$name after a reset" "${NOW[$name]}" "${NEAR[$name]}"
+		was_read "$name" || continue
+		expect_eq "$name after a reset" "${NOW[$name]}" "${NEAR[$name]}"
 	done
 	nicctl "$DEV" counter err_remote_op 5 ctx.tx_ucast_bytes 6
 	moved NEAR remote_op_err=5 tx_bytes=6

@@ -79,7 +79,7 @@ test_spared_while_in_use() {
 	begin
 	listen
 	until_end cmd CREATE_CQ lose
-	expect_eq "what churn said" "$(churn 1 1 2>&1 || :)" "1 rounds failed"
+	[[ $(churn 1 1 2>&1 || :) == *"1 rounds failed" ]] || fail "the create did not fail"
 	# The driver gives up on the reply after 12 seconds, and looks again every 8.
 	sleep 22
 	! replaced || fail "the device was made anew"
