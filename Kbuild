@@ -15,7 +15,7 @@ subdir-ccflags-y += $(addprefix -DHAVE_,$(features)) -I$(top)/$(driver) \
 	-idirafter $(top)/$(driver)/compat/include -include $(top)/$(driver)/compat/compat.h
 
 include $(top)/$(driver)/Makefile
-bnxt_re-y += $(addprefix compat/, en.o module.o ops.o port_events.o work.o)
+bnxt_re-y += $(addprefix compat/, en.o module.o ops.o port_events.o suspend.o work.o)
 bnxt_re-y := $(addprefix $(driver)/,$(bnxt_re-y))
 
 # The kernel's own settings describe the stock driver. The KUnit tests can't link to compat/work.c.

@@ -1,70 +1,348 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The IB device, which holds the layers together */
+/*
+ * The driver's two lifetimes: the PCI function, and the IB device that runs on it.
+ *
+ * Every layer includes this, so it names each layer's own state only by a pointer.
+ */
 #ifndef BNXT_RE_DEVICE_H
 #define BNXT_RE_DEVICE_H
 
-#include "function.h"
-#include "qplib_fp/queues.h"
-#include "qplib_rcfw/hwrm.h"
+#include <linux/bitfield.h>
+#include <linux/cleanup.h>
+#include <linux/idr.h>
+#include <linux/pci.h>
+#include <rdma/ib_umem.h>
+#include <rdma/ib_verbs.h>
+#include <rdma/uverbs_ioctl.h>
+
+#include "en.h"
+#include "hsi/cmd_cc.h"
+#include "qplib_res/caps.h"
+#include "soft_counters.h"
 
 #define BNXT_RE_PORT	1
 
-/* Our copy of firmware's GID table, and what makes up for commands that failed */
-struct bnxt_re_gids {
-	/* Guards the entries, across a command. It is no mutex, as the core's wait is limited. */
-	struct semaphore turn;
-	struct bnxt_re_gid *entries;
-	struct bnxt_re_gid *end;
-	struct delayed_work tidy_work;
-	struct delayed_work rescan_work;
-	u32 tidy_failures;
-	u32 rescans;
-	bool missing;			/* the core was refused a GID */
-	bool slow;			/* keeps the core from waiting, until the next retry */
+/**
+ * struct bnxt_re_vectors - The MSI-X vectors, which bnxt_en lends and may take back at any time
+ * @lock: guards the rest. It is taken under bnxt_en's locks, so whoever holds it must neither call
+ *	bnxt_en nor wait for firmware.
+ * @known: @list has been filled in
+ * @usable: interrupts may be requested on the vectors in @list
+ * @list: the vectors
+ * @ring: the event ring that each vector serves
+ */
+struct bnxt_re_vectors {
+	struct mutex lock;
+	bool known;
+	bool usable;
+	struct bnxt_re_vector_list list;
+	struct bnxt_re_evq *ring[BNXT_RE_MAX_VECTORS];
 };
 
+/**
+ * struct bnxt_re_func - A PCI function, for as long as the driver is bound to it
+ * @en: what bnxt_en has told us of the function
+ * @pdev: the PCI function
+ * @vectors: its interrupts
+ * @node: its place in the list of all functions
+ * @index: the number in its IB device's name
+ * @wq: starts and stops the IB device, one step at a time and outside bnxt_en's locks
+ * @event_wq: delivers events and flushes, which storage waits for under memory pressure
+ * @reconcile_work: on @wq, does what @start_wanted and @stop_wanted ask
+ * @restart_work: on @wq, decides whether to make the IB device anew
+ * @dcb_work: on @wq, has QP1 follow a change of the port's DSCP
+ * @past_reset_work: finds out whether a reset came before the suspend that announces it
+ * @rearm_work: arms the event rings that a restart of interrupts has passed over
+ * @overdue_work: watches for the reset while a stop runs late
+ * @stop_qps_work: stops kernel QPs while a stop runs late
+ * @pci_reset_work: brings the function back after the driver has stopped its DMA
+ * @changed: woken when @idle or @stop_wanted is set, and when @rdev goes
+ * @lock: guards @rdev, @start_wanted, @stop_wanted, @idle, @leaving and @suspended
+ * @rdev: the IB device, if there is one. Only @wq changes this.
+ * @start_wanted: an IB device is to be made
+ * @stop_wanted: the IB device is to be removed, before any start
+ * @idle: @reconcile_work has nothing left to do
+ * @leaving: the driver is being unbound, or the machine shut down
+ * @suspended: bnxt_en has suspended the driver
+ * @joined: the driver is registered with bnxt_en
+ * @was_reset: a resume has come since the last start
+ * @resume_proves_reset: that resume can't have followed a reset that was called off
+ * @saw_reset: the driver has had other proof of that reset
+ * @reset_done: the driver has reset the function itself since the last stop
+ * @has_started: there has been an IB device at some time
+ * @initialized: INITIALIZE_FW may be in effect, if only from an earlier IB device
+ * @last_restart: when the driver last restarted the IB device, in jiffies
+ * @restarts: how many times in a row it has done so
+ * @failed_starts: starts in a row that failed in a way that another try may mend
+ * @parked_lock: guards @parked
+ * @parked: memory that nobody owns, but that the adapter may still use
+ * @counts: events, by enum bnxt_re_count
+ * @active: objects that exist, by enum bnxt_re_gauge
+ * @peak: the most that have existed
+ * @totals: what earlier IB devices have counted
+ * @history: the latest error reports
+ * @debugfs: the function's directory
+ * @settings_lock: orders changes to the three settings below
+ * @cc_settings: every congestion setting that has been written, to give to new firmware
+ * @coalesce: whether new CQs coalesce their completions
+ * @coalescing: how they do, as CREATE_CQ takes it
+ *
+ * A reset replaces the IB device. Whatever has to survive a reset belongs here.
+ */
+struct bnxt_re_func {
+	struct bnxt_re_en en;
+	struct pci_dev *pdev;
+	struct bnxt_re_vectors vectors;
+	struct list_head node;
+	int index;
+
+	struct workqueue_struct *wq;
+	struct workqueue_struct *event_wq;
+	struct work_struct reconcile_work;
+	struct delayed_work restart_work;
+	struct delayed_work dcb_work;
+	struct work_struct past_reset_work;
+	struct work_struct rearm_work;
+	struct work_struct overdue_work;
+	struct work_struct stop_qps_work;
+	struct delayed_work pci_reset_work;
+
+	wait_queue_head_t changed;
+	spinlock_t lock;		/* guards the next six */
+	struct bnxt_re_dev *rdev;
+	bool start_wanted;
+	bool stop_wanted;
+	bool idle;
+	bool leaving;
+	bool suspended;
+	bool joined;
+	bool was_reset;
+	bool resume_proves_reset;
+	bool saw_reset;
+	bool reset_done;
+	bool has_started;
+	bool initialized;
+	unsigned long last_restart;
+	u32 restarts;
+	u32 failed_starts;
+
+	spinlock_t parked_lock;		/* guards @parked */
+	struct list_head parked;
+
+	atomic64_t counts[BNXT_RE_COUNTS];
+	atomic_t active[BNXT_RE_GAUGES];
+	atomic_t peak[BNXT_RE_GAUGES];
+	struct bnxt_re_totals *totals;
+	struct bnxt_re_history *history;
+	struct dentry *debugfs;
+
+	struct mutex settings_lock;	/* guards the next three */
+	struct bnxt_re_cmd_modify_cc_tlv cc_settings;
+	bool coalesce;
+	u32 coalescing;
+};
+
+/**
+ * enum bnxt_re_dev_state - How much use an IB device can still make of its adapter
+ * @BNXT_RE_LIVE: full use. In every other state the device is dead to its consumers, for good.
+ * @BNXT_RE_DESTROY_ONLY: firmware was silent but answers again, so objects can be destroyed
+ * @BNXT_RE_FAILED: the only command that is sent is the one that stops firmware
+ * @BNXT_RE_SILENT: the same, because firmware doesn't answer; pings watch for its return
+ * @BNXT_RE_CLOSED: the command channel isn't touched, but rings can be freed through bnxt_en
+ * @BNXT_RE_DETACHED: the function has been taken away. Every ID is void, and no doorbell is rung.
+ *
+ * The state only moves down this list, except from SILENT when firmware is heard again.
+ */
+enum bnxt_re_dev_state {
+	BNXT_RE_LIVE,
+	BNXT_RE_DESTROY_ONLY,
+	BNXT_RE_FAILED,
+	BNXT_RE_SILENT,
+	BNXT_RE_CLOSED,
+	BNXT_RE_DETACHED,
+};
+
+/* Where the device stands with the IB core */
+enum bnxt_re_registration {
+	BNXT_RE_UNREGISTERED,
+	BNXT_RE_REGISTERED,
+	BNXT_RE_LEAVING,		/* consumers are being told to let go, or have gone */
+};
+
+/* Traffic counters that firmware writes to host memory: see enum bnxt_re_ctx_stat */
+struct bnxt_re_stats_ctx {
+	struct bnxt_re_mem *mem;
+	u32 id;
+};
+
+/**
+ * struct bnxt_re_dev - An IB device, from one start of firmware's RoCE side to its end
+ * @ibdev: the core's part
+ * @func: the function that it runs on
+ * @dev: the function's device, for DMA and messages
+ * @netdev: the function's Ethernet interface
+ * @caps: what this chip and this firmware can do
+ * @stages_up: how far device.c's table of stages has been walked
+ * @state: whether it is alive. Only the command channel changes this, under its lock.
+ * @cause: why it is no longer live, or NULL after an orderly end
+ * @restart_cause: why it should be made anew, if it should
+ * @fatal_work: tells consumers of its death
+ * @halted: the adapter is known to touch none of our memory any more
+ * @halt_lock: orders attempts to bring that about
+ * @after_reset: bnxt_en announced a reset between the previous IB device and this one
+ * @overdue: bnxt_en couldn't wait for our stop, and may reset the function at any moment
+ * @maybe_reset: a reset may have voided our IDs unannounced. Any reply shows that none did.
+ * @hwrm_suspect: firmware has lately failed to answer, so each HWRM request is preceded by a probe
+ * @registration: whether consumers have it
+ * @event_lock: keeps @registration as it is while a port event is raised
+ * @rcfw: the command channel
+ * @reap_work: repeats the destroys that firmware hasn't confirmed
+ * @nqs: the notification queues, one for each completion vector
+ * @nq_count: their number
+ * @generation: the latest that was given to a handle
+ * @db: the kernel's doorbell page
+ * @first_dpi: the index of the first doorbell page that a process can have
+ * @last_dpi: and of the last
+ * @user_dbs: those that are taken
+ * @pacing: doorbell pacing, or NULL without it
+ * @ctx_mem: on a P4 PF, the memory for firmware's own objects
+ * @stats: the port's statistics context
+ * @mirror_stats: that of mirrored traffic
+ * @counters: the samplers and names behind hw_counters/
+ * @qps: QPs by firmware's ID. An event holds the xarray's lock while it queues work.
+ * @cqs: CQs likewise
+ * @pds: the PD numbers that are taken
+ * @gids: our copy of firmware's GID table
+ * @kernel_qps: how many QPs kernel consumers have, QP1 aside
+ * @kernel_qp_lock: keeps those from being destroyed while the driver stops them
+ * @fence_lock: orders the making of P4's fences
+ * @mirroring: whether the one sniffer flow exists
+ * @qp1_lock: guards the rest of the QP1 members, @port_dscp and @port_tos
+ * @qp1: the GSI QP
+ * @qp1_started: the MAD layer has brought it to RTS
+ * @qp1_dscp: its DSCP, as firmware has it
+ * @port_dscp: the DSCP that it should have
+ * @port_tos: on P4, the TOS that it should have; -1 until that is set by hand
+ * @qp1_failures: how many times in a row its upkeep has failed
+ * @qp1_upkeep: repairs it, and has it follow the port
+ * @qp_debugfs: the directory of QPs
+ * @cc_files: the private data of each congestion setting's file
+ * @coalescing_files: and of each coalescing setting's
+ * @board_id: the part number, for sysfs
+ */
 struct bnxt_re_dev {
 	struct ib_device ibdev;
-	struct bnxt_re_aux *aux;
+	struct bnxt_re_func *func;
+	struct device *dev;
 	struct net_device *netdev;
-	struct bnxt_re_hw hw;
-	struct bnxt_re_rcfw rcfw;
-	struct bnxt_re_pacing pacing;
-	struct bnxt_re_ctx_mem ctx_mem;
-	struct bnxt_re_stats_ctx stats;
-	struct bnxt_re_stats_ctx mirror_stats;
-	struct bnxt_re_nq *nqs;
-	u32 nq_count;
+	struct bnxt_re_caps caps;
 	u32 stages_up;
 
-	/* By firmware's ID. An event holds the xarray's lock while it queues work. */
+	enum bnxt_re_dev_state state;
+	const char *cause;
+	const char *restart_cause;
+	struct work_struct fatal_work;
+	bool halted;
+	struct mutex halt_lock;		/* held across firmware's stop */
+	bool after_reset;
+	bool overdue;
+	bool maybe_reset;
+	bool hwrm_suspect;
+	enum bnxt_re_registration registration;
+	spinlock_t event_lock;		/* guards @registration */
+
+	struct bnxt_re_rcfw *rcfw;
+	struct delayed_work reap_work;
+	struct bnxt_re_nq *nqs;
+	u32 nq_count;
+	atomic_t generation;
+	void __iomem *db;
+	u32 first_dpi;
+	u32 last_dpi;
+	struct ida user_dbs;
+	struct bnxt_re_pacing *pacing;
+	struct bnxt_re_ctx_mem *ctx_mem;
+	struct bnxt_re_stats_ctx stats;
+	struct bnxt_re_stats_ctx mirror_stats;
+	struct bnxt_re_counters *counters;
+
 	struct xarray qps;
 	struct xarray cqs;
 	struct ida pds;
-	struct work_struct fatal_work;
+	struct bnxt_re_gids *gids;
+	atomic_t kernel_qps;
+	struct mutex kernel_qp_lock;	/* held across a modify */
+	struct mutex fence_lock;	/* held across commands */
+	atomic_t mirroring;
 
-	struct bnxt_re_gids gids;
-
-	struct mutex qp1_lock;		/* guards the next five */
+	struct mutex qp1_lock;		/* guards the next six */
 	struct bnxt_re_qp *qp1;
-	bool qp1_started;		/* the MAD layer has brought it to RTS */
-	u8 qp1_dscp;			/* as firmware has it */
+	bool qp1_started;
+	u8 qp1_dscp;
 	u8 port_dscp;
-	s16 port_tos;			/* for P4; -1 until it is set by hand */
-	u8 qp1_failures;		/* of the upkeep, in a row */
+	s16 port_tos;
+	u8 qp1_failures;
 	struct delayed_work qp1_upkeep;
 
-	atomic_t mirroring;
-	spinlock_t event_lock;		/* guards @registered */
-	bool registered;
-	bool leaving;			/* consumers are being told to let go */
-
-	struct bnxt_re_counters *counters;
 	struct dentry *qp_debugfs;
+	struct bnxt_re_setting_file *cc_files;
+	struct bnxt_re_setting_file *coalescing_files;
 	char board_id[32];
 };
 
 #define to_bnxt_re_dev(ptr)	container_of(ptr, struct bnxt_re_dev, ibdev)
+
+#define bnxt_re_err(rdev, fmt, ...) \
+	dev_err_ratelimited((rdev)->dev, "RoCE: " fmt, ##__VA_ARGS__)
+
+struct bnxt_re_dev *bnxt_re_dev_alloc(struct bnxt_re_func *func);
+int bnxt_re_dev_up(struct bnxt_re_dev *rdev);
+void bnxt_re_dev_down(struct bnxt_re_dev *rdev);
+void bnxt_re_dev_free(struct bnxt_re_dev *rdev);
+
+static inline bool bnxt_re_dev_dead(const struct bnxt_re_dev *rdev)
+{
+	return READ_ONCE(rdev->state) != BNXT_RE_LIVE;
+}
+
+static inline bool bnxt_re_dev_closed(const struct bnxt_re_dev *rdev)
+{
+	return READ_ONCE(rdev->state) >= BNXT_RE_CLOSED;
+}
+
+static inline bool bnxt_re_dev_detached(const struct bnxt_re_dev *rdev)
+{
+	return READ_ONCE(rdev->state) == BNXT_RE_DETACHED;
+}
+
+static inline bool bnxt_re_dev_leaving(const struct bnxt_re_dev *rdev)
+{
+	return READ_ONCE(rdev->registration) == BNXT_RE_LEAVING;
+}
+
+/* Has restart.c look at the function again. Any context may call it. */
+static inline void bnxt_re_consider_restart(struct bnxt_re_func *func)
+{
+	mod_delayed_work(func->wq, &func->restart_work, 0);
+}
+
+/* Asks for the IB device to be made anew, which ends every connection. Any context may call it. */
+static inline void bnxt_re_request_restart(struct bnxt_re_dev *rdev, const char *cause)
+{
+	WRITE_ONCE(rdev->restart_cause, cause);
+	bnxt_re_consider_restart(rdev->func);
+}
+
+/* All handles share one series, so that one that turns up in the wrong ring matches nothing. */
+static inline u32 bnxt_re_next_generation(struct bnxt_re_dev *rdev)
+{
+	return atomic_inc_return(&rdev->generation);
+}
+
+static inline void bnxt_re_count(struct bnxt_re_dev *rdev, enum bnxt_re_count which)
+{
+	atomic64_inc(&rdev->func->counts[which]);
+}
 
 /* Calls @fn for each QP or CQ. The lock keeps an entry alive, but isn't held for the whole walk. */
 static inline void bnxt_re_visit_all(struct xarray *objects, void (*fn)(void *entry, void *arg),

@@ -4,11 +4,13 @@
  * adapters share. So its callbacks only record what is wanted and wait a bounded
  * time, while a work item of this adapter's own brings the IB device up or down.
  */
-#include "ib_verbs/verbs.h"
+#include "ib_verbs/exposure.h"
+#include "ib_verbs/gsi.h"
 #include "lifecycle.h"
 #include "order.h"
-#include "qplib_res/parking.h"
-#include "stages.h"
+#include "qplib_rcfw/channel.h"
+#include "qplib_rcfw/hwrm.h"
+#include "qplib_rcfw/vectors.h"
 #include "trace.h"
 #include "version.h"
 
@@ -20,294 +22,291 @@
 
 static const struct bnxt_re_en_ops en_ops;
 
-static struct bnxt_re_aux *aux_of(struct bnxt_re_en *en)
+static struct bnxt_re_func *func_of_en(struct bnxt_re_en *en)
 {
-	return container_of(en, struct bnxt_re_aux, adapter.en);
+	return container_of(en, struct bnxt_re_func, en);
 }
 
 /* P4's QP1 keeps each address handle's traffic class until the port is given one by hand. */
-static bool qp1_follows_port(struct bnxt_re_aux *aux)
+static bool qp1_follows_port(struct bnxt_re_func *func)
 {
-	guard(mutex)(&aux->settings_lock);
-	return bnxt_re_owns_cc(&aux->rdev->hw.caps) ||
-	       (le32_to_cpu(aux->cc_settings.base.mask) & (BNXT_RE_CC_DSCP | BNXT_RE_CC_ECN));
+	guard(mutex)(&func->settings_lock);
+	return bnxt_re_owns_cc(&func->rdev->caps) ||
+	       (le32_to_cpu(func->cc_settings.base.mask) & (BNXT_RE_CC_DSCP | BNXT_RE_CC_ECN));
 }
 
 static void dcb_work(struct work_struct *work)
 {
-	struct bnxt_re_aux *aux = container_of(work, struct bnxt_re_aux, dcb_work.work);
+	struct bnxt_re_func *func = container_of(work, struct bnxt_re_func, dcb_work.work);
 
-	if (aux->rdev && qp1_follows_port(aux))
-		bnxt_re_gsi_follow_dscp(aux->rdev);
+	if (func->rdev && qp1_follows_port(func))
+		bnxt_re_gsi_follow_dscp(func->rdev);
 }
 
 static void en_dcb_changed(struct bnxt_re_en *en)
 {
-	struct bnxt_re_aux *aux = aux_of(en);
+	struct bnxt_re_func *func = func_of_en(en);
 
-	queue_delayed_work(aux->wq, &aux->dcb_work, 0);
+	queue_delayed_work(func->wq, &func->dcb_work, 0);
 }
 
 /*
  * Also on PFs that have no use for the event. bnxt_en renews its own subscriptions along with
  * ours, and doesn't do so by itself after a PCI error. It would miss firmware's next reset.
  */
-static void watch_dcb(struct bnxt_re_aux *aux)
+static void watch_dcb(struct bnxt_re_func *func)
 {
-	if (!aux->rdev->hw.caps.vf && !READ_ONCE(aux->rdev->hw.detached))
-		bnxt_re_en_watch_dcb(&aux->adapter.en);
+	if (!func->rdev->caps.vf && !bnxt_re_dev_detached(func->rdev))
+		bnxt_re_en_watch_dcb(&func->en);
 }
 
-static void stop_device(struct bnxt_re_aux *aux)
+static void stop_device(struct bnxt_re_func *func)
 {
-	struct bnxt_re_dev *rdev = aux->rdev;
+	struct bnxt_re_dev *rdev = func->rdev;
 
 	if (rdev) {
 		bnxt_re_dev_down(rdev);
-		scoped_guard(spinlock, &aux->lock)
-			aux->rdev = NULL;
-		wake_up_all(&aux->changed);
-		flush_work(&aux->rearm_work);
-		flush_work(&aux->past_reset_work);
-		flush_work(&aux->stop_qps_work);
-		flush_work(&aux->overdue_work);
+		scoped_guard(spinlock, &func->lock)
+			func->rdev = NULL;
+		wake_up_all(&func->changed);
+		flush_work(&func->rearm_work);
+		flush_work(&func->past_reset_work);
+		flush_work(&func->stop_qps_work);
+		flush_work(&func->overdue_work);
 		bnxt_re_dev_free(rdev);
-		trace_bnxt_re_reset(&aux->adapter.pdev->dev, "stopped");
+		trace_bnxt_re_reset(&func->pdev->dev, "stopped");
 	}
-	if (READ_ONCE(aux->reset_done)) {
-		WRITE_ONCE(aux->reset_done, false);
-		bnxt_re_parking_was_reset(&aux->adapter);
+	if (READ_ONCE(func->reset_done)) {
+		WRITE_ONCE(func->reset_done, false);
+		bnxt_re_parking_was_reset(func);
 	}
 }
 
 /* Registering with bnxt_en waits for firmware, so probe can't do it. */
-static int join_en(struct bnxt_re_aux *aux)
+static int join_en(struct bnxt_re_func *func)
 {
 	int err;
 
-	if (aux->joined)
+	if (func->joined)
 		return 0;
-	err = bnxt_re_en_join(&aux->adapter.en, &en_ops);
+	err = bnxt_re_en_join(&func->en, &en_ops);
 	if (err)
 		return err;
-	WRITE_ONCE(aux->joined, true);
-	bnxt_re_vectors_learn(&aux->adapter, false);
+	WRITE_ONCE(func->joined, true);
+	bnxt_re_vectors_learn(func, false);
 	return 0;
 }
 
-void bnxt_re_leave_en(struct bnxt_re_aux *aux)
+void bnxt_re_leave_en(struct bnxt_re_func *func)
 {
-	if (READ_ONCE(aux->joined))
-		bnxt_re_en_leave(&aux->adapter.en);
-	WRITE_ONCE(aux->joined, false);
+	if (READ_ONCE(func->joined))
+		bnxt_re_en_leave(&func->en);
+	WRITE_ONCE(func->joined, false);
 }
 
 /* bnxt_en sends no resume at the end of a reset that began before we joined. */
 static int await_en(struct bnxt_re_dev *rdev)
 {
-	struct bnxt_re_aux *aux = rdev->aux;
+	struct bnxt_re_func *func = rdev->func;
 	int err, tries = RESET_PATIENCE;
 
 	do {
-		err = join_en(aux);
-		if (!err && bnxt_re_hwrm_answers(&rdev->hw))
+		err = join_en(func);
+		if (!err && bnxt_re_hwrm_answers(rdev))
 			return 0;
 		/* A VF may have no interrupts to share until then. */
 		if (err && !netif_running(rdev->netdev)) {
-			pci_info(aux->adapter.pdev, "RoCE: waiting for the interface to come up\n");
+			pci_info(func->pdev, "RoCE: waiting for the interface to come up\n");
 			return -ENETDOWN;
 		}
-		if (wait_event_timeout(aux->changed, READ_ONCE(aux->stop_wanted), HZ))
+		if (wait_event_timeout(func->changed, READ_ONCE(func->stop_wanted), HZ))
 			return -ECANCELED;
 	} while (--tries);
 
-	pci_err(aux->adapter.pdev, "RoCE: not available: %s: %pe\n",
+	pci_err(func->pdev, "RoCE: not available: %s: %pe\n",
 		err ? "registration with bnxt_en" : "firmware", ERR_PTR(err ?: -ETIMEDOUT));
 	return -ENODEV;
 }
 
 static void announce_start(struct bnxt_re_dev *rdev)
 {
-	const u8 *version = rdev->hw.caps.fw_version;
-	struct bnxt_re_aux *aux = rdev->aux;
+	const u8 *version = rdev->caps.fw_version;
+	struct bnxt_re_func *func = rdev->func;
 	const char *news = "is up";
 
-	if (aux->has_started)
-		news = rdev->hw.after_reset ? "is back after a reset" : "is back after a restart";
-	aux->has_started = true;
-	pci_info(aux->adapter.pdev, "RoCE: %s %s: driver %s, chip %#x, firmware %u.%u.%u.%u\n",
-		 dev_name(&rdev->ibdev.dev), news, BNXT_RE_VERSION, rdev->hw.caps.chip,
+	if (func->has_started)
+		news = rdev->after_reset ? "is back after a reset" : "is back after a restart";
+	func->has_started = true;
+	pci_info(func->pdev, "RoCE: %s %s: driver %s, chip %#x, firmware %u.%u.%u.%u\n",
+		 dev_name(&rdev->ibdev.dev), news, BNXT_RE_VERSION, rdev->caps.chip,
 		 version[0], version[1], version[2], version[3]);
 }
 
 /* From here on a suspend finds the device. Returns false if one has come sooner. */
-static bool publish_device(struct bnxt_re_aux *aux, struct bnxt_re_dev *rdev)
+static bool publish_device(struct bnxt_re_func *func, struct bnxt_re_dev *rdev)
 {
-	guard(spinlock)(&aux->lock);
-	if (aux->stop_wanted)
+	guard(spinlock)(&func->lock);
+	if (func->stop_wanted)
 		return false;
-	aux->rdev = rdev;
-	rdev->hw.after_reset = aux->was_reset;
-	aux->was_reset = false;
+	func->rdev = rdev;
+	rdev->after_reset = func->was_reset;
+	func->was_reset = false;
 	return true;
 }
 
-static int start_device(struct bnxt_re_aux *aux)
+static int start_device(struct bnxt_re_func *func)
 {
-	struct bnxt_re_dev *rdev = bnxt_re_dev_alloc(aux);
+	struct bnxt_re_dev *rdev = bnxt_re_dev_alloc(func);
 	int err;
 
 	if (!rdev) {
-		pci_err(aux->adapter.pdev, "RoCE: not available: out of memory\n");
+		pci_err(func->pdev, "RoCE: not available: out of memory\n");
 		return -ENOMEM;
 	}
-	if (!publish_device(aux, rdev)) {
+	if (!publish_device(func, rdev)) {
 		bnxt_re_dev_free(rdev);
 		return -ECANCELED;
 	}
-	if (rdev->hw.after_reset) {
-		aux->failed_starts = 0;
-		if (READ_ONCE(aux->saw_reset) || READ_ONCE(aux->resume_proves_reset))
-			bnxt_re_parking_expect_reset(&aux->adapter);
-		WRITE_ONCE(aux->saw_reset, false);
+	if (rdev->after_reset) {
+		func->failed_starts = 0;
+		if (READ_ONCE(func->saw_reset) || READ_ONCE(func->resume_proves_reset))
+			bnxt_re_parking_expect_reset(func);
+		WRITE_ONCE(func->saw_reset, false);
 	}
 
 	err = await_en(rdev) ?: bnxt_re_dev_up(rdev);
 	if (err) {
-		stop_device(aux);
+		stop_device(func);
 		return err;
 	}
-	watch_dcb(aux);
+	watch_dcb(func);
 	announce_start(rdev);
 	return 0;
 }
 
-static void try_to_start(struct bnxt_re_aux *aux)
+static void try_to_start(struct bnxt_re_func *func)
 {
-	int err = start_device(aux);
+	int err = start_device(func);
 
-	trace_bnxt_re_reset(&aux->adapter.pdev->dev, err ? "failed" : "started");
+	trace_bnxt_re_reset(&func->pdev->dev, err ? "failed" : "started");
 	/* Waiting doesn't cure a lack of interrupts or doorbell pages, nor what was called off. */
 	if (!err || err == -ENOSPC || err == -ERANGE || err == -ENETDOWN || err == -ECANCELED) {
-		aux->failed_starts = 0;
+		func->failed_starts = 0;
 		return;
 	}
-	aux->failed_starts++;
-	bnxt_re_consider_restart(&aux->adapter);
+	func->failed_starts++;
+	bnxt_re_consider_restart(func);
 }
 
-static void reconcile(struct work_struct *work)
+static void reconcile_work(struct work_struct *work)
 {
-	struct bnxt_re_aux *aux = container_of(work, struct bnxt_re_aux, reconcile_work);
+	struct bnxt_re_func *func = container_of(work, struct bnxt_re_func, reconcile_work);
 	bool stop, start;
 
 	do {
-		scoped_guard(spinlock, &aux->lock) {
-			stop = aux->stop_wanted;
-			start = aux->start_wanted && !stop;
-			aux->stop_wanted = false;
-			aux->start_wanted &= stop;
-			aux->idle = !stop && !start;
+		scoped_guard(spinlock, &func->lock) {
+			stop = func->stop_wanted;
+			start = func->start_wanted && !stop;
+			func->stop_wanted = false;
+			func->start_wanted &= stop;
+			func->idle = !stop && !start;
 		}
 		if (stop)
-			stop_device(aux);
-		else if (start && !aux->rdev)
-			try_to_start(aux);
+			stop_device(func);
+		else if (start && !func->rdev)
+			try_to_start(func);
 	} while (stop || start);
-	bnxt_re_order_pass(aux->index);
-	wake_up_all(&aux->changed);
+	bnxt_re_order_pass(func->index);
+	wake_up_all(&func->changed);
 }
 
 /* A stop overrides any start before it, while a start waits for any stop before it. */
-static void want(struct bnxt_re_aux *aux, bool start)
+static void want_device(struct bnxt_re_func *func, bool start)
 {
-	guard(spinlock)(&aux->lock);
-	aux->start_wanted = start && !aux->leaving && !aux->suspended;
-	aux->stop_wanted |= !start;
-	aux->idle = false;
-	queue_work(aux->wq, &aux->reconcile_work);
-	wake_up_all(&aux->changed);
+	guard(spinlock)(&func->lock);
+	func->start_wanted = start && !func->leaving && !func->suspended;
+	func->stop_wanted |= !start;
+	func->idle = false;
+	queue_work(func->wq, &func->reconcile_work);
+	wake_up_all(&func->changed);
 }
 
-void bnxt_re_want_start(struct bnxt_re_aux *aux)
+void bnxt_re_want_start(struct bnxt_re_func *func)
 {
-	want(aux, true);
+	want_device(func, true);
 }
 
-void bnxt_re_want_stop(struct bnxt_re_aux *aux)
+void bnxt_re_want_stop(struct bnxt_re_func *func)
 {
-	want(aux, false);
+	want_device(func, false);
 }
 
 /* Returns false if the work item is still busy when the time is up. */
-bool bnxt_re_settle(struct bnxt_re_aux *aux, unsigned long patience)
+bool bnxt_re_settle(struct bnxt_re_func *func, unsigned long patience)
 {
-	return wait_event_timeout(aux->changed, READ_ONCE(aux->idle), patience);
+	return wait_event_timeout(func->changed, READ_ONCE(func->idle), patience);
 }
 
 /* Gives the hardware up at once. All memory that it knew of will be parked. */
-void bnxt_re_detach(struct bnxt_re_aux *aux, const char *cause)
+void bnxt_re_detach(struct bnxt_re_func *func, const char *cause)
 {
-	trace_bnxt_re_reset(&aux->adapter.pdev->dev, "detach");
-	scoped_guard(spinlock, &aux->lock) {
-		if (aux->rdev) {
-			WRITE_ONCE(aux->rdev->hw.detached, true);
-			bnxt_re_rcfw_detach(&aux->rdev->rcfw, cause);
-		}
-	}
-	bnxt_re_vectors_detach(&aux->adapter);
+	trace_bnxt_re_reset(&func->pdev->dev, "detach");
+	scoped_guard(spinlock, &func->lock)
+		if (func->rdev)
+			bnxt_re_dev_degrade(func->rdev, BNXT_RE_DETACHED, cause);
+	bnxt_re_vectors_detach(func);
 }
 
-static void detach_after_reset(struct bnxt_re_aux *aux)
+static void detach_after_reset(struct bnxt_re_func *func)
 {
-	WRITE_ONCE(aux->saw_reset, true);
-	scoped_guard(spinlock, &aux->lock)
-		if (aux->rdev)
-			WRITE_ONCE(aux->rdev->hw.halted, true);
-	bnxt_re_detach(aux, "firmware has been reset");
+	WRITE_ONCE(func->saw_reset, true);
+	scoped_guard(spinlock, &func->lock)
+		if (func->rdev)
+			WRITE_ONCE(func->rdev->halted, true);
+	bnxt_re_detach(func, "firmware has been reset");
 }
 
 /* The chip may run on until bnxt_en gets to stop it, but consumers free their buffers at once. */
-static void detach_after_failure(struct bnxt_re_aux *aux, const char *cause)
+static void detach_after_failure(struct bnxt_re_func *func, const char *cause)
 {
-	WRITE_ONCE(aux->saw_reset, true);
-	scoped_guard(spinlock, &aux->lock) {
-		struct bnxt_re_hw *hw = aux->rdev ? &aux->rdev->hw : NULL;
+	WRITE_ONCE(func->saw_reset, true);
+	scoped_guard(spinlock, &func->lock) {
+		struct bnxt_re_dev *rdev = func->rdev;
 
-		if (hw && !READ_ONCE(hw->halted) && atomic_read(&hw->kernel_qps))
-			bnxt_re_stop_dma(aux);
-		if (hw)
-			WRITE_ONCE(hw->halted, true);
+		if (rdev && !READ_ONCE(rdev->halted) && atomic_read(&rdev->kernel_qps))
+			bnxt_re_stop_dma(func);
+		if (rdev)
+			WRITE_ONCE(rdev->halted, true);
 	}
-	bnxt_re_detach(aux, cause);
+	bnxt_re_detach(func, cause);
 }
 
 static void en_irq_stop(struct bnxt_re_en *en, bool reset)
 {
-	struct bnxt_re_aux *aux = aux_of(en);
+	struct bnxt_re_func *func = func_of_en(en);
 
 	/* Firmware was reset while the port was down. A suspend and a resume follow. */
 	if (reset)
-		detach_after_reset(aux);
+		detach_after_reset(func);
 	/* Not every bnxt_en says so, but it finds out only while opening the interface. */
-	scoped_guard(spinlock, &aux->lock)
-		if (aux->rdev && !(READ_ONCE(en->netdev->flags) & IFF_UP))
-			WRITE_ONCE(aux->rdev->hw.maybe_reset, true);
-	bnxt_re_vectors_stop(&aux->adapter);
+	scoped_guard(spinlock, &func->lock)
+		if (func->rdev && !(READ_ONCE(en->netdev->flags) & IFF_UP))
+			WRITE_ONCE(func->rdev->maybe_reset, true);
+	bnxt_re_vectors_stop(func);
 }
 
 static void en_irq_restart(struct bnxt_re_en *en, const struct bnxt_re_vector_list *list)
 {
-	struct bnxt_re_aux *aux = aux_of(en);
+	struct bnxt_re_func *func = func_of_en(en);
 
 	if (!list) {
-		pci_err(aux->adapter.pdev, "RoCE: bnxt_en has no interrupts to give back\n");
+		pci_err(func->pdev, "RoCE: bnxt_en has no interrupts to give back\n");
 		return;
 	}
-	bnxt_re_vectors_restart(&aux->adapter, list);
-	scoped_guard(spinlock, &aux->lock)
-		if (aux->rdev)
-			queue_work(system_long_wq, &aux->rearm_work);
+	bnxt_re_vectors_restart(func, list);
+	scoped_guard(spinlock, &func->lock)
+		if (func->rdev)
+			queue_work(system_long_wq, &func->rearm_work);
 }
 
 static const struct bnxt_re_en_ops en_ops = {
@@ -317,32 +316,33 @@ static const struct bnxt_re_en_ops en_ops = {
 };
 
 /* The device stays until its stop has flushed the work item that asks. */
-static struct bnxt_re_dev *device_of(struct bnxt_re_aux *aux)
+static struct bnxt_re_dev *device_of_func(struct bnxt_re_func *func)
 {
-	guard(spinlock)(&aux->lock);
-	return aux->rdev;
+	guard(spinlock)(&func->lock);
+	return func->rdev;
 }
 
 /* Rings that a reset may have voided stay unarmed, as their IDs may be Ethernet's by now. */
 static void rearm_work(struct work_struct *work)
 {
-	struct bnxt_re_aux *aux = container_of(work, struct bnxt_re_aux, rearm_work);
-	struct bnxt_re_dev *rdev = device_of(aux);
+	struct bnxt_re_func *func = container_of(work, struct bnxt_re_func, rearm_work);
+	struct bnxt_re_dev *rdev = device_of_func(func);
 
 	if (!rdev)
 		return;
 	/* If there was a reset, a suspend follows. */
-	if (READ_ONCE(rdev->hw.maybe_reset) && !bnxt_re_rcfw_answers(&rdev->rcfw) &&
-	    wait_event_timeout(aux->changed, READ_ONCE(aux->suspended) || !device_of(aux),
+	if (READ_ONCE(rdev->maybe_reset) && !bnxt_re_rcfw_answers(rdev) &&
+	    wait_event_timeout(func->changed, READ_ONCE(func->suspended) || !device_of_func(func),
 			       RESET_PATIENCE * HZ))
 		return;
-	bnxt_re_vectors_rearm(&aux->adapter);
+	bnxt_re_vectors_rearm(func);
 }
 
 /* Without interrupts, kernel consumers would wait for their completions for ever. */
 static void stop_qps_work(struct work_struct *work)
 {
-	struct bnxt_re_dev *rdev = device_of(container_of(work, struct bnxt_re_aux, stop_qps_work));
+	struct bnxt_re_dev *rdev = device_of_func(container_of(work, struct bnxt_re_func,
+							       stop_qps_work));
 
 	if (!rdev)
 		return;
@@ -350,10 +350,10 @@ static void stop_qps_work(struct work_struct *work)
 	bnxt_re_stop_kernel_qps(rdev, NULL);
 }
 
-static bool resumed_after_reset(struct bnxt_re_aux *aux)
+static bool resumed_after_reset(struct bnxt_re_func *func)
 {
-	guard(spinlock)(&aux->lock);
-	return !aux->suspended && aux->resume_proves_reset;
+	guard(spinlock)(&func->lock);
+	return !func->suspended && func->resume_proves_reset;
 }
 
 /*
@@ -362,122 +362,122 @@ static bool resumed_after_reset(struct bnxt_re_aux *aux)
  */
 static void overdue_work(struct work_struct *work)
 {
-	struct bnxt_re_aux *aux = container_of(work, struct bnxt_re_aux, overdue_work);
+	struct bnxt_re_func *func = container_of(work, struct bnxt_re_func, overdue_work);
 	unsigned long deadline = jiffies + OUTCOME_PATIENCE;
-	struct bnxt_re_dev *rdev = device_of(aux);
-	struct pci_dev *pdev = aux->adapter.pdev;
+	struct bnxt_re_dev *rdev = device_of_func(func);
+	struct pci_dev *pdev = func->pdev;
 	bool enabled;
 
 	if (!rdev)
 		return;
 	/* Once the function has been disabled a reset follows, even if firmware answers first. */
-	while ((enabled = pci_is_enabled(pdev)) && READ_ONCE(aux->suspended) &&
-	       !READ_ONCE(aux->leaving) && !READ_ONCE(rdev->rcfw.closed) &&
+	while ((enabled = pci_is_enabled(pdev)) && READ_ONCE(func->suspended) &&
+	       !READ_ONCE(func->leaving) && !bnxt_re_dev_closed(rdev) &&
 	       time_before(jiffies, deadline))
 		msleep(OUTCOME_POLL_MS);
 
-	if (enabled && bnxt_re_rcfw_answers(&rdev->rcfw)) {
-		scoped_guard(spinlock, &aux->lock)
-			aux->was_reset = false;
-		WRITE_ONCE(rdev->hw.overdue, false);
-	} else if (!enabled || !pci_is_enabled(pdev) || resumed_after_reset(aux)) {
-		detach_after_reset(aux);
+	if (enabled && bnxt_re_rcfw_answers(rdev)) {
+		scoped_guard(spinlock, &func->lock)
+			func->was_reset = false;
+		WRITE_ONCE(rdev->overdue, false);
+	} else if (!enabled || !pci_is_enabled(pdev) || resumed_after_reset(func)) {
+		detach_after_reset(func);
 	} else {
-		bnxt_re_detach(aux, "firmware is silent");
+		bnxt_re_detach(func, "firmware is silent");
 	}
 }
 
-static void let_stop_run_late(struct bnxt_re_aux *aux)
+static void let_stop_run_late(struct bnxt_re_func *func)
 {
-	scoped_guard(spinlock, &aux->lock) {
-		if (!aux->rdev)
+	scoped_guard(spinlock, &func->lock) {
+		if (!func->rdev)
 			return;
-		WRITE_ONCE(aux->rdev->hw.overdue, true);
-		queue_work(system_long_wq, &aux->overdue_work);
-		queue_work(system_long_wq, &aux->stop_qps_work);
+		WRITE_ONCE(func->rdev->overdue, true);
+		queue_work(system_long_wq, &func->overdue_work);
+		queue_work(system_long_wq, &func->stop_qps_work);
 	}
-	bnxt_re_vectors_detach(&aux->adapter);
+	bnxt_re_vectors_detach(func);
 }
 
 /* An interrupt stop may have been all that bnxt_en said of a reset that has already happened. */
-static void check_for_past_reset(struct work_struct *work)
+static void past_reset_work(struct work_struct *work)
 {
-	struct bnxt_re_aux *aux = container_of(work, struct bnxt_re_aux, past_reset_work);
-	struct bnxt_re_dev *rdev = device_of(aux);
+	struct bnxt_re_func *func = container_of(work, struct bnxt_re_func, past_reset_work);
+	struct bnxt_re_dev *rdev = device_of_func(func);
 
 	if (!rdev)
 		return;
-	if (READ_ONCE(rdev->hw.maybe_reset) && !bnxt_re_rcfw_answers(&rdev->rcfw))
-		detach_after_reset(aux);
-	else if (bnxt_re_rcfw_dead(&rdev->rcfw) && READ_ONCE(rdev->rcfw.silent))
-		bnxt_re_detach(aux, "firmware is silent");
+	if (READ_ONCE(rdev->maybe_reset) && !bnxt_re_rcfw_answers(rdev))
+		detach_after_reset(func);
+	else if (READ_ONCE(rdev->state) == BNXT_RE_SILENT)
+		bnxt_re_detach(func, "firmware is silent");
 }
 
-static const char *failure_behind_suspend(struct bnxt_re_aux *aux)
+static const char *failure_behind_suspend(struct bnxt_re_func *func)
 {
-	if (pci_channel_offline(aux->adapter.pdev))
+	if (pci_channel_offline(func->pdev))
 		return "the PCI link has failed";
-	if (bnxt_re_en_saw_crash(&aux->adapter.en))
+	if (bnxt_re_en_saw_crash(&func->en))
 		return "firmware has crashed";
 	return NULL;
 }
 
-static bool is_detached(struct bnxt_re_aux *aux)
+static bool device_is_detached(struct bnxt_re_func *func)
 {
-	guard(spinlock)(&aux->lock);
-	return aux->rdev && READ_ONCE(aux->rdev->hw.detached);
+	guard(spinlock)(&func->lock);
+	return func->rdev && bnxt_re_dev_detached(func->rdev);
 }
 
 /*
  * When this returns, every interrupt is free, and no ID of ours will be used after a reset. A stop
  * that needs more than @patience goes on in the background.
  */
-void bnxt_re_lifecycle_suspend(struct bnxt_re_aux *aux, unsigned long patience)
+void bnxt_re_lifecycle_suspend(struct bnxt_re_func *func, unsigned long patience)
 {
-	const char *failure = failure_behind_suspend(aux);
+	const char *failure = failure_behind_suspend(func);
 
-	trace_bnxt_re_reset(&aux->adapter.pdev->dev, "suspend");
-	scoped_guard(spinlock, &aux->lock) {
-		aux->suspended = true;
-		aux->start_wanted = false;
+	trace_bnxt_re_reset(&func->pdev->dev, "suspend");
+	scoped_guard(spinlock, &func->lock) {
+		func->suspended = true;
+		func->start_wanted = false;
 	}
 	if (failure) {
-		detach_after_failure(aux, failure);
-		bnxt_re_want_stop(aux);
+		detach_after_failure(func, failure);
+		bnxt_re_want_stop(func);
 		/* Again, in case a start slipped in before the request. */
-		detach_after_failure(aux, failure);
+		detach_after_failure(func, failure);
 		return;
 	}
 
-	queue_work(system_long_wq, &aux->past_reset_work);
-	flush_work(&aux->past_reset_work);
-	bnxt_re_want_stop(aux);
-	if (is_detached(aux))
-		bnxt_re_vectors_detach(&aux->adapter);
-	else if (!bnxt_re_settle(aux, patience))
-		let_stop_run_late(aux);
+	queue_work(system_long_wq, &func->past_reset_work);
+	flush_work(&func->past_reset_work);
+	bnxt_re_want_stop(func);
+	if (device_is_detached(func))
+		bnxt_re_vectors_detach(func);
+	else if (!bnxt_re_settle(func, patience))
+		let_stop_run_late(func);
 }
 
-void bnxt_re_lifecycle_resume(struct bnxt_re_aux *aux, bool proves_reset)
+void bnxt_re_lifecycle_resume(struct bnxt_re_func *func, bool proves_reset)
 {
-	trace_bnxt_re_reset(&aux->adapter.pdev->dev, "resume");
-	bnxt_re_vectors_learn(&aux->adapter, true);
-	scoped_guard(spinlock, &aux->lock) {
-		aux->suspended = false;
-		WRITE_ONCE(aux->resume_proves_reset, proves_reset);
-		aux->was_reset = true;
+	trace_bnxt_re_reset(&func->pdev->dev, "resume");
+	bnxt_re_vectors_learn(func, true);
+	scoped_guard(spinlock, &func->lock) {
+		func->suspended = false;
+		WRITE_ONCE(func->resume_proves_reset, proves_reset);
+		func->was_reset = true;
 	}
-	bnxt_re_want_start(aux);
+	bnxt_re_want_start(func);
 }
 
-void bnxt_re_lifecycle_init(struct bnxt_re_aux *aux)
+void bnxt_re_lifecycle_init(struct bnxt_re_func *func)
 {
-	spin_lock_init(&aux->lock);
-	init_waitqueue_head(&aux->changed);
-	INIT_WORK(&aux->reconcile_work, reconcile);
-	INIT_WORK(&aux->past_reset_work, check_for_past_reset);
-	INIT_WORK(&aux->rearm_work, rearm_work);
-	INIT_WORK(&aux->overdue_work, overdue_work);
-	INIT_WORK(&aux->stop_qps_work, stop_qps_work);
-	INIT_DELAYED_WORK(&aux->dcb_work, dcb_work);
+	spin_lock_init(&func->lock);
+	init_waitqueue_head(&func->changed);
+	INIT_WORK(&func->reconcile_work, reconcile_work);
+	INIT_WORK(&func->past_reset_work, past_reset_work);
+	INIT_WORK(&func->rearm_work, rearm_work);
+	INIT_WORK(&func->overdue_work, overdue_work);
+	INIT_WORK(&func->stop_qps_work, stop_qps_work);
+	INIT_DELAYED_WORK(&func->dcb_work, dcb_work);
 }

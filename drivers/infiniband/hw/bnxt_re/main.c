@@ -11,6 +11,7 @@
 #include "pci_reset.h"
 #include "qplib_res/parking.h"
 #include "restart.h"
+#include "settings/settings.h"
 #include "version.h"
 
 static DEFINE_MUTEX(functions_lock);
@@ -20,15 +21,15 @@ static bool loaded;
 /* bnxt_en may have had nothing to offer while the interface was down. */
 static int interface_event(struct notifier_block *block, unsigned long event, void *info)
 {
-	struct bnxt_re_aux *aux;
+	struct bnxt_re_func *func;
 
 	if (event != NETDEV_UP)
 		return NOTIFY_DONE;
 	guard(mutex)(&functions_lock);
-	list_for_each_entry(aux, &functions, node)
-		if (aux->adapter.en.netdev == netdev_notifier_info_to_dev(info) &&
-		    !READ_ONCE(aux->joined))
-			bnxt_re_want_start(aux);
+	list_for_each_entry(func, &functions, node)
+		if (func->en.netdev == netdev_notifier_info_to_dev(info) &&
+		    !READ_ONCE(func->joined))
+			bnxt_re_want_start(func);
 	return NOTIFY_DONE;
 }
 
@@ -43,69 +44,58 @@ static int bnxt_re_suspend(struct auxiliary_device *adev, pm_message_t state)
 
 static int bnxt_re_resume(struct auxiliary_device *adev)
 {
-	struct bnxt_re_aux *aux = auxiliary_get_drvdata(adev);
+	struct bnxt_re_func *func = auxiliary_get_drvdata(adev);
 
 	/* bnxt_en calls a reset off only for the sake of VFs, and resumes us all the same. */
-	bnxt_re_lifecycle_resume(aux, !pci_num_vf(aux->adapter.pdev));
+	bnxt_re_lifecycle_resume(func, !pci_num_vf(func->pdev));
 	return 0;
 }
 
-static void free_aux(struct bnxt_re_aux *aux)
+static void free_func(struct bnxt_re_func *func)
 {
-	if (aux->wq)
-		destroy_workqueue(aux->wq);
-	if (aux->adapter.event_wq)
-		destroy_workqueue(aux->adapter.event_wq);
-	bnxt_re_debugfs_remove_aux(aux);
-	bnxt_re_history_free(aux);
-	bnxt_re_totals_free(aux);
-	bnxt_re_order_leave(aux->index);
-	kfree(aux);
+	if (func->wq)
+		destroy_workqueue(func->wq);
+	if (func->event_wq)
+		destroy_workqueue(func->event_wq);
+	bnxt_re_debugfs_remove_func(func);
+	bnxt_re_history_free(func);
+	bnxt_re_totals_free(func);
+	bnxt_re_order_leave(func->index);
+	kfree(func);
 }
 
-static u32 default_coalescing(enum bnxt_re_gen gen)
+static struct bnxt_re_func *alloc_func(struct pci_dev *pdev, const struct bnxt_re_en *en)
 {
-	u32 cqes = gen == BNXT_RE_P7 ? 8 : 1;
+	struct bnxt_re_func *func = kzalloc_obj(*func);
 
-	return FIELD_PREP(BNXT_RE_COAL_TIME, 1) | FIELD_PREP(BNXT_RE_COAL_NORMAL, cqes) |
-	       FIELD_PREP(BNXT_RE_COAL_DURING, cqes) | BNXT_RE_COAL_RING_IDLE;
-}
-
-static struct bnxt_re_aux *alloc_aux(struct pci_dev *pdev, const struct bnxt_re_en *en)
-{
-	struct bnxt_re_aux *aux = kzalloc_obj(*aux);
-
-	if (!aux)
+	if (!func)
 		return NULL;
-	aux->adapter.en = *en;
-	aux->adapter.pdev = pdev;
-	mutex_init(&aux->adapter.vectors.lock);
-	spin_lock_init(&aux->adapter.parked_lock);
-	INIT_LIST_HEAD(&aux->adapter.parked);
+	func->en = *en;
+	func->pdev = pdev;
+	mutex_init(&func->vectors.lock);
 
-	bnxt_re_lifecycle_init(aux);
-	INIT_DELAYED_WORK(&aux->adapter.restart_work, bnxt_re_restart_work);
-	INIT_DELAYED_WORK(&aux->pci_reset_work, bnxt_re_pci_reset_work);
-	mutex_init(&aux->settings_lock);
-	aux->coalesce = true;
-	aux->coalescing = default_coalescing(bnxt_re_chip_gen(en->chip));
+	bnxt_re_lifecycle_init(func);
+	INIT_DELAYED_WORK(&func->restart_work, bnxt_re_restart_work);
+	INIT_DELAYED_WORK(&func->pci_reset_work, bnxt_re_pci_reset_work);
+	mutex_init(&func->settings_lock);
+	bnxt_re_coalescing_init(func);
 
-	aux->wq = alloc_ordered_workqueue("bnxt_re", 0);
-	aux->adapter.restart_wq = aux->wq;
-	aux->adapter.event_wq = alloc_workqueue("bnxt_re_event", WQ_UNBOUND | WQ_MEM_RECLAIM, 0);
-	aux->index = bnxt_re_order_join();
-	if (!aux->wq || !aux->adapter.event_wq || aux->index < 0 || bnxt_re_totals_init(aux) ||
-	    bnxt_re_history_init(aux)) {
-		free_aux(aux);
+	func->wq = alloc_ordered_workqueue("bnxt_re", 0);
+	func->event_wq = alloc_workqueue("bnxt_re_event", WQ_UNBOUND | WQ_MEM_RECLAIM, 0);
+	func->index = bnxt_re_order_join();
+	if (!func->wq || !func->event_wq || func->index < 0 || bnxt_re_totals_init(func) ||
+	    bnxt_re_history_init(func)) {
+		free_func(func);
 		return NULL;
 	}
-	bnxt_re_debugfs_add_aux(aux);
-	return aux;
+	bnxt_re_parking_adopt(func);
+	bnxt_re_debugfs_add_func(func);
+	return func;
 }
 
 static int bnxt_re_probe(struct auxiliary_device *adev, const struct auxiliary_device_id *id)
 {
-	struct bnxt_re_aux *aux;
+	struct bnxt_re_func *func;
 	struct bnxt_re_en en;
 	struct pci_dev *pdev;
 
@@ -114,60 +104,59 @@ static int bnxt_re_probe(struct auxiliary_device *adev, const struct auxiliary_d
 		pci_err(pdev, "RoCE: bnxt_re doesn't support chip %#x\n", en.chip);
 		return -ENODEV;
 	}
-	aux = alloc_aux(pdev, &en);
-	if (!aux)
+	func = alloc_func(pdev, &en);
+	if (!func)
 		return -ENOMEM;
-	auxiliary_set_drvdata(adev, aux);
-	bnxt_re_parking_adopt(&aux->adapter);
+	auxiliary_set_drvdata(adev, func);
 	scoped_guard(mutex, &functions_lock)
-		list_add(&aux->node, &functions);
+		list_add(&func->node, &functions);
 
 	/* Stay bound whatever comes of it, as there will be other chances. */
-	bnxt_re_want_start(aux);
+	bnxt_re_want_start(func);
 	/* Whoever binds a function expects its device. While we load, all start at once. */
 	if (READ_ONCE(loaded))
-		bnxt_re_settle(aux, BNXT_RE_SETTLE_TIME);
+		bnxt_re_settle(func, BNXT_RE_SETTLE_TIME);
 	return 0;
 }
 
-static void stop_for_good(struct bnxt_re_aux *aux)
+static void stop_for_good(struct bnxt_re_func *func)
 {
-	scoped_guard(spinlock, &aux->lock)
-		aux->leaving = true;
-	bnxt_re_want_stop(aux);
+	scoped_guard(spinlock, &func->lock)
+		func->leaving = true;
+	bnxt_re_want_stop(func);
 }
 
 static void bnxt_re_remove(struct auxiliary_device *adev)
 {
-	struct bnxt_re_aux *aux = auxiliary_get_drvdata(adev);
+	struct bnxt_re_func *func = auxiliary_get_drvdata(adev);
 
 	scoped_guard(mutex, &functions_lock)
-		list_del(&aux->node);
-	stop_for_good(aux);
-	flush_work(&aux->reconcile_work);
+		list_del(&func->node);
+	stop_for_good(func);
+	flush_work(&func->reconcile_work);
 	/* If DMA has had to stop, Ethernet needs it back. */
-	flush_delayed_work(&aux->pci_reset_work);
-	disable_delayed_work_sync(&aux->pci_reset_work);
-	bnxt_re_leave_en(aux);
-	disable_delayed_work_sync(&aux->dcb_work);
-	disable_delayed_work_sync(&aux->adapter.restart_work);
-	flush_work(&aux->reconcile_work);
-	bnxt_re_parking_leave(&aux->adapter);
-	free_aux(aux);
+	flush_delayed_work(&func->pci_reset_work);
+	disable_delayed_work_sync(&func->pci_reset_work);
+	bnxt_re_leave_en(func);
+	disable_delayed_work_sync(&func->dcb_work);
+	disable_delayed_work_sync(&func->restart_work);
+	flush_work(&func->reconcile_work);
+	bnxt_re_parking_leave(func);
+	free_func(func);
 }
 
 /* No DMA of ours may outlive a kexec. */
 static void bnxt_re_shutdown(struct auxiliary_device *adev)
 {
-	struct bnxt_re_aux *aux = auxiliary_get_drvdata(adev);
+	struct bnxt_re_func *func = auxiliary_get_drvdata(adev);
 
-	disable_delayed_work(&aux->pci_reset_work);
-	stop_for_good(aux);
+	disable_delayed_work(&func->pci_reset_work);
+	stop_for_good(func);
 	/* A work item that is still busy may yet call bnxt_en. */
-	if (bnxt_re_settle(aux, BNXT_RE_SETTLE_TIME))
-		bnxt_re_leave_en(aux);
+	if (bnxt_re_settle(func, BNXT_RE_SETTLE_TIME))
+		bnxt_re_leave_en(func);
 	else
-		bnxt_re_detach(aux, "the device didn't stop in time");
+		bnxt_re_detach(func, "the device didn't stop in time");
 }
 
 static const struct auxiliary_device_id bnxt_re_ids[] = {

@@ -28,7 +28,7 @@ int bnxt_re_order_join(void)
 	return index;
 }
 
-static bool is_next(int index)
+static bool is_next_in_order(int index)
 {
 	unsigned long first = 0;
 
@@ -38,7 +38,7 @@ static bool is_next(int index)
 void bnxt_re_order_wait(int index)
 {
 	if (xa_get_mark(&adapters, index, STARTING))
-		wait_event_timeout(turn, is_next(index), PATIENCE);
+		wait_event_timeout(turn, is_next_in_order(index), PATIENCE);
 }
 
 void bnxt_re_order_pass(int index)

@@ -17,7 +17,7 @@
 #define TRY_PAUSE_S	5
 
 /* If bnxt_en has disabled the function, or has turned DMA on, it is in a reset of its own. */
-static bool is_left_to_us(struct pci_dev *pdev)
+static bool reset_is_left_to_us(struct pci_dev *pdev)
 {
 	u16 command;
 
@@ -26,11 +26,11 @@ static bool is_left_to_us(struct pci_dev *pdev)
 }
 
 /* Whoever unbinds bnxt_en holds the lock, and waits for this work item. */
-static bool lock_function(struct bnxt_re_aux *aux)
+static bool lock_function(struct bnxt_re_func *func)
 {
 	unsigned long deadline = jiffies + LOCK_PATIENCE;
 
-	while (!device_trylock(&aux->adapter.pdev->dev)) {
+	while (!device_trylock(&func->pdev->dev)) {
 		if (time_after(jiffies, deadline))
 			return false;
 		msleep(LOCK_POLL_MS);
@@ -46,9 +46,9 @@ static void suspend_en(struct pci_dev *pdev)
 	cmpxchg(&pdev->error_state, pci_channel_io_frozen, pci_channel_io_normal);
 }
 
-static int reset_and_resume(struct bnxt_re_aux *aux)
+static int reset_and_resume(struct bnxt_re_func *func)
 {
-	struct pci_dev *pdev = aux->adapter.pdev;
+	struct pci_dev *pdev = func->pdev;
 	int err;
 
 	/* A resume that failed leaves it enabled. */
@@ -62,40 +62,40 @@ static int reset_and_resume(struct bnxt_re_aux *aux)
 	if (err)
 		return err;
 
-	WRITE_ONCE(aux->reset_done, true);
-	bnxt_re_want_stop(aux);
+	WRITE_ONCE(func->reset_done, true);
+	bnxt_re_want_stop(func);
 	return pdev->dev.driver->pm->resume(&pdev->dev);
 }
 
-static int reset_function(struct bnxt_re_aux *aux)
+static int reset_function(struct bnxt_re_func *func)
 {
-	struct pci_dev *pdev = aux->adapter.pdev;
+	struct pci_dev *pdev = func->pdev;
 	const struct dev_pm_ops *pm = pdev->dev.driver->pm;
 	int err, tries = TRIES;
 
 	if (!pm || !pm->suspend || pcie_reset_flr(pdev, true))
 		return -EOPNOTSUPP;
 	suspend_en(pdev);
-	while ((err = reset_and_resume(aux)) && --tries)
+	while ((err = reset_and_resume(func)) && --tries)
 		ssleep(TRY_PAUSE_S);
 	return err;
 }
 
 void bnxt_re_pci_reset_work(struct work_struct *work)
 {
-	struct bnxt_re_aux *aux = container_of(work, struct bnxt_re_aux, pci_reset_work.work);
-	struct pci_dev *pdev = aux->adapter.pdev;
+	struct bnxt_re_func *func = container_of(work, struct bnxt_re_func, pci_reset_work.work);
+	struct pci_dev *pdev = func->pdev;
 	int err = 0;
 
-	if (!is_left_to_us(pdev))
+	if (!reset_is_left_to_us(pdev))
 		return;
-	if (!lock_function(aux)) {
+	if (!lock_function(func)) {
 		queue_delayed_work(system_long_wq, to_delayed_work(work), HZ);
 		return;
 	}
-	if (is_left_to_us(pdev)) {
+	if (reset_is_left_to_us(pdev)) {
 		pci_warn(pdev, "RoCE: DMA was stopped to protect kernel memory; resetting the function\n");
-		err = reset_function(aux);
+		err = reset_function(func);
 	}
 	device_unlock(&pdev->dev);
 	if (err)

@@ -7,7 +7,6 @@
 #include <linux/module.h>
 #include <rdma/restrack.h>
 
-#include "device.h"
 #include "lifecycle.h"
 #include "qplib_rcfw/leftover.h"
 #include "restart.h"
@@ -23,31 +22,31 @@ MODULE_PARM_DESC(restart_interval,
 		 "Least seconds between restarts of a faulty device; 0 for none (default 30)");
 
 /* A listener would lose its address, and a container its device. */
-static bool is_unused(struct bnxt_re_dev *rdev)
+static bool device_is_unused(struct bnxt_re_dev *rdev)
 {
 	struct ib_device *ibdev = &rdev->ibdev;
 
-	return !atomic_read(&rdev->hw.kernel_qps) &&
+	return !atomic_read(&rdev->kernel_qps) &&
 	       !rdma_restrack_count(ibdev, RDMA_RESTRACK_CTX, true) &&
 	       !rdma_restrack_count(ibdev, RDMA_RESTRACK_CM_ID, true) &&
 	       net_eq(read_pnet(&ibdev->coredev.rdma_net), &init_net);
 }
 
-static const char *cause_for_restart(struct bnxt_re_aux *aux)
+static const char *cause_for_restart(struct bnxt_re_func *func)
 {
-	struct bnxt_re_dev *rdev = aux->rdev;
+	struct bnxt_re_dev *rdev = func->rdev;
 
-	if (READ_ONCE(aux->suspended) || READ_ONCE(aux->leaving))
+	if (READ_ONCE(func->suspended) || READ_ONCE(func->leaving))
 		return NULL;
 	if (!rdev)
-		return aux->failed_starts && aux->failed_starts <= MAX_RETRIES ?
+		return func->failed_starts && func->failed_starts <= MAX_RETRIES ?
 		       "the device didn't start" : NULL;
-	if (READ_ONCE(rdev->hw.detached))
+	if (bnxt_re_dev_detached(rdev))
 		return NULL;
-	if (READ_ONCE(rdev->hw.restart_cause))
-		return rdev->hw.restart_cause;
-	if (!bnxt_re_rcfw_dead(&rdev->rcfw) && bnxt_re_leftovers_stuck(&rdev->rcfw) &&
-	    is_unused(rdev))
+	if (READ_ONCE(rdev->restart_cause))
+		return rdev->restart_cause;
+	if (!bnxt_re_dev_dead(rdev) && bnxt_re_leftovers_stuck(rdev) &&
+	    device_is_unused(rdev))
 		return "firmware holds objects that nobody owns, and the device is unused";
 	return NULL;
 }
@@ -55,25 +54,25 @@ static const char *cause_for_restart(struct bnxt_re_aux *aux)
 /* Runs on the queue that starts and stops the device, so that stays as it is meanwhile. */
 void bnxt_re_restart_work(struct work_struct *work)
 {
-	struct bnxt_re_aux *aux = container_of(work, struct bnxt_re_aux, adapter.restart_work.work);
+	struct bnxt_re_func *func = container_of(work, struct bnxt_re_func, restart_work.work);
 	unsigned long interval = secs_to_jiffies(READ_ONCE(restart_interval));
-	unsigned long since = jiffies - aux->last_restart, pause = 0;
-	const char *cause = cause_for_restart(aux);
+	unsigned long since = jiffies - func->last_restart, pause = 0;
+	const char *cause = cause_for_restart(func);
 
 	if (!cause || !interval)
 		return;
-	if (aux->restarts)
-		pause = interval << min_t(u32, aux->restarts - 1, MAX_BACKOFF);
+	if (func->restarts)
+		pause = interval << min_t(u32, func->restarts - 1, MAX_BACKOFF);
 	if (since < pause) {
 		/* In steps, so that a new interval takes effect. */
-		queue_delayed_work(aux->wq, to_delayed_work(work), min(pause - since, interval));
+		queue_delayed_work(func->wq, to_delayed_work(work), min(pause - since, interval));
 		return;
 	}
 
 	/* After twice the pause, the trouble counts as new. */
-	aux->restarts = since > 2 * pause && aux->rdev ? 1 : aux->restarts + 1;
-	aux->last_restart = jiffies;
-	pci_warn(aux->adapter.pdev, "RoCE: %s; restarting RDMA\n", cause);
-	bnxt_re_want_stop(aux);
-	bnxt_re_want_start(aux);
+	func->restarts = since > 2 * pause && func->rdev ? 1 : func->restarts + 1;
+	func->last_restart = jiffies;
+	pci_warn(func->pdev, "RoCE: %s; restarting RDMA\n", cause);
+	bnxt_re_want_stop(func);
+	bnxt_re_want_start(func);
 }

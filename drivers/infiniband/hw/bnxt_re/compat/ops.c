@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The driver's IB operations, in the shapes that this kernel's core calls */
 #include "hw_counters/table.h"
-#include "ib_verbs/verbs.h"
+#include "ib_verbs/cq.h"
+#include "ib_verbs/mr.h"
 
 #undef ib_device_ops
 

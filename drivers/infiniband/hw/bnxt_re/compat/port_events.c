@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Port events, for an IB core that doesn't raise them itself */
-#include "ib_verbs/verbs.h"
+#include "ib_verbs/events.h"
+#include "ib_verbs/ibdev.h"
 
 #ifndef HAVE_CORE_PORT_EVENTS
 /* Each port's state as last announced, by the IB device's index. Without one, any state is news. */

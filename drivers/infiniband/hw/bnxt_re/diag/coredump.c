@@ -7,11 +7,12 @@
 
 #include "coredump.h"
 #include "errors.h"
+#include "qplib_rcfw/channel.h"
 
 /* Room for a few thousand queues. The commands come first. */
 #define DUMP_SIZE	SZ_512K
 
-static void put_wq(struct seq_buf *dump, const char *name, const struct bnxt_re_wq *wq)
+static void dump_wq(struct seq_buf *dump, const char *name, const struct bnxt_re_wq *wq)
 {
 	seq_buf_printf(dump, " %s CQ %u", name, wq->cq->source.id);
 	/* Only the process knows how far a user's queue has got. */
@@ -19,20 +20,20 @@ static void put_wq(struct seq_buf *dump, const char *name, const struct bnxt_re_
 		seq_buf_printf(dump, " pending %u", bnxt_re_wq_pending(wq));
 }
 
-static void put_qp(void *entry, void *dump)
+static void dump_qp(void *entry, void *dump)
 {
 	char owner[BNXT_RE_OWNER_SIZE];
 	struct bnxt_re_qp *qp = entry;
 
 	seq_buf_printf(dump, "%s QP %u of %s: %s,", bnxt_re_qp_type_name(qp), qp->ibqp.qp_num,
 		       bnxt_re_qp_owner(qp, owner), bnxt_re_qp_state_name(qp));
-	put_wq(dump, "send", &qp->sq);
+	dump_wq(dump, "send", &qp->sq);
 	seq_buf_putc(dump, ',');
-	put_wq(dump, "receive", &qp->rq);
+	dump_wq(dump, "receive", &qp->rq);
 	seq_buf_putc(dump, '\n');
 }
 
-static void put_cq(void *entry, void *dump)
+static void dump_cq(void *entry, void *dump)
 {
 	struct bnxt_re_cq *cq = entry;
 
@@ -43,17 +44,17 @@ static void put_cq(void *entry, void *dump)
 	seq_buf_putc(dump, '\n');
 }
 
-static void fill(struct bnxt_re_dev *rdev, struct seq_buf *dump)
+static void dump_device(struct bnxt_re_dev *rdev, struct seq_buf *dump)
 {
-	const u8 *version = rdev->hw.caps.fw_version;
+	const u8 *version = rdev->caps.fw_version;
 
 	seq_buf_printf(dump, "bnxt_re %s: %s\nchip %#x, firmware %u.%u.%u.%u\n\n",
-		       dev_name(rdev->hw.dev), rdev->rcfw.cause, rdev->hw.adapter->en.chip,
+		       dev_name(rdev->dev), rdev->cause, rdev->func->en.chip,
 		       version[0], version[1], version[2], version[3]);
-	bnxt_re_rcfw_describe(&rdev->rcfw, dump);
+	bnxt_re_rcfw_describe(rdev, dump);
 	seq_buf_putc(dump, '\n');
-	bnxt_re_visit_all(&rdev->qps, put_qp, dump);
-	bnxt_re_visit_all(&rdev->cqs, put_cq, dump);
+	bnxt_re_visit_all(&rdev->qps, dump_qp, dump);
+	bnxt_re_visit_all(&rdev->cqs, dump_cq, dump);
 }
 
 void bnxt_re_coredump(struct bnxt_re_dev *rdev)
@@ -65,8 +66,8 @@ void bnxt_re_coredump(struct bnxt_re_dev *rdev)
 
 	if (text) {
 		seq_buf_init(&dump, text, DUMP_SIZE);
-		fill(rdev, &dump);
-		dev_coredumpv(rdev->hw.dev, text, strlen(seq_buf_str(&dump)), GFP_KERNEL);
+		dump_device(rdev, &dump);
+		dev_coredumpv(rdev->dev, text, strlen(seq_buf_str(&dump)), GFP_KERNEL);
 	}
 	memalloc_noio_restore(flags);
 }

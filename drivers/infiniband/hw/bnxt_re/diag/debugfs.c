@@ -5,6 +5,7 @@
 
 #include "debugfs.h"
 #include "errors.h"
+#include "qplib_res/pacing.h"
 #include "qplib_res/parking.h"
 
 static struct dentry *root;
@@ -26,33 +27,33 @@ static int errors_show(struct seq_file *s, void *unused)
 }
 DEFINE_SHOW_ATTRIBUTE(errors);
 
-static int parked_get(void *adapter, u64 *count)
+static int parked_get(void *func, u64 *count)
 {
-	*count = bnxt_re_parking_size(adapter).buffers;
+	*count = bnxt_re_parking_size(func).buffers;
 	return 0;
 }
 DEFINE_DEBUGFS_ATTRIBUTE(parked_fops, parked_get, NULL, "%llu\n");
 
-static int parked_bytes_get(void *adapter, u64 *bytes)
+static int parked_bytes_get(void *func, u64 *bytes)
 {
-	*bytes = bnxt_re_parking_size(adapter).bytes;
+	*bytes = bnxt_re_parking_size(func).bytes;
 	return 0;
 }
 DEFINE_DEBUGFS_ATTRIBUTE(parked_bytes_fops, parked_bytes_get, NULL, "%llu\n");
 
 /* These can be read while there is no IB device, when they are needed most. */
-void bnxt_re_debugfs_add_aux(struct bnxt_re_aux *aux)
+void bnxt_re_debugfs_add_func(struct bnxt_re_func *func)
 {
-	aux->debugfs = debugfs_create_dir(pci_name(aux->adapter.pdev), root);
-	debugfs_create_file("errors", 0400, aux->debugfs, aux, &errors_fops);
-	debugfs_create_file_unsafe("parked", 0400, aux->debugfs, &aux->adapter, &parked_fops);
-	debugfs_create_file_unsafe("parked_bytes", 0400, aux->debugfs, &aux->adapter,
+	func->debugfs = debugfs_create_dir(pci_name(func->pdev), root);
+	debugfs_create_file("errors", 0400, func->debugfs, func, &errors_fops);
+	debugfs_create_file_unsafe("parked", 0400, func->debugfs, func, &parked_fops);
+	debugfs_create_file_unsafe("parked_bytes", 0400, func->debugfs, func,
 				   &parked_bytes_fops);
 }
 
-void bnxt_re_debugfs_remove_aux(struct bnxt_re_aux *aux)
+void bnxt_re_debugfs_remove_func(struct bnxt_re_func *func)
 {
-	debugfs_remove(aux->debugfs);
+	debugfs_remove(func->debugfs);
 }
 
 static void show_line(struct seq_file *s, const char *label, u64 value)
@@ -74,19 +75,19 @@ static int info_show(struct seq_file *s, void *unused)
 		[BNXT_RE_GAUGE_MW] = "MW Watermark",
 	};
 	struct bnxt_re_dev *rdev = s->private;
-	struct bnxt_re_adapter *adapter = rdev->hw.adapter;
-	const atomic64_t *tally = adapter->tally;
+	struct bnxt_re_func *func = rdev->func;
+	const atomic64_t *counts = func->counts;
 
 	seq_printf(s, "Info:\n%-24s: %s\n", "Device Name", rdev->ibdev.name);
 	for (int i = 0; i < BNXT_RE_GAUGES; i++)
-		show_line(s, peaks[i], atomic_read(&adapter->peak[i]));
-	show_line(s, "CQ Resize Count", atomic64_read(&tally[BNXT_RE_TALLY_CQ_RESIZE]));
-	if (!rdev->pacing.page)
+		show_line(s, peaks[i], atomic_read(&func->peak[i]));
+	show_line(s, "CQ Resize Count", atomic64_read(&counts[BNXT_RE_COUNT_CQ_RESIZE]));
+	if (!rdev->pacing)
 		return 0;
-	show_line(s, "DB Pacing Reschedule", atomic64_read(&tally[BNXT_RE_TALLY_PACING_RESCHED]));
-	show_line(s, "DB Pacing Complete", atomic64_read(&tally[BNXT_RE_TALLY_PACING_COMPLETE]));
-	show_line(s, "DB Pacing Alerts", atomic64_read(&tally[BNXT_RE_TALLY_PACING_ALERT]));
-	seq_printf(s, "%-24s: 0x%x\n", "DB FIFO Register", bnxt_re_pacing_register(&rdev->pacing));
+	show_line(s, "DB Pacing Reschedule", atomic64_read(&counts[BNXT_RE_COUNT_PACING_RESCHED]));
+	show_line(s, "DB Pacing Complete", atomic64_read(&counts[BNXT_RE_COUNT_PACING_COMPLETE]));
+	show_line(s, "DB Pacing Alerts", atomic64_read(&counts[BNXT_RE_COUNT_PACING_ALERT]));
+	seq_printf(s, "%-24s: 0x%x\n", "DB FIFO Register", bnxt_re_pacing_register(rdev->pacing));
 	return 0;
 }
 DEFINE_SHOW_ATTRIBUTE(info);
@@ -94,15 +95,15 @@ DEFINE_SHOW_ATTRIBUTE(info);
 /* Before the IB device is registered, as that makes the first QP */
 int bnxt_re_debugfs_add_dev(struct bnxt_re_dev *rdev)
 {
-	debugfs_create_file("info", 0400, rdev->aux->debugfs, rdev, &info_fops);
-	rdev->qp_debugfs = debugfs_create_dir("QPs", rdev->aux->debugfs);
+	debugfs_create_file("info", 0400, rdev->func->debugfs, rdev, &info_fops);
+	rdev->qp_debugfs = debugfs_create_dir("QPs", rdev->func->debugfs);
 	return 0;
 }
 
 void bnxt_re_debugfs_remove_dev(struct bnxt_re_dev *rdev)
 {
 	debugfs_remove(rdev->qp_debugfs);
-	debugfs_lookup_and_remove("info", rdev->aux->debugfs);
+	debugfs_lookup_and_remove("info", rdev->func->debugfs);
 }
 
 static int qp_show(struct seq_file *s, void *unused)

@@ -6,6 +6,7 @@
 #include <net/ipv6.h>
 
 #include "errors.h"
+#include "hsi/reasons.h"
 
 #define HISTORY		64
 #define LINE_SIZE	256
@@ -25,90 +26,93 @@ struct bnxt_re_history {
 
 /* Firmware's codes. Those it has no meaning for are NULL. */
 static const char * const requester_reasons[] = {
-	[0x01] = "a response had the wrong opcode",
-	[0x02] = "retries ran out with no answer from the peer",
-	[0x03] = "retries ran out while the peer had no receive buffer",
-	[0x04] = "the peer refused a request as invalid",
-	[0x05] = "the peer denied access to its memory",
-	[0x06] = "the peer couldn't complete an operation",
-	[0x07] = "the peer refused an RD request",
-	[0x08] = "the buffer for a response failed its key or bounds check",
-	[0x09] = "the buffer to send failed its key or bounds check",
-	[0x0a] = "a read response had the wrong length",
-	[0x0b] = "a read response was invalid",
-	[0x0c] = "a window bind was illegal",
-	[0x0d] = "a fast registration was illegal",
-	[0x0e] = "an invalidate was illegal",
-	[0x0f] = "a completion couldn't be written",
-	[0x10] = "a request failed while being sent again",
-	[0x11] = "a send request was malformed",
-	[0x12] = "the outbound read queue is corrupt",
-	[0x13] = "an address handle was invalid",
-	[0x14] = "an address handle belongs to another PD",
-	[0x15] = "the send CQ's context couldn't be loaded",
-	[0x16] = "a request doesn't suit the QP's type",
-	[0x17] = "an operation was invalid",
-	[0x18] = "PCIe error while transmitting",
-	[0x19] = "PCIe error while receiving",
-	[0x1a] = "the doorbell's index disagrees with the send queue",
-	[0x1b] = "a PSN was out of range",
-	[0x1c] = "a retransmission couldn't be set up",
+	[BNXT_RE_REQUESTER_WRONG_OPCODE] = "a response had the wrong opcode",
+	[BNXT_RE_REQUESTER_RETRIES] = "retries ran out with no answer from the peer",
+	[BNXT_RE_REQUESTER_RNR_RETRIES] = "retries ran out while the peer had no receive buffer",
+	[BNXT_RE_REQUESTER_NAK_INVALID] = "the peer refused a request as invalid",
+	[BNXT_RE_REQUESTER_NAK_ACCESS] = "the peer denied access to its memory",
+	[BNXT_RE_REQUESTER_NAK_OPERATION] = "the peer couldn't complete an operation",
+	[BNXT_RE_REQUESTER_NAK_RD] = "the peer refused an RD request",
+	[BNXT_RE_REQUESTER_RESPONSE_BUFFER] =
+		"the buffer for a response failed its key or bounds check",
+	[BNXT_RE_REQUESTER_SEND_BUFFER] = "the buffer to send failed its key or bounds check",
+	[BNXT_RE_REQUESTER_READ_LENGTH] = "a read response had the wrong length",
+	[BNXT_RE_REQUESTER_READ_RESPONSE] = "a read response was invalid",
+	[BNXT_RE_REQUESTER_BIND] = "a window bind was illegal",
+	[BNXT_RE_REQUESTER_FAST_REG] = "a fast registration was illegal",
+	[BNXT_RE_REQUESTER_INVALIDATE] = "an invalidate was illegal",
+	[BNXT_RE_REQUESTER_COMPLETION] = "a completion couldn't be written",
+	[BNXT_RE_REQUESTER_RESEND] = "a request failed while being sent again",
+	[BNXT_RE_REQUESTER_WQE_FORMAT] = "a send request was malformed",
+	[BNXT_RE_REQUESTER_READ_QUEUE] = "the outbound read queue is corrupt",
+	[BNXT_RE_REQUESTER_BAD_AH] = "an address handle was invalid",
+	[BNXT_RE_REQUESTER_AH_DOMAIN] = "an address handle belongs to another PD",
+	[BNXT_RE_REQUESTER_CQ_LOAD] = "the send CQ's context couldn't be loaded",
+	[BNXT_RE_REQUESTER_QP_TYPE] = "a request doesn't suit the QP's type",
+	[BNXT_RE_REQUESTER_BAD_OPERATION] = "an operation was invalid",
+	[BNXT_RE_REQUESTER_TX_PCIE] = "PCIe error while transmitting",
+	[BNXT_RE_REQUESTER_RX_PCIE] = "PCIe error while receiving",
+	[BNXT_RE_REQUESTER_DOORBELL] = "the doorbell's index disagrees with the send queue",
+	[BNXT_RE_REQUESTER_PSN_RANGE] = "a PSN was out of range",
+	[BNXT_RE_REQUESTER_RESEND_SETUP] = "a retransmission couldn't be set up",
 };
 
 static const char * const responder_reasons[] = {
-	[0x01] = "a message was over the size limit",
-	[0x02] = "a write's payload differed from its stated length",
-	[0x03] = "a send was larger than the receive buffer",
-	[0x04] = "a message's packets came with the wrong opcodes",
-	[0x05] = "retries ran out on a PSN gap",
-	[0x06] = "a write or atomic had an invalid rkey",
-	[0x07] = "the rkey of a write or atomic belongs to another PD",
-	[0x08] = "a write or atomic lacked permission",
-	[0x09] = "a write or atomic was outside its region",
-	[0x0a] = "a read had an invalid rkey",
-	[0x0b] = "the rkey of a read belongs to another PD",
-	[0x0c] = "a read lacked permission",
-	[0x0d] = "a read was outside its region",
-	[0x0e] = "the peer had more reads and atomics outstanding than agreed",
-	[0x0f] = "the peer asked for an operation that the QP doesn't accept",
-	[0x10] = "an atomic was misaligned",
-	[0x11] = "a send named a key that can't be invalidated",
-	[0x12] = "a receive buffer failed its key or bounds check",
-	[0x13] = "the SRQ failed",
-	[0x14] = "a completion couldn't be written",
-	[0x15] = "the rkey of a repeated read was no longer valid",
-	[0x16] = "a receive request was malformed",
-	[0x17] = "the inbound read queue is corrupt",
-	[0x18] = "the receive CQ's context couldn't be loaded",
-	[0x19] = "the SRQ's context couldn't be loaded",
-	[0x1b] = "PCIe error while transmitting",
-	[0x1c] = "PCIe error while receiving",
-	[0x1d] = "a repeated request's PSN wasn't found",
+	[BNXT_RE_RESPONDER_TOO_LONG] = "a message was over the size limit",
+	[BNXT_RE_RESPONDER_WRITE_LENGTH] = "a write's payload differed from its stated length",
+	[BNXT_RE_RESPONDER_SHORT_BUFFER] = "a send was larger than the receive buffer",
+	[BNXT_RE_RESPONDER_OPCODE_ORDER] = "a message's packets came with the wrong opcodes",
+	[BNXT_RE_RESPONDER_PSN_RETRIES] = "retries ran out on a PSN gap",
+	[BNXT_RE_RESPONDER_WRITE_KEY] = "a write or atomic had an invalid rkey",
+	[BNXT_RE_RESPONDER_WRITE_DOMAIN] = "the rkey of a write or atomic belongs to another PD",
+	[BNXT_RE_RESPONDER_WRITE_RIGHTS] = "a write or atomic lacked permission",
+	[BNXT_RE_RESPONDER_WRITE_BOUNDS] = "a write or atomic was outside its region",
+	[BNXT_RE_RESPONDER_READ_KEY] = "a read had an invalid rkey",
+	[BNXT_RE_RESPONDER_READ_DOMAIN] = "the rkey of a read belongs to another PD",
+	[BNXT_RE_RESPONDER_READ_RIGHTS] = "a read lacked permission",
+	[BNXT_RE_RESPONDER_READ_BOUNDS] = "a read was outside its region",
+	[BNXT_RE_RESPONDER_TOO_MANY_READS] =
+		"the peer had more reads and atomics outstanding than agreed",
+	[BNXT_RE_RESPONDER_UNSUPPORTED] =
+		"the peer asked for an operation that the QP doesn't accept",
+	[BNXT_RE_RESPONDER_MISALIGNED] = "an atomic was misaligned",
+	[BNXT_RE_RESPONDER_INVALIDATE] = "a send named a key that can't be invalidated",
+	[BNXT_RE_RESPONDER_RECV_BUFFER] = "a receive buffer failed its key or bounds check",
+	[BNXT_RE_RESPONDER_SRQ] = "the SRQ failed",
+	[BNXT_RE_RESPONDER_COMPLETION] = "a completion couldn't be written",
+	[BNXT_RE_RESPONDER_REPEATED_KEY] = "the rkey of a repeated read was no longer valid",
+	[BNXT_RE_RESPONDER_WQE_FORMAT] = "a receive request was malformed",
+	[BNXT_RE_RESPONDER_READ_QUEUE] = "the inbound read queue is corrupt",
+	[BNXT_RE_RESPONDER_CQ_LOAD] = "the receive CQ's context couldn't be loaded",
+	[BNXT_RE_RESPONDER_SRQ_LOAD] = "the SRQ's context couldn't be loaded",
+	[BNXT_RE_RESPONDER_TX_PCIE] = "PCIe error while transmitting",
+	[BNXT_RE_RESPONDER_RX_PCIE] = "PCIe error while receiving",
+	[BNXT_RE_RESPONDER_REPEATED_PSN] = "a repeated request's PSN wasn't found",
 };
 
 static const char * const cq_reasons[] = {
-	[0x01] = "it was invalid when a send completed",
-	[0x02] = "it overflowed with send completions",
-	[0x03] = "its context couldn't be loaded for a send",
-	[0x04] = "it was invalid when a receive completed",
-	[0x05] = "it overflowed with receive completions",
-	[0x06] = "its context couldn't be loaded for a receive",
+	[BNXT_RE_CQ_ERROR_SEND_INVALID] = "it was invalid when a send completed",
+	[BNXT_RE_CQ_ERROR_SEND_OVERFLOW] = "it overflowed with send completions",
+	[BNXT_RE_CQ_ERROR_SEND_LOAD] = "its context couldn't be loaded for a send",
+	[BNXT_RE_CQ_ERROR_RECV_INVALID] = "it was invalid when a receive completed",
+	[BNXT_RE_CQ_ERROR_RECV_OVERFLOW] = "it overflowed with receive completions",
+	[BNXT_RE_CQ_ERROR_RECV_LOAD] = "its context couldn't be loaded for a receive",
 };
 
 static const char * const function_reasons[] = {
-	[0x01] = "a send request couldn't be fetched",
-	[0x02] = "data to send couldn't be fetched",
-	[0x03] = "a receive request couldn't be fetched",
-	[0x04] = "received data couldn't be stored",
-	[0x05] = "a completion couldn't be written",
-	[0x06] = "the transmit scheduler failed",
-	[0x07] = "the cache of QP contexts failed",
-	[0x08] = "the cache of SRQ contexts failed",
-	[0x09] = "the cache of CQ contexts failed",
-	[0x0a] = "the cache of memory keys failed",
-	[0x0b] = "the timer block failed",
-	[0x80] = "a VF sent a request that the driver doesn't serve",
-	[0x81] = "firmware ran out of resources",
+	[BNXT_RE_FUNC_ERROR_SEND_WQE] = "a send request couldn't be fetched",
+	[BNXT_RE_FUNC_ERROR_SEND_DATA] = "data to send couldn't be fetched",
+	[BNXT_RE_FUNC_ERROR_RECV_WQE] = "a receive request couldn't be fetched",
+	[BNXT_RE_FUNC_ERROR_RECV_DATA] = "received data couldn't be stored",
+	[BNXT_RE_FUNC_ERROR_COMPLETION] = "a completion couldn't be written",
+	[BNXT_RE_FUNC_ERROR_SCHEDULER] = "the transmit scheduler failed",
+	[BNXT_RE_FUNC_ERROR_QP_CACHE] = "the cache of QP contexts failed",
+	[BNXT_RE_FUNC_ERROR_SRQ_CACHE] = "the cache of SRQ contexts failed",
+	[BNXT_RE_FUNC_ERROR_CQ_CACHE] = "the cache of CQ contexts failed",
+	[BNXT_RE_FUNC_ERROR_KEY_CACHE] = "the cache of memory keys failed",
+	[BNXT_RE_FUNC_ERROR_TIMER] = "the timer block failed",
+	[BNXT_RE_FUNC_ERROR_VF_REQUEST] = "a VF sent a request that the driver doesn't serve",
+	[BNXT_RE_FUNC_ERROR_NO_RESOURCES] = "firmware ran out of resources",
 };
 
 static void put_reason(struct seq_buf *line, const char * const *reasons, size_t count, u8 code)
@@ -117,9 +121,9 @@ static void put_reason(struct seq_buf *line, const char * const *reasons, size_t
 		       code < count && reasons[code] ? reasons[code] : "unknown reason", code);
 }
 
-static void record(struct bnxt_re_dev *rdev, enum bnxt_re_tally tally, struct seq_buf *line)
+static void record_error(struct bnxt_re_dev *rdev, enum bnxt_re_count which, struct seq_buf *line)
 {
-	struct bnxt_re_history *history = rdev->aux->history;
+	struct bnxt_re_history *history = rdev->func->history;
 	const char *text = seq_buf_str(line);
 
 	scoped_guard(spinlock_irqsave, &history->lock) {
@@ -128,15 +132,15 @@ static void record(struct bnxt_re_dev *rdev, enum bnxt_re_tally tally, struct se
 		slot->ns = local_clock();
 		strscpy(slot->text, text, sizeof(slot->text));
 	}
-	bnxt_re_count(&rdev->hw, tally);
+	bnxt_re_count(rdev, which);
 	/* The device has no name until it is registered. */
 	if (__ratelimit(&history->limit))
-		dev_err(rdev->hw.dev, "%s: %s\n", rdev->ibdev.name[0] ? rdev->ibdev.name : "RoCE",
+		dev_err(rdev->dev, "%s: %s\n", rdev->ibdev.name[0] ? rdev->ibdev.name : "RoCE",
 			text);
 }
 
 /* Fills and returns @buf. The core keeps the task for as long as the object is ours. */
-static const char *owner_of(const struct rdma_restrack_entry *res, char buf[BNXT_RE_OWNER_SIZE])
+static const char *name_owner(const struct rdma_restrack_entry *res, char buf[BNXT_RE_OWNER_SIZE])
 {
 	char comm[TASK_COMM_LEN];
 
@@ -155,7 +159,7 @@ static const char *owner_of(const struct rdma_restrack_entry *res, char buf[BNXT
 /* Most kernel QPs are made by rdma_cm, while their PD names the consumer. */
 const char *bnxt_re_qp_owner(const struct bnxt_re_qp *qp, char buf[BNXT_RE_OWNER_SIZE])
 {
-	return owner_of(qp->user ? &qp->ibqp.res : &qp->ibqp.pd->res, buf);
+	return name_owner(qp->user ? &qp->ibqp.res : &qp->ibqp.pd->res, buf);
 }
 
 const char *bnxt_re_qp_type_name(const struct bnxt_re_qp *qp)
@@ -222,7 +226,7 @@ void bnxt_re_report_qp_error(struct bnxt_re_qp *qp, const struct bnxt_re_creqe *
 		       bnxt_re_qp_owner(qp, owner));
 	put_peer(&line, qp);
 	put_qp_failure(&line, event);
-	record(to_bnxt_re_dev(qp->ibqp.device), BNXT_RE_TALLY_QP_ERROR, &line);
+	record_error(to_bnxt_re_dev(qp->ibqp.device), BNXT_RE_COUNT_QP_ERROR, &line);
 }
 
 /* A consumer may see the failed completion, and destroy the QP, first. Any context. */
@@ -235,7 +239,7 @@ void bnxt_re_report_late_qp_error(struct bnxt_re_dev *rdev, const struct bnxt_re
 		return;
 	seq_buf_printf(&line, "QP %u, since destroyed,", le32_to_cpu(event->id));
 	put_qp_failure(&line, event);
-	record(rdev, BNXT_RE_TALLY_QP_ERROR, &line);
+	record_error(rdev, BNXT_RE_COUNT_QP_ERROR, &line);
 }
 
 void bnxt_re_report_cq_error(struct bnxt_re_cq *cq, u8 reason)
@@ -245,9 +249,9 @@ void bnxt_re_report_cq_error(struct bnxt_re_cq *cq, u8 reason)
 
 	/* The number is the one that "rdma resource show cq" knows it by. */
 	seq_buf_printf(&line, "CQ %u (%d entries) of %s failed: ", cq->ibcq.res.id, cq->ibcq.cqe,
-		       owner_of(&cq->ibcq.res, owner));
+		       name_owner(&cq->ibcq.res, owner));
 	put_reason(&line, cq_reasons, ARRAY_SIZE(cq_reasons), reason);
-	record(to_bnxt_re_dev(cq->ibcq.device), BNXT_RE_TALLY_CQ_ERROR, &line);
+	record_error(to_bnxt_re_dev(cq->ibcq.device), BNXT_RE_COUNT_CQ_ERROR, &line);
 }
 
 /* Any context may call it. */
@@ -257,13 +261,13 @@ void bnxt_re_report_func_error(struct bnxt_re_dev *rdev, u8 code)
 
 	seq_buf_puts(&line, "function error: ");
 	put_reason(&line, function_reasons, ARRAY_SIZE(function_reasons), code);
-	record(rdev, BNXT_RE_TALLY_FUNC_ERROR, &line);
+	record_error(rdev, BNXT_RE_COUNT_FUNC_ERROR, &line);
 }
 
 /* Oldest first, with the timestamps that dmesg has */
-void bnxt_re_errors_show(struct bnxt_re_aux *aux, struct seq_file *s)
+void bnxt_re_errors_show(struct bnxt_re_func *func, struct seq_file *s)
 {
-	struct bnxt_re_history *history = aux->history;
+	struct bnxt_re_history *history = func->history;
 
 	guard(spinlock_irqsave)(&history->lock);
 	for (u64 i = max_t(u64, history->count, HISTORY) - HISTORY; i < history->count; i++) {
@@ -275,17 +279,17 @@ void bnxt_re_errors_show(struct bnxt_re_aux *aux, struct seq_file *s)
 	}
 }
 
-int bnxt_re_history_init(struct bnxt_re_aux *aux)
+int bnxt_re_history_init(struct bnxt_re_func *func)
 {
-	aux->history = kvzalloc_obj(*aux->history);
-	if (!aux->history)
+	func->history = kvzalloc_obj(*func->history);
+	if (!func->history)
 		return -ENOMEM;
-	spin_lock_init(&aux->history->lock);
-	ratelimit_default_init(&aux->history->limit);
+	spin_lock_init(&func->history->lock);
+	ratelimit_default_init(&func->history->limit);
 	return 0;
 }
 
-void bnxt_re_history_free(struct bnxt_re_aux *aux)
+void bnxt_re_history_free(struct bnxt_re_func *func)
 {
-	kvfree(aux->history);
+	kvfree(func->history);
 }

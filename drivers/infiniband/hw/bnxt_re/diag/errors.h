@@ -3,15 +3,15 @@
 #ifndef BNXT_RE_ERRORS_H
 #define BNXT_RE_ERRORS_H
 
-#include "device.h"
+#include "ib_verbs/qp.h"
 
 #define BNXT_RE_OWNER_SIZE	80
 
 struct seq_file;
 
-int bnxt_re_history_init(struct bnxt_re_aux *aux);
-void bnxt_re_history_free(struct bnxt_re_aux *aux);
-void bnxt_re_errors_show(struct bnxt_re_aux *aux, struct seq_file *s);
+int bnxt_re_history_init(struct bnxt_re_func *func);
+void bnxt_re_history_free(struct bnxt_re_func *func);
+void bnxt_re_errors_show(struct bnxt_re_func *func, struct seq_file *s);
 
 void bnxt_re_report_qp_error(struct bnxt_re_qp *qp, const struct bnxt_re_creqe *event);
 void bnxt_re_report_late_qp_error(struct bnxt_re_dev *rdev, const struct bnxt_re_creqe *event);

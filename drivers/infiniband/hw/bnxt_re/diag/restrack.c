@@ -4,6 +4,8 @@
 #include <rdma/restrack.h>
 
 #include "describe.h"
+#include "ib_verbs/mr.h"
+#include "ib_verbs/qp.h"
 
 struct detail {
 	const char *name;
@@ -94,25 +96,14 @@ static int mr_details(struct sk_buff *msg, struct ib_mr *ibmr)
 static int put_context(struct sk_buff *msg, struct ib_device *ibdev,
 		       enum bnxt_re_context_type type, u32 id)
 {
-	static const u16 sizes[][BNXT_RE_CONTEXT_SRQ + 1] = {
-		[BNXT_RE_P5] = { 1088, 128, 128, 192 },
-		[BNXT_RE_P7] = { 1088, 192, 192, 192 },
-	};
 	struct bnxt_re_dev *rdev = to_bnxt_re_dev(ibdev);
-	struct bnxt_re_cmd_read_context cmd = {
-		.hdr.opcode = BNXT_RE_OP_READ_CONTEXT,
-		.id = cpu_to_le32(id),
-		.type = type,
-	};
-	size_t size = sizes[rdev->hw.caps.gen][type];
 	struct nlattr *raw;
 	int err;
 
-	raw = nla_reserve(msg, RDMA_NLDEV_ATTR_RES_RAW, size);
+	raw = nla_reserve(msg, RDMA_NLDEV_ATTR_RES_RAW, bnxt_re_fw_context_size(rdev, type));
 	if (!raw)
 		return -EMSGSIZE;
-	err = bnxt_re_exec(&rdev->rcfw, &BNXT_RE_CALL(cmd, .brief = true, .side = nla_data(raw),
-						      .side_size = size));
+	err = bnxt_re_fw_read_context(rdev, type, id, nla_data(raw));
 	if (err)
 		nlmsg_trim(msg, raw);
 	/* To the core, EAGAIN means that the object is to be left out without a word. */
@@ -157,7 +148,7 @@ static const struct ib_device_ops context_ops = {
 int bnxt_re_restrack_add(struct bnxt_re_dev *rdev)
 {
 	ib_set_device_ops(&rdev->ibdev, &detail_ops);
-	if (rdev->hw.caps.readable_contexts)
+	if (rdev->caps.readable_contexts)
 		ib_set_device_ops(&rdev->ibdev, &context_ops);
 	return 0;
 }

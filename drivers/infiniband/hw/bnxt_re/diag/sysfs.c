@@ -2,26 +2,26 @@
 /* The attributes by which ibstat and node_exporter know an adapter */
 #include "describe.h"
 
-static struct bnxt_re_dev *rdev_of(struct device *dev)
+static struct bnxt_re_dev *rdev_of_device(struct device *dev)
 {
 	return rdma_device_to_drv_device(dev, struct bnxt_re_dev, ibdev);
 }
 
 static ssize_t hw_rev_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return sysfs_emit(buf, "0x%x\n", rdev_of(dev)->hw.adapter->pdev->revision);
+	return sysfs_emit(buf, "0x%x\n", rdev_of_device(dev)->func->pdev->revision);
 }
 static DEVICE_ATTR_RO(hw_rev);
 
 static ssize_t hca_type_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return sysfs_emit(buf, "0x%x\n", rdev_of(dev)->hw.adapter->pdev->device);
+	return sysfs_emit(buf, "0x%x\n", rdev_of_device(dev)->func->pdev->device);
 }
 static DEVICE_ATTR_RO(hca_type);
 
 static ssize_t board_id_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return sysfs_emit(buf, "%s\n", rdev_of(dev)->board_id);
+	return sysfs_emit(buf, "%s\n", rdev_of_device(dev)->board_id);
 }
 static DEVICE_ATTR_RO(board_id);
 
@@ -42,7 +42,7 @@ static void read_part_number(struct bnxt_re_dev *rdev)
 	const char *vpd;
 	int at;
 
-	vpd = pci_vpd_alloc(rdev->hw.adapter->pdev, &size);
+	vpd = pci_vpd_alloc(rdev->func->pdev, &size);
 	if (IS_ERR(vpd))
 		return;
 	at = pci_vpd_find_ro_info_keyword(vpd, size, PCI_VPD_RO_KEYWORD_PARTNO, &length);
@@ -53,9 +53,9 @@ static void read_part_number(struct bnxt_re_dev *rdev)
 
 int bnxt_re_sysfs_add(struct bnxt_re_dev *rdev)
 {
-	if (rdev->hw.caps.vf)
+	if (rdev->caps.vf)
 		snprintf(rdev->board_id, sizeof(rdev->board_id), "0x%x-VF",
-			 rdev->hw.adapter->pdev->device);
+			 rdev->func->pdev->device);
 	else
 		read_part_number(rdev);
 	ib_set_device_ops(&rdev->ibdev, &sysfs_ops);

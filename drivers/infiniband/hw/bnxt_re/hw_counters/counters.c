@@ -18,7 +18,8 @@ struct bnxt_re_totals {
 /* One directory's names, in the form that the core takes */
 struct counter_dir {
 	struct rdma_stat_desc descs[BNXT_RE_MAX_NAMES];
-	u8 row[BNXT_RE_MAX_NAMES];
+	u8 row[BNXT_RE_MAX_NAMES];	/* of the table, for each name */
+	const struct bnxt_re_origin *origin[BNXT_RE_MAX_ROWS];	/* for each row, or NULL */
 	u32 count;
 };
 
@@ -34,8 +35,8 @@ struct bnxt_re_counters {
 };
 
 /* Returns NULL if the function has no source for the row. */
-static const struct bnxt_re_origin *origin_of(const struct bnxt_re_counters *counters,
-					      enum bnxt_re_counter_dir dir, u32 row)
+static const struct bnxt_re_origin *find_row_origin(const struct bnxt_re_counters *counters,
+						    enum bnxt_re_counter_dir dir, u32 row)
 {
 	const struct bnxt_re_counter *counter = &bnxt_re_counter_tables[dir].rows[row];
 
@@ -45,7 +46,7 @@ static const struct bnxt_re_origin *origin_of(const struct bnxt_re_counters *cou
 	return NULL;
 }
 
-static u64 read_state(struct bnxt_re_dev *rdev, enum bnxt_re_state_stat stat)
+static u64 read_state_value(struct bnxt_re_dev *rdev, enum bnxt_re_state_stat stat)
 {
 	/* The limits that verbs report, which may be below firmware's */
 	const struct ib_device_attr *limits = &rdev->ibdev.attrs;
@@ -68,39 +69,44 @@ static u64 read_state(struct bnxt_re_dev *rdev, enum bnxt_re_state_stat stat)
 	case BNXT_RE_STATE_MAX_PD:
 		return limits->max_pd;
 	case BNXT_RE_STATE_HW_RETRANSMIT:
-		return rdev->hw.caps.hw_retransmit;
+		return rdev->caps.hw_retransmit;
 	case BNXT_RE_STATE_SERVICE_PROFILES:
 		return rdev->counters->service_profiles;
 	case BNXT_RE_STATE_DB_FIFO:
-		return bnxt_re_pacing_register(&rdev->pacing);
+		return bnxt_re_pacing_register(rdev->pacing);
 	}
 	return 0;
 }
 
-static u64 read_row(struct bnxt_re_dev *rdev, enum bnxt_re_counter_dir dir, u32 row)
+static u64 read_driver_value(struct bnxt_re_dev *rdev, const struct bnxt_re_origin *origin)
 {
-	const struct bnxt_re_origin *origin = origin_of(rdev->counters, dir, row);
-	struct bnxt_re_adapter *adapter = rdev->hw.adapter;
+	struct bnxt_re_func *func = rdev->func;
 	u32 field = __ffs64(origin->fields);
 
 	switch (origin->source) {
-	case BNXT_RE_FROM_TALLY:
-		return atomic64_read(&adapter->tally[field]);
+	case BNXT_RE_FROM_COUNT:
+		return atomic64_read(&func->counts[field]);
 	case BNXT_RE_FROM_ACTIVE:
-		return atomic_read(&adapter->active[field]);
+		return atomic_read(&func->active[field]);
 	case BNXT_RE_FROM_PEAK:
-		return atomic_read(&adapter->peak[field]);
-	case BNXT_RE_FROM_STATE:
-		return read_state(rdev, field);
+		return atomic_read(&func->peak[field]);
 	default:
-		return rdev->aux->totals->carried[dir][row] +
-		       bnxt_re_sampler_sum(&rdev->counters->samplers[origin->source],
-					   origin->fields);
+		return read_state_value(rdev, field);
 	}
 }
 
+static inline u64 read_row(struct bnxt_re_dev *rdev, enum bnxt_re_counter_dir dir, u32 row)
+{
+	const struct bnxt_re_origin *origin = rdev->counters->dirs[dir].origin[row];
+
+	if (origin->source >= BNXT_RE_SAMPLED_SOURCES)
+		return read_driver_value(rdev, origin);
+	return rdev->func->totals->carried[dir][row] +
+	       bnxt_re_sampler_sum(&rdev->counters->samplers[origin->source], origin->fields);
+}
+
 /* The queries of several sources are in flight together. */
-static void refresh(struct bnxt_re_counters *counters, unsigned long sources)
+static void refresh_sources(struct bnxt_re_counters *counters, unsigned long sources)
 {
 	int i;
 
@@ -110,15 +116,15 @@ static void refresh(struct bnxt_re_counters *counters, unsigned long sources)
 		bnxt_re_sampler_wait(&counters->samplers[i]);
 }
 
-static void read_names(struct bnxt_re_dev *rdev, enum bnxt_re_counter_dir dir, u32 first,
-		       u32 count, u64 *values)
+static void read_counters(struct bnxt_re_dev *rdev, enum bnxt_re_counter_dir dir, u32 first,
+			  u32 count, u64 *values)
 {
 	const u8 *row = &rdev->counters->dirs[dir].row[first];
 	unsigned long sources = 0;
 
 	for (u32 i = 0; i < count; i++)
-		sources |= BIT(origin_of(rdev->counters, dir, row[i])->source);
-	refresh(rdev->counters, sources);
+		sources |= BIT(rdev->counters->dirs[dir].origin[row[i]]->source);
+	refresh_sources(rdev->counters, sources);
 	for (u32 i = 0; i < count; i++)
 		values[i] = read_row(rdev, dir, row[i]);
 }
@@ -131,14 +137,14 @@ u64 bnxt_re_counter_by_name(struct bnxt_re_dev *rdev, const char *name)
 
 	for (u32 i = 0; i < dir->count; i++)
 		if (!strcmp(dir->descs[i].name, name))
-			read_names(rdev, BNXT_RE_PORT_DIR, i, 1, &value);
+			read_counters(rdev, BNXT_RE_PORT_DIR, i, 1, &value);
 	return value;
 }
 
 u32 bnxt_re_link_downs(struct bnxt_re_dev *rdev)
 {
 	return atomic_read(&rdev->netdev->carrier_down_count) -
-	       rdev->aux->totals->link_downs_at_load;
+	       rdev->func->totals->link_downs_at_load;
 }
 
 /*
@@ -150,8 +156,8 @@ static int get_hw_stats(struct ib_device *ibdev, struct rdma_hw_stats *stats, u3
 	bool all = index >= stats->num_counters || (port && !index);
 	u32 first = all ? 0 : index, count = all ? stats->num_counters : 1;
 
-	read_names(to_bnxt_re_dev(ibdev), port ? BNXT_RE_PORT_DIR : BNXT_RE_DEVICE_DIR,
-		   first, count, &stats->value[first]);
+	read_counters(to_bnxt_re_dev(ibdev), port ? BNXT_RE_PORT_DIR : BNXT_RE_DEVICE_DIR,
+		      first, count, &stats->value[first]);
 	return count;
 }
 
@@ -192,10 +198,9 @@ static const struct ib_device_ops counter_ops = {
 	.alloc_hw_device_stats = alloc_device_stats,
 	.alloc_hw_port_stats = alloc_port_stats,
 	.get_hw_stats = get_hw_stats,
-	.process_mad = bnxt_re_process_mad,
 };
 
-static void list_names(struct bnxt_re_counters *counters, enum bnxt_re_counter_dir which)
+static void list_counter_names(struct bnxt_re_counters *counters, enum bnxt_re_counter_dir which)
 {
 	const struct bnxt_re_counter_table *table = &bnxt_re_counter_tables[which];
 	struct counter_dir *dir = &counters->dirs[which];
@@ -203,7 +208,8 @@ static void list_names(struct bnxt_re_counters *counters, enum bnxt_re_counter_d
 	for (u32 row = 0; row < table->count; row++) {
 		const char *const *name = table->rows[row].name;
 
-		if (!origin_of(counters, which, row))
+		dir->origin[row] = find_row_origin(counters, which, row);
+		if (!dir->origin[row])
 			continue;
 		for (int i = 0; i < BNXT_RE_SPELLINGS && name[i]; i++) {
 			if (WARN_ON(dir->count == BNXT_RE_MAX_NAMES))
@@ -216,14 +222,8 @@ static void list_names(struct bnxt_re_counters *counters, enum bnxt_re_counter_d
 
 static void read_queue_info(struct bnxt_re_dev *rdev)
 {
-	struct bnxt_re_hwrm_query_queues req = { .port = cpu_to_le16(rdev->hw.adapter->en.port) };
-	struct bnxt_re_hwrm_queues_reply cfg = {};
-
-	if (bnxt_re_hwrm_send(&rdev->hw, BNXT_RE_HWRM_QUEUE_QPORTCFG, &req, sizeof(req),
-			      &cfg, sizeof(cfg)))
-		return;
-	rdev->counters->has |= BNXT_RE_HAS_QUEUE_INFO;
-	rdev->counters->service_profiles = cfg.info & BNXT_RE_QUEUES_HAVE_PROFILES;
+	if (!bnxt_re_hwrm_query_profiles(rdev, &rdev->counters->service_profiles))
+		rdev->counters->has |= BNXT_RE_HAS_QUEUE_INFO;
 }
 
 /* Returns 0, or firmware's refusal of flow statistics, for which there is no capability. */
@@ -237,7 +237,7 @@ static int start_source(struct bnxt_re_dev *rdev, enum bnxt_re_stat_source sourc
 		return err;
 	}
 	if (err)
-		bnxt_re_count(&rdev->hw, BNXT_RE_TALLY_QUERY_FAILED);
+		bnxt_re_count(rdev, BNXT_RE_COUNT_QUERY_FAILED);
 	rdev->counters->running |= BIT(source);
 	return 0;
 }
@@ -256,13 +256,13 @@ static bool start_flows(struct bnxt_re_dev *rdev)
 static u64 read_activity(struct bnxt_re_counters *counters)
 {
 	struct bnxt_re_sampler *context = &counters->samplers[BNXT_RE_FROM_CONTEXT];
-	const atomic64_t *tally = counters->rdev->hw.adapter->tally;
+	const atomic64_t *counts = counters->rdev->func->counts;
 
 	bnxt_re_sampler_ask(context);
 	return bnxt_re_sampler_sum(context, GENMASK_ULL(BNXT_RE_SAMPLE_WORDS - 1, 0)) +
-	       atomic64_read(&tally[BNXT_RE_TALLY_QP_ERROR]) +
-	       atomic64_read(&tally[BNXT_RE_TALLY_CQ_ERROR]) +
-	       atomic64_read(&tally[BNXT_RE_TALLY_FUNC_ERROR]);
+	       atomic64_read(&counts[BNXT_RE_COUNT_QP_ERROR]) +
+	       atomic64_read(&counts[BNXT_RE_COUNT_CQ_ERROR]) +
+	       atomic64_read(&counts[BNXT_RE_COUNT_FUNC_ERROR]);
 }
 
 /* Saves what firmware would forget in a crash. An idle function sends no command. */
@@ -272,7 +272,7 @@ static void watch_activity(struct work_struct *work)
 	u64 activity = read_activity(counters);
 	bool changed = activity != counters->activity;
 
-	if (bnxt_re_rcfw_dead(&counters->rdev->rcfw))
+	if (bnxt_re_dev_dead(counters->rdev))
 		return;
 	counters->activity = activity;
 	bnxt_re_sampler_catch_up(&counters->samplers[BNXT_RE_FROM_ERRORS], changed);
@@ -281,7 +281,7 @@ static void watch_activity(struct work_struct *work)
 	queue_delayed_work(system_long_wq, &counters->watch_work, WATCH_PERIOD);
 }
 
-static void start_watching(struct bnxt_re_counters *counters)
+static void start_activity_watch(struct bnxt_re_counters *counters)
 {
 	counters->activity = read_activity(counters);
 	INIT_DELAYED_WORK(&counters->watch_work, watch_activity);
@@ -290,7 +290,7 @@ static void start_watching(struct bnxt_re_counters *counters)
 
 int bnxt_re_counters_start(struct bnxt_re_dev *rdev)
 {
-	const struct bnxt_re_caps *caps = &rdev->hw.caps;
+	const struct bnxt_re_caps *caps = &rdev->caps;
 	struct bnxt_re_counters *counters;
 
 	counters = kvzalloc_obj(*counters);
@@ -302,7 +302,7 @@ int bnxt_re_counters_start(struct bnxt_re_dev *rdev)
 			(caps->p7_stats ? BNXT_RE_HAS_P7_STATS : 0) |
 			(caps->hw_retransmit ? BNXT_RE_HAS_HW_RETRANSMIT : 0) |
 			(caps->vf ? 0 : BNXT_RE_HAS_PORT) |
-			(rdev->pacing.page ? BNXT_RE_HAS_PACING : 0);
+			(rdev->pacing ? BNXT_RE_HAS_PACING : 0);
 	if (!caps->vf)
 		read_queue_info(rdev);
 
@@ -312,21 +312,21 @@ int bnxt_re_counters_start(struct bnxt_re_dev *rdev)
 		start_source(rdev, BNXT_RE_FROM_EXTENDED);
 	else if (start_flows(rdev))
 		counters->has |= BNXT_RE_HAS_FLOWS;
-	start_watching(counters);
+	start_activity_watch(counters);
 
 	for (int dir = 0; dir < BNXT_RE_COUNTER_DIRS; dir++)
-		list_names(counters, dir);
+		list_counter_names(counters, dir);
 	ib_set_device_ops(&rdev->ibdev, &counter_ops);
 	return 0;
 }
 
-static void carry_over(struct bnxt_re_dev *rdev, enum bnxt_re_counter_dir dir)
+static void carry_totals_over(struct bnxt_re_dev *rdev, enum bnxt_re_counter_dir dir)
 {
 	for (u32 row = 0; row < bnxt_re_counter_tables[dir].count; row++) {
-		const struct bnxt_re_origin *origin = origin_of(rdev->counters, dir, row);
+		const struct bnxt_re_origin *origin = rdev->counters->dirs[dir].origin[row];
 
 		if (origin && origin->source < BNXT_RE_SAMPLED_SOURCES)
-			rdev->aux->totals->carried[dir][row] = read_row(rdev, dir, row);
+			rdev->func->totals->carried[dir][row] = read_row(rdev, dir, row);
 	}
 }
 
@@ -337,25 +337,25 @@ void bnxt_re_counters_stop(struct bnxt_re_dev *rdev)
 
 	cancel_delayed_work_sync(&rdev->counters->watch_work);
 	/* Before an orderly reset, firmware can still tell what it is about to forget. */
-	if (!READ_ONCE(rdev->aux->leaving) && !bnxt_re_rcfw_dead(&rdev->rcfw))
-		refresh(rdev->counters, rdev->counters->running);
+	if (!READ_ONCE(rdev->func->leaving) && !bnxt_re_dev_dead(rdev))
+		refresh_sources(rdev->counters, rdev->counters->running);
 	for_each_set_bit(i, &rdev->counters->running, BNXT_RE_SAMPLED_SOURCES)
 		bnxt_re_sampler_stop(&rdev->counters->samplers[i]);
 	for (int dir = 0; dir < BNXT_RE_COUNTER_DIRS; dir++)
-		carry_over(rdev, dir);
+		carry_totals_over(rdev, dir);
 	kvfree(rdev->counters);
 }
 
-int bnxt_re_totals_init(struct bnxt_re_aux *aux)
+int bnxt_re_totals_init(struct bnxt_re_func *func)
 {
-	aux->totals = kzalloc_obj(*aux->totals);
-	if (!aux->totals)
+	func->totals = kzalloc_obj(*func->totals);
+	if (!func->totals)
 		return -ENOMEM;
-	aux->totals->link_downs_at_load = atomic_read(&aux->adapter.en.netdev->carrier_down_count);
+	func->totals->link_downs_at_load = atomic_read(&func->en.netdev->carrier_down_count);
 	return 0;
 }
 
-void bnxt_re_totals_free(struct bnxt_re_aux *aux)
+void bnxt_re_totals_free(struct bnxt_re_func *func)
 {
-	kfree(aux->totals);
+	kfree(func->totals);
 }

@@ -5,8 +5,8 @@
 
 #include "device.h"
 
-int bnxt_re_totals_init(struct bnxt_re_aux *aux);
-void bnxt_re_totals_free(struct bnxt_re_aux *aux);
+int bnxt_re_totals_init(struct bnxt_re_func *func);
+void bnxt_re_totals_free(struct bnxt_re_func *func);
 int bnxt_re_counters_start(struct bnxt_re_dev *rdev);
 void bnxt_re_counters_stop(struct bnxt_re_dev *rdev);
 
@@ -15,8 +15,6 @@ u64 bnxt_re_counter_by_name(struct bnxt_re_dev *rdev, const char *name);
 u32 bnxt_re_link_downs(struct bnxt_re_dev *rdev);
 
 /* pma.c */
-int bnxt_re_process_mad(struct ib_device *ibdev, int flags, u32 port, const struct ib_wc *wc,
-			const struct ib_grh *grh, const struct ib_mad *in, struct ib_mad *out,
-			size_t *out_size, u16 *out_pkey_index);
+int bnxt_re_pma_add(struct bnxt_re_dev *rdev);
 
 #endif

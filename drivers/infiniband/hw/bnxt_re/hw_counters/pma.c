@@ -11,17 +11,17 @@
 #define DATA_UNIT		4
 
 /* A narrow field stops at its maximum. */
-static u64 capped(struct bnxt_re_dev *rdev, const char *name, u64 most)
+static u64 pma_capped(struct bnxt_re_dev *rdev, const char *name, u64 most)
 {
 	return min(bnxt_re_counter_by_name(rdev, name), most);
 }
 
-static u64 data_units(struct bnxt_re_dev *rdev, const char *name, u64 most)
+static u64 pma_data_units(struct bnxt_re_dev *rdev, const char *name, u64 most)
 {
 	return min(bnxt_re_counter_by_name(rdev, name) / DATA_UNIT, most);
 }
 
-static void fill_class_info(struct ib_class_port_info *info)
+static void pma_fill_class_info(struct ib_class_port_info *info)
 {
 	info->base_version = IB_MGMT_BASE_VERSION;
 	info->class_version = PMA_CLASS_VERSION;
@@ -29,26 +29,26 @@ static void fill_class_info(struct ib_class_port_info *info)
 	ib_set_cpi_resp_time(info, RESPONSE_TIME);
 }
 
-static void fill_counters(struct bnxt_re_dev *rdev, struct ib_pma_portcounters *pc)
+static void pma_fill_counters(struct bnxt_re_dev *rdev, struct ib_pma_portcounters *pc)
 {
 	pc->port_select = BNXT_RE_PORT;
 	pc->link_downed_counter = min_t(u32, bnxt_re_link_downs(rdev), U8_MAX);
-	pc->port_rcv_errors = cpu_to_be16(capped(rdev, "rx_roce_errors", U16_MAX));
-	pc->port_rcv_constraint_errors = capped(rdev, "rx_roce_discards", U8_MAX);
-	pc->port_xmit_discards = cpu_to_be16(capped(rdev, "tx_roce_discards", U16_MAX));
-	pc->port_xmit_constraint_errors = capped(rdev, "tx_roce_errors", U8_MAX);
-	pc->port_xmit_data = cpu_to_be32(data_units(rdev, "tx_bytes", U32_MAX));
-	pc->port_rcv_data = cpu_to_be32(data_units(rdev, "rx_bytes", U32_MAX));
-	pc->port_xmit_packets = cpu_to_be32(capped(rdev, "tx_pkts", U32_MAX));
-	pc->port_rcv_packets = cpu_to_be32(capped(rdev, "rx_pkts", U32_MAX));
+	pc->port_rcv_errors = cpu_to_be16(pma_capped(rdev, "rx_roce_errors", U16_MAX));
+	pc->port_rcv_constraint_errors = pma_capped(rdev, "rx_roce_discards", U8_MAX);
+	pc->port_xmit_discards = cpu_to_be16(pma_capped(rdev, "tx_roce_discards", U16_MAX));
+	pc->port_xmit_constraint_errors = pma_capped(rdev, "tx_roce_errors", U8_MAX);
+	pc->port_xmit_data = cpu_to_be32(pma_data_units(rdev, "tx_bytes", U32_MAX));
+	pc->port_rcv_data = cpu_to_be32(pma_data_units(rdev, "rx_bytes", U32_MAX));
+	pc->port_xmit_packets = cpu_to_be32(pma_capped(rdev, "tx_pkts", U32_MAX));
+	pc->port_rcv_packets = cpu_to_be32(pma_capped(rdev, "rx_pkts", U32_MAX));
 }
 
 /* The adapter has no RoCE multicast, so every packet is unicast. */
-static void fill_wide_counters(struct bnxt_re_dev *rdev, struct ib_pma_portcounters_ext *pc)
+static void pma_fill_wide_counters(struct bnxt_re_dev *rdev, struct ib_pma_portcounters_ext *pc)
 {
 	pc->port_select = BNXT_RE_PORT;
-	pc->port_xmit_data = cpu_to_be64(data_units(rdev, "tx_bytes", U64_MAX));
-	pc->port_rcv_data = cpu_to_be64(data_units(rdev, "rx_bytes", U64_MAX));
+	pc->port_xmit_data = cpu_to_be64(pma_data_units(rdev, "tx_bytes", U64_MAX));
+	pc->port_rcv_data = cpu_to_be64(pma_data_units(rdev, "rx_bytes", U64_MAX));
 	pc->port_xmit_packets = cpu_to_be64(bnxt_re_counter_by_name(rdev, "tx_pkts"));
 	pc->port_rcv_packets = cpu_to_be64(bnxt_re_counter_by_name(rdev, "rx_pkts"));
 	pc->port_unicast_xmit_packets = pc->port_xmit_packets;
@@ -56,7 +56,7 @@ static void fill_wide_counters(struct bnxt_re_dev *rdev, struct ib_pma_portcount
 }
 
 /* Returns the MAD's status. */
-static u16 answer(struct bnxt_re_dev *rdev, const struct ib_pma_mad *in, struct ib_pma_mad *out)
+static u16 pma_answer(struct bnxt_re_dev *rdev, const struct ib_pma_mad *in, struct ib_pma_mad *out)
 {
 	const struct ib_pma_portcounters *asked = (const void *)in->data;
 	__be16 attr = in->mad_hdr.attr_id;
@@ -68,7 +68,7 @@ static u16 answer(struct bnxt_re_dev *rdev, const struct ib_pma_mad *in, struct 
 		return IB_MGMT_MAD_STATUS_UNSUPPORTED_METHOD_ATTRIB;
 
 	if (attr == IB_PMA_CLASS_PORT_INFO) {
-		fill_class_info((void *)out->data);
+		pma_fill_class_info((void *)out->data);
 		return 0;
 	}
 	if (attr != IB_PMA_PORT_COUNTERS && attr != IB_PMA_PORT_COUNTERS_EXT)
@@ -78,16 +78,16 @@ static u16 answer(struct bnxt_re_dev *rdev, const struct ib_pma_mad *in, struct 
 		return IB_MGMT_MAD_STATUS_INVALID_ATTRIB_VALUE;
 
 	if (attr == IB_PMA_PORT_COUNTERS)
-		fill_counters(rdev, (void *)out->data);
+		pma_fill_counters(rdev, (void *)out->data);
 	else
-		fill_wide_counters(rdev, (void *)out->data);
+		pma_fill_wide_counters(rdev, (void *)out->data);
 	return 0;
 }
 
 /* Sees every MAD that arrives, and leaves all but requests of its class to the core. */
-int bnxt_re_process_mad(struct ib_device *ibdev, int flags, u32 port, const struct ib_wc *wc,
-			const struct ib_grh *grh, const struct ib_mad *in, struct ib_mad *out,
-			size_t *out_size, u16 *out_pkey_index)
+static int pma_process_mad(struct ib_device *ibdev, int flags, u32 port, const struct ib_wc *wc,
+			   const struct ib_grh *grh, const struct ib_mad *in, struct ib_mad *out,
+			   size_t *out_size, u16 *out_pkey_index)
 {
 	const struct ib_mad_hdr *hdr = &in->mad_hdr;
 	u16 status;
@@ -97,8 +97,16 @@ int bnxt_re_process_mad(struct ib_device *ibdev, int flags, u32 port, const stru
 		return IB_MAD_RESULT_SUCCESS;
 
 	*out = (struct ib_mad) { .mad_hdr = *hdr };
-	status = answer(to_bnxt_re_dev(ibdev), (const void *)in, (void *)out);
+	status = pma_answer(to_bnxt_re_dev(ibdev), (const void *)in, (void *)out);
 	out->mad_hdr.method = IB_MGMT_METHOD_GET_RESP;
 	out->mad_hdr.status = cpu_to_be16(status);
 	return IB_MAD_RESULT_SUCCESS | IB_MAD_RESULT_REPLY;
+}
+
+static const struct ib_device_ops pma_ops = { .process_mad = pma_process_mad };
+
+int bnxt_re_pma_add(struct bnxt_re_dev *rdev)
+{
+	ib_set_device_ops(&rdev->ibdev, &pma_ops);
+	return 0;
 }

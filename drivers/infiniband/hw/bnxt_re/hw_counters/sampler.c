@@ -19,6 +19,7 @@
 #define SHORTEST_FRAME		(ETH_ZLEN + ETH_FCS_LEN + 20)
 
 static_assert((int)BNXT_RE_EXT_STATS <= BNXT_RE_SAMPLE_WORDS);
+static_assert(BNXT_RE_FLOW_STATS == 2 * BNXT_RE_FLOWS);
 
 static const struct flow_limits {
 	u8 packet_bits;
@@ -30,7 +31,7 @@ static const struct flow_limits {
 	[BNXT_RE_P7] = { 29, 35, 400 },
 };
 
-static void read_words(u64 *now, const __le64 *words, size_t count)
+static void read_sample_words(u64 *now, const __le64 *words, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
 		now[i] = le64_to_cpu(READ_ONCE(words[i]));
@@ -41,61 +42,38 @@ static int query_errors(struct bnxt_re_dev *rdev, u64 *now)
 	struct bnxt_re_err_stats stats;
 	int err;
 
-	err = bnxt_re_query_id(&rdev->rcfw, BNXT_RE_OP_QUERY_ROCE_STATS, 0, &stats, sizeof(stats));
+	err = bnxt_re_fw_query_errors(rdev, &stats);
 	if (err)
 		return err;
-	read_words(now, stats.value, BNXT_RE_ERR_STATS);
+	read_sample_words(now, stats.value, BNXT_RE_ERR_STATS);
 	now[BNXT_RE_ERR_OUT_OF_SEQUENCE] &= U32_MAX;
 	return 0;
 }
 
 static int query_extended(struct bnxt_re_dev *rdev, u64 *now)
 {
-	size_t words = rdev->hw.caps.p7_stats ? BNXT_RE_EXT_STATS : BNXT_RE_EXT_PAYLOAD_CUT;
-	u32 function = PCI_FUNC(rdev->hw.adapter->pdev->devfn);
-	struct bnxt_re_cmd_id cmd = {
-		.hdr.opcode = BNXT_RE_OP_QUERY_ROCE_STATS_EXT,
-		.hdr.flags = cpu_to_le16(BNXT_RE_STATS_BY_FUNCTION),
-	};
 	struct bnxt_re_ext_stats stats;
-	size_t size = sizeof(stats.hdr) + words * sizeof(*stats.value);
-	int err;
+	int words = bnxt_re_fw_query_ext_stats(rdev, &stats);
 
-	if (rdev->hw.caps.vf)
-		function = FIELD_PREP(BNXT_RE_STATS_VF, function) | BNXT_RE_STATS_VF_VALID;
-	cmd.id = cpu_to_le32(function);
-	err = bnxt_re_exec(&rdev->rcfw, &BNXT_RE_CALL(cmd, .side = &stats, .side_size = size));
-	if (!err)
-		read_words(now, stats.value, words);
-	return err;
+	if (words < 0)
+		return words;
+	read_sample_words(now, stats.value, words);
+	return 0;
 }
 
 static int query_flows(struct bnxt_re_dev *rdev, u64 *now)
 {
-	struct bnxt_re_hwrm_query_flows req = {
-		.count = cpu_to_le16(BNXT_RE_FLOW_STATS / 2),
-		.handles = {
-			cpu_to_le16(BNXT_RE_HANDLE_CNP),
-			cpu_to_le16(BNXT_RE_HANDLE_CNP | BNXT_RE_HANDLE_RECEIVED),
-			cpu_to_le16(BNXT_RE_HANDLE_ROCE_V1),
-			cpu_to_le16(BNXT_RE_HANDLE_ROCE_V1 | BNXT_RE_HANDLE_RECEIVED),
-			cpu_to_le16(BNXT_RE_HANDLE_ROCE_V2),
-			cpu_to_le16(BNXT_RE_HANDLE_ROCE_V2 | BNXT_RE_HANDLE_RECEIVED),
-		},
-	};
-	struct bnxt_re_hwrm_flows_reply stats = {};
-	int err;
+	struct bnxt_re_hwrm_flows_reply stats;
+	int err = bnxt_re_hwrm_query_flows(rdev, &stats);
 
-	err = bnxt_re_hwrm_send(&rdev->hw, BNXT_RE_HWRM_CFA_FLOW_STATS, &req, sizeof(req),
-				&stats, sizeof(stats));
 	for (int i = 0; !err && i < BNXT_RE_FLOW_STATS; i++)
 		now[i] = le64_to_cpu(i % 2 ? stats.bytes[i / 2] : stats.packets[i / 2]);
 	return err;
 }
 
-static unsigned int width(const struct bnxt_re_sampler *sampler, int field)
+static unsigned int counter_width(const struct bnxt_re_sampler *sampler, int field)
 {
-	const struct bnxt_re_caps *caps = &sampler->rdev->hw.caps;
+	const struct bnxt_re_caps *caps = &sampler->rdev->caps;
 
 	switch (sampler->source) {
 	case BNXT_RE_FROM_CONTEXT:
@@ -129,7 +107,7 @@ static bool counts_sent_frames(const struct bnxt_re_sampler *sampler, int field)
 		field == BNXT_RE_FLOW_TX_V2_PACKETS);
 }
 
-static void accumulate(struct bnxt_re_sampler *sampler, const u64 *now)
+static void accumulate_sample(struct bnxt_re_sampler *sampler, const u64 *now)
 {
 	u64 *last = sampler->last;
 
@@ -149,13 +127,14 @@ static void accumulate(struct bnxt_re_sampler *sampler, const u64 *now)
 			memcpy(last, now, sizeof(sampler->last));
 			return;
 		}
-		bits = width(sampler, i);
+		bits = counter_width(sampler, i);
 		gain = bnxt_re_counter_gain(last[i], now[i], bits, credible_gain(sampler, bits));
 		last[i] = now[i];
-		sampler->count[i] += gain;
+		WRITE_ONCE(sampler->count[i], sampler->count[i] + gain);
 		/* The chip counts their bytes before it adds the CRC. */
 		if (counts_sent_frames(sampler, i))
-			sampler->count[i + 1] += gain * ETH_FCS_LEN;
+			WRITE_ONCE(sampler->count[i + 1],
+				   sampler->count[i + 1] + gain * ETH_FCS_LEN);
 	}
 }
 
@@ -165,15 +144,16 @@ static void sample_context(struct bnxt_re_sampler *sampler)
 
 	/* Read under the lock too, or an older reading could pass for a wrap. */
 	guard(spinlock)(&sampler->lock);
-	read_words(now, bnxt_re_buf_at(&sampler->rdev->stats.mem->data, 0), BNXT_RE_CTX_STATS);
-	accumulate(sampler, now);
+	read_sample_words(now, bnxt_re_buf_at(&sampler->rdev->stats.mem->data, 0),
+			  BNXT_RE_CTX_STATS);
+	accumulate_sample(sampler, now);
 }
 
 /*
  * Returns whether it is time for another query. Readers then wait for its answer,
  * unless the last one got none: they hold locks of the core.
  */
-static bool begin_asking(struct bnxt_re_sampler *sampler)
+static bool begin_query(struct bnxt_re_sampler *sampler)
 {
 	u64 now = get_jiffies_64();
 
@@ -188,9 +168,9 @@ static bool begin_asking(struct bnxt_re_sampler *sampler)
 	return sampler->asking;
 }
 
-static int query(struct bnxt_re_sampler *sampler, u64 *now)
+static int query_source(struct bnxt_re_sampler *sampler, u64 *now)
 {
-	if (bnxt_re_rcfw_dead(&sampler->rdev->rcfw))
+	if (bnxt_re_dev_dead(sampler->rdev))
 		return -ENODEV;
 	if (sampler->source == BNXT_RE_FROM_ERRORS)
 		return query_errors(sampler->rdev, now);
@@ -199,12 +179,12 @@ static int query(struct bnxt_re_sampler *sampler, u64 *now)
 	return query_flows(sampler->rdev, now);
 }
 
-static bool given_up(const struct bnxt_re_sampler *sampler)
+static bool sampler_given_up(const struct bnxt_re_sampler *sampler)
 {
 	return !sampler->silent && sampler->failures >= MAX_REFUSALS;
 }
 
-static void note_outcome(struct bnxt_re_sampler *sampler, int err)
+static void note_query_outcome(struct bnxt_re_sampler *sampler, int err)
 {
 	bool silent = bnxt_re_query_unanswered(err);
 	u64 pause = msecs_to_jiffies(FRESH_MS);
@@ -218,7 +198,7 @@ static void note_outcome(struct bnxt_re_sampler *sampler, int err)
 		/* It takes new activity, or a reader, to ask again. */
 		sampler->behind = false;
 	}
-	if (given_up(sampler))
+	if (sampler_given_up(sampler))
 		pause <<= min(sampler->failures, MAX_REFUSED_BACKOFF);
 	sampler->fresh_until = get_jiffies_64() + pause;
 }
@@ -226,12 +206,12 @@ static void note_outcome(struct bnxt_re_sampler *sampler, int err)
 static int sample_firmware(struct bnxt_re_sampler *sampler)
 {
 	u64 now[BNXT_RE_SAMPLE_WORDS] = {};
-	int err = query(sampler, now);
+	int err = query_source(sampler, now);
 
 	guard(spinlock)(&sampler->lock);
 	if (!err)
-		accumulate(sampler, now);
-	note_outcome(sampler, err);
+		accumulate_sample(sampler, now);
+	note_query_outcome(sampler, err);
 	WRITE_ONCE(sampler->asking, false);
 	return err;
 }
@@ -246,14 +226,14 @@ static unsigned int flow_period_ms(const struct bnxt_re_caps *caps)
 }
 
 /* Flows wrap so soon that they are sampled even when nobody reads them. */
-static void schedule_next(struct bnxt_re_sampler *sampler)
+static void schedule_next_sample(struct bnxt_re_sampler *sampler)
 {
 	unsigned int ms;
 
-	if (sampler->source != BNXT_RE_FROM_FLOWS || given_up(sampler) ||
-	    bnxt_re_rcfw_dead(&sampler->rdev->rcfw))
+	if (sampler->source != BNXT_RE_FROM_FLOWS || sampler_given_up(sampler) ||
+	    bnxt_re_dev_dead(sampler->rdev))
 		return;
-	ms = flow_period_ms(&sampler->rdev->hw.caps);
+	ms = flow_period_ms(&sampler->rdev->caps);
 	if (sampler->silent)
 		ms <<= min(sampler->failures, MAX_SILENT_BACKOFF);
 	queue_delayed_work(system_long_wq, &sampler->work, msecs_to_jiffies(ms));
@@ -263,10 +243,10 @@ static void sample_work(struct work_struct *work)
 {
 	struct bnxt_re_sampler *sampler = container_of(work, struct bnxt_re_sampler, work.work);
 
-	if (begin_asking(sampler) && sample_firmware(sampler))
-		bnxt_re_count(&sampler->rdev->hw, BNXT_RE_TALLY_QUERY_FAILED);
+	if (begin_query(sampler) && sample_firmware(sampler))
+		bnxt_re_count(sampler->rdev, BNXT_RE_COUNT_QUERY_FAILED);
 	wake_up_all(&sampler->done);
-	schedule_next(sampler);
+	schedule_next_sample(sampler);
 }
 
 /* Starts a refresh, unless the values are fresh. */
@@ -274,7 +254,7 @@ void bnxt_re_sampler_ask(struct bnxt_re_sampler *sampler)
 {
 	if (sampler->source == BNXT_RE_FROM_CONTEXT)
 		sample_context(sampler);
-	else if (begin_asking(sampler))
+	else if (begin_query(sampler))
 		mod_delayed_work(system_long_wq, &sampler->work, 0);
 }
 
@@ -283,7 +263,7 @@ void bnxt_re_sampler_catch_up(struct bnxt_re_sampler *sampler, bool activity)
 {
 	scoped_guard(spinlock, &sampler->lock) {
 		sampler->behind |= activity;
-		if (!sampler->behind || given_up(sampler))
+		if (!sampler->behind || sampler_given_up(sampler))
 			return;
 	}
 	bnxt_re_sampler_ask(sampler);
@@ -298,16 +278,6 @@ void bnxt_re_sampler_wait(struct bnxt_re_sampler *sampler)
 		left = sampler->wait_until - get_jiffies_64();
 	if (left > 0)
 		wait_event_timeout(sampler->done, !READ_ONCE(sampler->asking), left);
-}
-
-u64 bnxt_re_sampler_sum(struct bnxt_re_sampler *sampler, u64 fields)
-{
-	u64 sum = 0;
-
-	guard(spinlock)(&sampler->lock);
-	for (; fields; fields &= fields - 1)
-		sum += sampler->count[__ffs64(fields)];
-	return sum;
 }
 
 /*
@@ -328,7 +298,7 @@ int bnxt_re_sampler_start(struct bnxt_re_sampler *sampler, struct bnxt_re_dev *r
 		sampler->has_baseline = true;
 	else
 		err = sample_firmware(sampler);
-	schedule_next(sampler);
+	schedule_next_sample(sampler);
 	return err;
 }
 

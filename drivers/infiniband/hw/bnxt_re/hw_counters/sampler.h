@@ -3,8 +3,8 @@
 #ifndef BNXT_RE_SAMPLER_H
 #define BNXT_RE_SAMPLER_H
 
-#include "device.h"
-#include "hsi/stats.h"
+#include "qplib_rcfw/commands.h"
+#include "qplib_rcfw/hwrm.h"
 #include "table.h"
 
 #define BNXT_RE_SAMPLE_WORDS	BNXT_RE_ERR_STATS
@@ -71,6 +71,15 @@ void bnxt_re_sampler_stop(struct bnxt_re_sampler *sampler);
 void bnxt_re_sampler_ask(struct bnxt_re_sampler *sampler);
 void bnxt_re_sampler_catch_up(struct bnxt_re_sampler *sampler, bool activity);
 void bnxt_re_sampler_wait(struct bnxt_re_sampler *sampler);
-u64 bnxt_re_sampler_sum(struct bnxt_re_sampler *sampler, u64 fields);
+
+/* Adds up the counts that have a bit in @fields. Each only grows, so this needs no lock. */
+static inline u64 bnxt_re_sampler_sum(const struct bnxt_re_sampler *sampler, u64 fields)
+{
+	u64 sum = 0;
+
+	for (; fields; fields &= fields - 1)
+		sum += READ_ONCE(sampler->count[__ffs64(fields)]);
+	return sum;
+}
 
 #endif

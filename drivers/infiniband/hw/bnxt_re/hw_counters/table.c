@@ -4,7 +4,7 @@
  * counters.rst, which the selftests hold against what a device shows.
  */
 #include "hsi/stats.h"
-#include "qplib_res/adapter.h"
+#include "soft_counters.h"
 #include "table.h"
 
 #define FROM(kind, bits, has)	{ .source = BNXT_RE_FROM_##kind, .fields = bits, .needs = has }
@@ -22,8 +22,8 @@
 				     BNXT_RE_HAS_FLOWS)
 /* Nothing is known to tell a VF's notifications from the rest of its port's. */
 #define CNP_FLOW(stat)		FROM(FLOWS, FLOW_BIT(stat), BNXT_RE_HAS_FLOWS | BNXT_RE_HAS_PORT)
-#define TALLY(what)		ONE(TALLY, BNXT_RE_TALLY_##what, 0)
-#define PACING(what)		ONE(TALLY, BNXT_RE_TALLY_##what, BNXT_RE_HAS_PACING)
+#define COUNT(what)		ONE(COUNT, BNXT_RE_COUNT_##what, 0)
+#define PACING(what)		ONE(COUNT, BNXT_RE_COUNT_##what, BNXT_RE_HAS_PACING)
 #define ACTIVE(kind)		ONE(ACTIVE, BNXT_RE_GAUGE_##kind, 0)
 #define PEAK(kind)		ONE(PEAK, BNXT_RE_GAUGE_##kind, 0)
 #define STATE_IF(what, has)	ONE(STATE, BNXT_RE_STATE_##what, has)
@@ -147,7 +147,7 @@ static const struct bnxt_re_counter port_counters[] = {
 	{ { "watermark_cqs" }, { PEAK(CQ) } },
 	{ { "watermark_mrs" }, { PEAK(MR) } },
 	{ { "watermark_mws" }, { PEAK(MW) } },
-	{ { "resize_cq_cnt" }, { TALLY(CQ_RESIZE) } },
+	{ { "resize_cq_cnt" }, { COUNT(CQ_RESIZE) } },
 };
 
 /* Netlink doesn't show these, so there is room for more. */
@@ -170,22 +170,22 @@ static const struct bnxt_re_counter device_counters[] = {
 	{ { "db_fifo_register" }, { STATE_IF(DB_FIFO, BNXT_RE_HAS_PACING) } },
 	{ { "dbq_int_recv" }, { PACING(DB_QUEUE_EVENT) } },
 
-	{ { "num_irq_started" }, { TALLY(IRQ_STARTED) } },
-	{ { "num_irq_stopped" }, { TALLY(IRQ_STOPPED) } },
-	{ { "poll_in_intr_en" }, { TALLY(POLL_IRQ_ON) } },
-	{ { "poll_in_intr_dis" }, { TALLY(POLL_IRQ_OFF) } },
-	{ { "cmdq_full_dbg_cnt" }, { TALLY(CMDQ_FULL) } },
-	{ { "cmd_failures" }, { TALLY(CMD_FAILED) } },
-	{ { "cmd_timeouts" }, { TALLY(CMD_TIMEOUT) } },
-	{ { "cmd_late_replies" }, { TALLY(REPLY_LATE) } },
-	{ { "cmd_stray_replies" }, { TALLY(REPLY_STRAY) } },
-	{ { "stats_query_failures" }, { TALLY(QUERY_FAILED) } },
+	{ { "num_irq_started" }, { COUNT(IRQ_STARTED) } },
+	{ { "num_irq_stopped" }, { COUNT(IRQ_STOPPED) } },
+	{ { "poll_in_intr_en" }, { COUNT(POLL_IRQ_ON) } },
+	{ { "poll_in_intr_dis" }, { COUNT(POLL_IRQ_OFF) } },
+	{ { "cmdq_full_dbg_cnt" }, { COUNT(CMDQ_FULL) } },
+	{ { "cmd_failures" }, { COUNT(CMD_FAILED) } },
+	{ { "cmd_timeouts" }, { COUNT(CMD_TIMEOUT) } },
+	{ { "cmd_late_replies" }, { COUNT(REPLY_LATE) } },
+	{ { "cmd_stray_replies" }, { COUNT(REPLY_STRAY) } },
+	{ { "stats_query_failures" }, { COUNT(QUERY_FAILED) } },
 
-	{ { "qp_errors" }, { TALLY(QP_ERROR) } },
-	{ { "cq_errors" }, { TALLY(CQ_ERROR) } },
-	{ { "func_errors" }, { TALLY(FUNC_ERROR) } },
-	{ { "bad_cqes" }, { TALLY(BAD_CQE) } },
-	{ { "stray_notifications" }, { TALLY(STRAY_NQE) } },
+	{ { "qp_errors" }, { COUNT(QP_ERROR) } },
+	{ { "cq_errors" }, { COUNT(CQ_ERROR) } },
+	{ { "func_errors" }, { COUNT(FUNC_ERROR) } },
+	{ { "bad_cqes" }, { COUNT(BAD_CQE) } },
+	{ { "stray_notifications" }, { COUNT(STRAY_NQE) } },
 };
 
 static_assert(ARRAY_SIZE(port_counters) <= BNXT_RE_MAX_ROWS);

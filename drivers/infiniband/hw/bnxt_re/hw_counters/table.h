@@ -14,7 +14,7 @@ enum bnxt_re_stat_source {
 	BNXT_RE_FROM_FLOWS,		/* enum bnxt_re_flow_stat */
 	BNXT_RE_SAMPLED_SOURCES,
 	/* The driver's */
-	BNXT_RE_FROM_TALLY = BNXT_RE_SAMPLED_SOURCES,
+	BNXT_RE_FROM_COUNT = BNXT_RE_SAMPLED_SOURCES,
 	BNXT_RE_FROM_ACTIVE,		/* enum bnxt_re_gauge */
 	BNXT_RE_FROM_PEAK,		/* likewise */
 	BNXT_RE_FROM_STATE,		/* enum bnxt_re_state_stat */

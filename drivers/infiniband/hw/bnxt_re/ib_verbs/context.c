@@ -1,27 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 /* User contexts, and every page that one can map */
-#include "verbs.h"
+#include "context.h"
+#include "hsi/cqe.h"
+#include "qplib_res/pacing.h"
+#include "reserve.h"
 
-static struct bnxt_re_hw *hw_of(struct ib_ucontext *ibctx)
-{
-	return &to_bnxt_re_dev(ibctx->device)->hw;
-}
-
-static void map_free(struct bnxt_re_hw *hw, struct bnxt_re_mmap *map)
+static void mmap_release(struct bnxt_re_dev *rdev, struct bnxt_re_mmap *map)
 {
 	if (map->page)
 		put_page(map->page);
 	if (map->dpi)
-		ida_free(&hw->user_dbs, map->dpi);
+		ida_free(&rdev->user_dbs, map->dpi);
 	kfree(map);
 }
 
 void bnxt_re_mmap_free(struct rdma_user_mmap_entry *entry)
 {
-	map_free(hw_of(entry->ucontext), container_of(entry, struct bnxt_re_mmap, entry));
+	mmap_release(to_bnxt_re_dev(entry->ucontext->device),
+		     container_of(entry, struct bnxt_re_mmap, entry));
 }
 
-static int map_fill(struct bnxt_re_dev *rdev, struct bnxt_re_mmap *map, struct page *page)
+static int mmap_fill(struct bnxt_re_dev *rdev, struct bnxt_re_mmap *map, struct page *page)
 {
 	int dpi;
 
@@ -54,24 +53,24 @@ struct bnxt_re_mmap *bnxt_re_mmap_new(struct bnxt_re_context *ctx, enum bnxt_re_
 		return ERR_PTR(-ENOMEM);
 	map->kind = kind;
 	/* The provider expects the shared page at offset 0. */
-	err = map_fill(rdev, map, page) ?:
+	err = mmap_fill(rdev, map, page) ?:
 	      rdma_user_mmap_entry_insert_range(&ctx->ibctx, &map->entry, PAGE_SIZE, 0,
 						kind == BNXT_RE_MMAP_SHARED ? 0 : U32_MAX);
 	if (err) {
-		map_free(&rdev->hw, map);
+		mmap_release(rdev, map);
 		return ERR_PTR(err);
 	}
 	return map;
 }
 
-static int map_io(struct bnxt_re_mmap *map, struct vm_area_struct *vma, phys_addr_t address,
-		  pgprot_t prot)
+static int mmap_insert_io(struct bnxt_re_mmap *map, struct vm_area_struct *vma, phys_addr_t address,
+			  pgprot_t prot)
 {
 	return rdma_user_mmap_io(map->entry.ucontext, vma, PHYS_PFN(address), PAGE_SIZE, prot,
 				 &map->entry);
 }
 
-static int map_into(struct bnxt_re_mmap *map, struct vm_area_struct *vma)
+static int mmap_insert(struct bnxt_re_mmap *map, struct vm_area_struct *vma)
 {
 	struct bnxt_re_dev *rdev = to_bnxt_re_dev(map->entry.ucontext->device);
 
@@ -84,19 +83,19 @@ static int map_into(struct bnxt_re_mmap *map, struct vm_area_struct *vma)
 	case BNXT_RE_MMAP_SHARED:
 		return vm_insert_page(vma, vma->vm_start, map->page);
 	case BNXT_RE_MMAP_DOORBELL:
-		return map_io(map, vma, bnxt_re_dpi_address(&rdev->hw, map->dpi),
-			      pgprot_noncached(vma->vm_page_prot));
+		return mmap_insert_io(map, vma, bnxt_re_dpi_address(rdev, map->dpi),
+				      pgprot_noncached(vma->vm_page_prot));
 	case BNXT_RE_MMAP_PUSH:
-		return map_io(map, vma, bnxt_re_dpi_address(&rdev->hw, map->dpi),
-			      pgprot_writecombine(vma->vm_page_prot));
+		return mmap_insert_io(map, vma, bnxt_re_dpi_address(rdev, map->dpi),
+				      pgprot_writecombine(vma->vm_page_prot));
 	default:
 		/*
 		 * The provider asks to write here and gives up if refused, but only
 		 * ever reads. The page holds other registers, so reading is all it gets.
 		 */
 		vm_flags_mod(vma, VM_READ, VM_WRITE | VM_MAYWRITE);
-		return map_io(map, vma, bnxt_re_pacing_address(&rdev->pacing),
-			      pgprot_noncached(vm_get_page_prot(vma->vm_flags)));
+		return mmap_insert_io(map, vma, bnxt_re_pacing_address(rdev->pacing),
+				      pgprot_noncached(vm_get_page_prot(vma->vm_flags)));
 	}
 }
 
@@ -107,7 +106,7 @@ int bnxt_re_mmap(struct ib_ucontext *ibctx, struct vm_area_struct *vma)
 
 	if (!entry)
 		return -EINVAL;
-	err = map_into(container_of(entry, struct bnxt_re_mmap, entry), vma);
+	err = mmap_insert(container_of(entry, struct bnxt_re_mmap, entry), vma);
 	rdma_user_mmap_entry_put(entry);
 	return err;
 }
@@ -125,10 +124,10 @@ struct bnxt_re_mmap *bnxt_re_context_doorbell(struct bnxt_re_context *ctx)
 }
 
 /* For a CQ or an SRQ, which always uses the context's own doorbell page */
-void bnxt_re_context_taint(struct ib_udata *udata, u32 ticket)
+void bnxt_re_context_hold(struct ib_udata *udata, u32 ticket)
 {
 	if (udata && ticket)
-		bnxt_re_doorbell_taint(bnxt_re_context_of(udata)->doorbell, ticket);
+		bnxt_re_doorbell_hold(bnxt_re_context_of(udata)->doorbell, ticket);
 }
 
 /* The provider reads byte 0 of whatever it maps, so each queue needs a whole page. */
@@ -136,7 +135,7 @@ int bnxt_re_toggle_alloc(struct bnxt_re_context *ctx, struct bnxt_re_source *sou
 {
 	struct bnxt_re_mmap *map;
 
-	if (!hw_of(&ctx->ibctx)->caps.toggles)
+	if (!to_bnxt_re_dev(ctx->ibctx.device)->caps.toggles)
 		return 0;
 	map = bnxt_re_mmap_new(ctx, BNXT_RE_MMAP_READ_ONLY, NULL);
 	if (IS_ERR(map))
@@ -169,14 +168,14 @@ void bnxt_re_toggle_free(struct bnxt_re_source *source)
 	rdma_user_mmap_entry_remove(&source->toggle_map->entry);
 }
 
-static void describe(struct bnxt_re_dev *rdev, u64 asked, struct bnxt_re_uctx_resp *resp)
+static void describe_context(struct bnxt_re_dev *rdev, u64 asked, struct bnxt_re_uctx_resp *resp)
 {
-	const struct bnxt_re_caps *caps = &rdev->hw.caps;
+	const struct bnxt_re_caps *caps = &rdev->caps;
 	u64 mask = BNXT_RE_UCNTX_CMASK_HAVE_CCTX | BNXT_RE_UCNTX_CMASK_TOGGLE_MEM_UOBJ_SUPPORT;
 
 	if (caps->push)
 		mask |= BNXT_RE_UCNTX_CMASK_WC_DPI_ENABLED;
-	if (rdev->pacing.page)
+	if (rdev->pacing)
 		mask |= BNXT_RE_UCNTX_CMASK_DBR_PACING_ENABLED;
 	if (caps->msn_table)
 		mask |= BNXT_RE_UCNTX_CMASK_MSN_TABLE_ENABLED;
@@ -191,7 +190,7 @@ static void describe(struct bnxt_re_dev *rdev, u64 asked, struct bnxt_re_uctx_re
 	}
 
 	resp->comp_mask = mask;
-	resp->dev_id = rdev->hw.adapter->pdev->devfn;
+	resp->dev_id = rdev->func->pdev->devfn;
 	resp->chip_id0 = caps->chip << BNXT_RE_CHIP_ID0_CHIP_NUM_SFT;
 	resp->pg_size = PAGE_SIZE;
 	resp->max_qp = caps->max_qps;
@@ -214,7 +213,7 @@ int bnxt_re_alloc_ucontext(struct ib_ucontext *ibctx, struct ib_udata *udata)
 				   BNXT_RE_COMP_MASK_REQ_UCNTX_VAR_WQE_SUPPORT))
 		return -EOPNOTSUPP;
 
-	describe(to_bnxt_re_dev(ibctx->device), req.comp_mask, &resp);
+	describe_context(to_bnxt_re_dev(ibctx->device), req.comp_mask, &resp);
 	err = ib_respond_udata(udata, resp);
 	if (err)
 		return err;

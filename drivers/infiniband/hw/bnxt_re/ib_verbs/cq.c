@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Making, resizing and destroying completion queues */
+#include "context.h"
 #include "diag/errors.h"
-#include "verbs.h"
+#include "events.h"
+#include "qplib_fp/fastpath.h"
+#include "qplib_rcfw/commands.h"
+#include "reserve.h"
 
-static size_t ring_bytes(u32 depth)
+static size_t cq_ring_bytes(u32 depth)
 {
 	return depth * sizeof(struct bnxt_re_cqe);
 }
@@ -16,7 +20,7 @@ static bool has_cq_buffer(const struct uverbs_attr_bundle *attrs)
 }
 
 /* Returns the DPI through which the process will ring. */
-static int prepare_user(struct bnxt_re_cq *cq, u32 cqes, struct uverbs_attr_bundle *attrs)
+static int cq_prepare_user(struct bnxt_re_cq *cq, u32 cqes, struct uverbs_attr_bundle *attrs)
 {
 	struct bnxt_re_context *ctx = to_bnxt_re_context(attrs->context);
 	struct bnxt_re_ring_rules rules = ctx->rules;
@@ -36,14 +40,14 @@ static int prepare_user(struct bnxt_re_cq *cq, u32 cqes, struct uverbs_attr_bund
 	}
 
 	cq->source.user = true;
-	cq->depth = bnxt_re_ring_depth(&rules, cqes, cq->hw->caps.max_cqes);
+	cq->depth = bnxt_re_ring_depth(&rules, cqes, cq->rdev->caps.max_cqes);
 	/* One entry always stays empty. */
 	if (cq->depth < 2)
 		return -EINVAL;
 	cq->ibcq.cqe = rules.exact ? cq->depth : cq->depth - 1;
-	umem = ib_umem_get_cq_buf_or_va(cq->ibcq.device, attrs, req.cq_va, ring_bytes(cq->depth),
+	umem = ib_umem_get_cq_buf_or_va(cq->ibcq.device, attrs, req.cq_va, cq_ring_bytes(cq->depth),
 					IB_ACCESS_LOCAL_WRITE);
-	cq->source.mem = bnxt_re_mem_user_ring(cq->hw, umem, ring_bytes(cq->depth));
+	cq->source.mem = bnxt_re_mem_user_ring(cq->rdev, umem, cq_ring_bytes(cq->depth));
 	err = PTR_ERR_OR_ZERO(cq->source.mem) ?: bnxt_re_toggle_alloc(ctx, &cq->source);
 	if (err)
 		return err;
@@ -51,40 +55,31 @@ static int prepare_user(struct bnxt_re_cq *cq, u32 cqes, struct uverbs_attr_bund
 	return PTR_ERR_OR_ZERO(doorbell) ?: doorbell->dpi;
 }
 
-static int prepare_kernel(struct bnxt_re_cq *cq, u32 cqes)
+static int cq_prepare_kernel(struct bnxt_re_cq *cq, u32 cqes)
 {
 	cq->depth = cqes + 1;
 	cq->ibcq.cqe = cqes;
-	cq->source.mem = bnxt_re_mem_alloc(cq->hw, ring_bytes(cq->depth), BNXT_RE_MEM_QUEUE);
+	cq->source.mem = bnxt_re_mem_alloc(cq->rdev, cq_ring_bytes(cq->depth), BNXT_RE_MEM_QUEUE);
 	return cq->source.mem ? BNXT_RE_KERNEL_DPI : -ENOMEM;
 }
 
-static int create_in_firmware(struct bnxt_re_dev *rdev, struct bnxt_re_cq *cq, u32 dpi,
-			      u32 *ticket)
+static int cq_create_in_firmware(struct bnxt_re_dev *rdev, struct bnxt_re_cq *cq, u32 dpi,
+				 struct bnxt_re_created *made)
 {
-	struct bnxt_re_cmd_create_cq cmd = {
-		.hdr.opcode = BNXT_RE_OP_CREATE_CQ,
-		.handle = cpu_to_le64(cq->source.handle),
-		.nq = cpu_to_le32(cq->source.nq->evq.id & BNXT_RE_CQ_NQ),
-		.dpi = cpu_to_le32(dpi),
-		.depth = cpu_to_le32(cq->depth),
-		.shape = le32_encode_bits(cq->source.mem->levels, BNXT_RE_RING_LEVELS),
-		.root = cpu_to_le64(cq->source.mem->root),
+	bool coalesce = rdev->caps.coalescing && READ_ONCE(rdev->func->coalesce);
+	struct bnxt_re_ring_params params = {
+		.handle = cq->source.handle,
+		.mem = cq->source.mem,
+		.depth = cq->depth,
+		.dpi = dpi,
+		.nq = cq->source.nq->evq.id,
 	};
-	struct bnxt_re_call call = BNXT_RE_CALL(cmd, .undo = BNXT_RE_OP_DESTROY_CQ);
-	int err;
 
-	if (rdev->hw.caps.coalescing && READ_ONCE(rdev->aux->coalesce)) {
-		cmd.hdr.flags = cpu_to_le16(BNXT_RE_CQ_COALESCE);
-		cmd.coalescing = cpu_to_le32(READ_ONCE(rdev->aux->coalescing));
-	}
-	err = bnxt_re_exec(&rdev->rcfw, &call);
-	cq->source.id = le32_to_cpu(call.reply.id);
-	*ticket = call.ticket;
-	return err;
+	return bnxt_re_fw_create_cq(rdev, &params, coalesce ? READ_ONCE(rdev->func->coalescing) : 0,
+				    made);
 }
 
-static int respond(struct bnxt_re_cq *cq, struct ib_udata *udata)
+static int cq_respond(struct bnxt_re_cq *cq, struct ib_udata *udata)
 {
 	struct bnxt_re_cq_resp resp = {
 		.cqid = cq->source.id,
@@ -95,57 +90,57 @@ static int respond(struct bnxt_re_cq *cq, struct ib_udata *udata)
 	return bnxt_re_toggle_publish(&cq->source) ?: ib_respond_udata(udata, resp);
 }
 
-static void withdraw(struct bnxt_re_cq *cq)
+static void cq_withdraw(struct bnxt_re_cq *cq)
 {
 	bnxt_re_source_withdraw(&cq->source);
 	bnxt_re_toggle_free(&cq->source);
 }
 
-static void release(struct bnxt_re_cq *cq, struct ib_udata *udata, u32 ticket)
+static void cq_release(struct bnxt_re_cq *cq, struct ib_udata *udata, u32 ticket)
 {
-	bnxt_re_context_taint(udata, ticket);
-	bnxt_re_mem_put(cq->hw, cq->source.mem, ticket);
-	bnxt_re_mem_put(cq->hw, cq->old_ring, ticket);
-	bnxt_re_gauge_down(cq->hw, BNXT_RE_GAUGE_CQ);
+	bnxt_re_context_hold(udata, ticket);
+	bnxt_re_mem_put(cq->rdev, cq->source.mem, ticket);
+	bnxt_re_mem_put(cq->rdev, cq->old_ring, ticket);
+	bnxt_re_gauge_down(cq->rdev, BNXT_RE_GAUGE_CQ);
 }
 
 /* Gives up a CQ that was never published. */
-static void abandon(struct bnxt_re_cq *cq, struct ib_udata *udata, u32 ticket)
+static void cq_abandon(struct bnxt_re_cq *cq, struct ib_udata *udata, u32 ticket)
 {
-	withdraw(cq);
-	release(cq, udata, ticket);
+	cq_withdraw(cq);
+	cq_release(cq, udata, ticket);
 }
 
-static void destroy(struct bnxt_re_dev *rdev, struct bnxt_re_cq *cq, struct ib_udata *udata)
+static void cq_teardown(struct bnxt_re_dev *rdev, struct bnxt_re_cq *cq, struct ib_udata *udata)
 {
 	u32 ticket;
 
 	xa_cmpxchg_irq(&rdev->cqs, cq->source.id, cq, NULL, 0);
-	withdraw(cq);
-	ticket = bnxt_re_destroy_queue(rdev, BNXT_RE_OP_DESTROY_CQ, cq->source.id);
+	cq_withdraw(cq);
+	ticket = bnxt_re_fw_destroy_cq(rdev, cq->source.id);
 	if (cancel_work_sync(&cq->error_work))
 		bnxt_re_report_cq_error(cq, cq->error_reason);
-	release(cq, udata, ticket);
+	cq_release(cq, udata, ticket);
 }
 
 /* Firmware has made @cq. On an error it is given up. */
-static int publish(struct bnxt_re_dev *rdev, struct bnxt_re_cq *cq, struct ib_udata *udata)
+static int cq_publish(struct bnxt_re_dev *rdev, struct bnxt_re_cq *cq, struct ib_udata *udata)
 {
 	int err = xa_insert_irq(&rdev->cqs, cq->source.id, cq, GFP_KERNEL);
 
 	/* Firmware gave out the ID of a live CQ, which a destroy would hit. */
 	if (err == -EBUSY) {
-		abandon(cq, udata, bnxt_re_leftover_unnamed(&rdev->rcfw));
+		cq_abandon(cq, udata, bnxt_re_leftover_unnamed(rdev));
 		return -EIO;
 	}
 	if (!err) {
 		if (!udata)
 			bnxt_re_cq_start(cq, cq->source.id);
 		bnxt_re_source_publish(&cq->source, cq->source.id);
-		err = udata ? respond(cq, udata) : 0;
+		err = udata ? cq_respond(cq, udata) : 0;
 	}
 	if (err)
-		destroy(rdev, cq, udata);
+		cq_teardown(rdev, cq, udata);
 	return err;
 }
 
@@ -155,34 +150,35 @@ int bnxt_re_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 	struct ib_udata *udata = attrs ? &attrs->driver_udata : NULL;
 	struct bnxt_re_dev *rdev = to_bnxt_re_dev(ibcq->device);
 	struct bnxt_re_cq *cq = to_bnxt_re_cq(ibcq);
-	u32 ticket = BNXT_RE_UNUSED;
+	struct bnxt_re_created made = {};
 	int dpi, err;
 
 	if (attr->flags)
 		return -EOPNOTSUPP;
-	if (!attr->cqe || attr->cqe > rdev->hw.caps.max_cqes)
+	if (!attr->cqe || attr->cqe > rdev->caps.max_cqes)
 		return -EINVAL;
-	err = bnxt_re_gauge_claim(&rdev->hw, BNXT_RE_GAUGE_CQ, rdev->hw.caps.max_cqs, udata);
+	err = bnxt_re_gauge_claim(rdev, BNXT_RE_GAUGE_CQ, rdev->caps.max_cqs, udata);
 	if (err)
 		return err;
 
-	bnxt_re_cq_init(cq, &rdev->hw);
+	bnxt_re_cq_init(cq, rdev);
 	mutex_init(&cq->resize_lock);
 	INIT_WORK(&cq->error_work, bnxt_re_cq_error_work);
-	dpi = attrs ? prepare_user(cq, attr->cqe, attrs) : prepare_kernel(cq, attr->cqe);
+	dpi = attrs ? cq_prepare_user(cq, attr->cqe, attrs) : cq_prepare_kernel(cq, attr->cqe);
 	err = min(dpi, 0) ?:
 	      bnxt_re_source_reserve(&cq->source, rdev->nqs, rdev->nq_count, attr->comp_vector) ?:
-	      create_in_firmware(rdev, cq, dpi, &ticket);
+	      cq_create_in_firmware(rdev, cq, dpi, &made);
 	if (err) {
-		abandon(cq, udata, ticket);
+		cq_abandon(cq, udata, made.ticket);
 		return err;
 	}
 
-	err = publish(rdev, cq, udata);
+	cq->source.id = made.id;
+	err = cq_publish(rdev, cq, udata);
 	if (err)
 		return err;
 	bnxt_re_udata_done(udata);
-	bnxt_re_gauge_mark(cq->hw, BNXT_RE_GAUGE_CQ);
+	bnxt_re_gauge_mark(cq->rdev, BNXT_RE_GAUGE_CQ);
 	return 0;
 }
 
@@ -201,43 +197,36 @@ int bnxt_re_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 
 	if (err)
 		return err;
-	destroy(rdev, to_bnxt_re_cq(ibcq), udata);
+	cq_teardown(rdev, to_bnxt_re_cq(ibcq), udata);
 	return 0;
 }
 
-static int resize(struct bnxt_re_cq *cq, u64 va, u32 depth)
+static int cq_swap_ring(struct bnxt_re_cq *cq, u64 va, u32 depth)
 {
-	struct bnxt_re_cmd_resize_cq cmd = {
-		.hdr.opcode = BNXT_RE_OP_RESIZE_CQ,
-		.id = cpu_to_le32(cq->source.id),
-	};
-	struct bnxt_re_call call = BNXT_RE_CALL(cmd, .lingers = true);
 	struct bnxt_re_mem *mem;
 	struct ib_umem *umem;
+	u32 ticket;
 	int err;
 
 	guard(mutex)(&cq->resize_lock);
 	/* After a resize that went unanswered, nobody knows which ring the chip has. */
 	if (cq->source.mem->companion)
 		return -EIO;
-	umem = ib_umem_get_va(cq->ibcq.device, va, ring_bytes(depth), IB_ACCESS_LOCAL_WRITE);
-	mem = bnxt_re_mem_user_ring(cq->hw, umem, ring_bytes(depth));
+	umem = ib_umem_get_va(cq->ibcq.device, va, cq_ring_bytes(depth), IB_ACCESS_LOCAL_WRITE);
+	mem = bnxt_re_mem_user_ring(cq->rdev, umem, cq_ring_bytes(depth));
 	if (IS_ERR(mem))
 		return PTR_ERR(mem);
 
-	cmd.shape = le32_encode_bits(mem->levels, BNXT_RE_RING_LEVELS) |
-		    le32_encode_bits(depth, BNXT_RE_RESIZE_DEPTH);
-	cmd.root = cpu_to_le64(mem->root);
-	err = bnxt_re_exec(&to_bnxt_re_dev(cq->ibcq.device)->rcfw, &call);
+	err = bnxt_re_fw_resize_cq(cq->rdev, cq->source.id, mem, depth, &ticket);
 	if (bnxt_re_cmd_unsure(err)) {
 		/* The chip may yet turn to a ring that the process has given up. */
-		queue_work(cq->hw->adapter->event_wq, &cq->error_work);
-		mem->ticket = call.ticket;
+		queue_work(cq->rdev->func->event_wq, &cq->error_work);
+		mem->ticket = ticket;
 		cq->source.mem->companion = mem;
 		return err;
 	}
 	if (err) {
-		bnxt_re_mem_put(cq->hw, mem, BNXT_RE_UNUSED);
+		bnxt_re_mem_put(cq->rdev, mem, BNXT_RE_UNUSED);
 		return err;
 	}
 	/*
@@ -245,19 +234,19 @@ static int resize(struct bnxt_re_cq *cq, u64 va, u32 depth)
 	 * the process sees that, and it could lie, so the ring stays pinned until
 	 * firmware has taken yet another, or has destroyed the CQ.
 	 */
-	bnxt_re_mem_put(cq->hw, cq->old_ring, BNXT_RE_UNUSED);
+	bnxt_re_mem_put(cq->rdev, cq->old_ring, BNXT_RE_UNUSED);
 	cq->old_ring = cq->source.mem;
 	cq->source.mem = mem;
 	WRITE_ONCE(cq->depth, depth);
 	cq->ibcq.cqe = depth - 1;
-	bnxt_re_count(cq->hw, BNXT_RE_TALLY_CQ_RESIZE);
+	bnxt_re_count(cq->rdev, BNXT_RE_COUNT_CQ_RESIZE);
 	return 0;
 }
 
 int bnxt_re_resize_cq(struct ib_cq *ibcq, unsigned int cqes, struct ib_udata *udata)
 {
 	struct bnxt_re_cq *cq = to_bnxt_re_cq(ibcq);
-	u32 most = cq->hw->caps.max_cqes;
+	u32 most = cq->rdev->caps.max_cqes;
 	struct bnxt_re_resize_cq_req req;
 
 	if (!udata)
@@ -265,8 +254,8 @@ int bnxt_re_resize_cq(struct ib_cq *ibcq, unsigned int cqes, struct ib_udata *ud
 	if (!cqes || cqes > most)
 		return -EINVAL;
 	return ib_copy_validate_udata_in(udata, req, cq_va) ?: ib_respond_empty_udata(udata) ?:
-	       resize(cq, req.cq_va,
-		      bnxt_re_ring_depth(&bnxt_re_context_of(udata)->rules, cqes, most));
+	       cq_swap_ring(cq, req.cq_va,
+			    bnxt_re_ring_depth(&bnxt_re_context_of(udata)->rules, cqes, most));
 }
 
 /* A process polls for itself, but the provider calls this once after each resize. */
@@ -274,5 +263,5 @@ int bnxt_re_poll_cq(struct ib_cq *ibcq, int budget, struct ib_wc *wc)
 {
 	struct bnxt_re_cq *cq = to_bnxt_re_cq(ibcq);
 
-	return unlikely(cq->source.user) ? 0 : bnxt_re_cq_poll(cq, budget, wc);
+	return unlikely(cq->source.user) ? 0 : bnxt_re_cq_collect(cq, budget, wc);
 }

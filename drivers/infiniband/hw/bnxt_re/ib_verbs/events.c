@@ -4,33 +4,71 @@
  * can reuse its ID, but consumers are called from the object's own work item.
  */
 #include "diag/errors.h"
+#include "events.h"
+#include "gsi.h"
+#include "hsi/reasons.h"
+#include "qplib_fp/fastpath.h"
 #include "trace.h"
-#include "verbs.h"
 
-/* Firmware's reasons, by the event that they amount to. Any other is fatal. */
-#define REQUESTER_ACCESS_ERRORS	(GENMASK(3, 1) | GENMASK(6, 5) | GENMASK(14, 11) | BIT(16) | \
-				 BIT(20) | GENMASK(27, 26))
-#define REQUESTER_BAD_REQUESTS	(BIT(4) | BIT(7) | BIT(10) | GENMASK(19, 17) | GENMASK(23, 22))
-#define RESPONDER_ACCESS_ERRORS	(GENMASK(2, 1) | GENMASK(13, 5) | BIT(16) | BIT(21) | BIT(23) | \
-				 BIT(29))
-#define RESPONDER_BAD_REQUESTS	(GENMASK(4, 3) | BIT(15) | BIT(17) | BIT(22))
-#define RESPONDER_SRQ_ERRORS	(BIT(19) | BIT(25))
-
-static bool is_among(u8 reason, unsigned long reasons)
+static enum ib_event_type requester_event(u8 reason)
 {
-	return reason < BITS_PER_LONG && (reasons & BIT(reason));
+	switch (reason) {
+	case BNXT_RE_REQUESTER_WRONG_OPCODE:
+	case BNXT_RE_REQUESTER_RETRIES:
+	case BNXT_RE_REQUESTER_RNR_RETRIES:
+	case BNXT_RE_REQUESTER_NAK_ACCESS:
+	case BNXT_RE_REQUESTER_NAK_OPERATION:
+	case BNXT_RE_REQUESTER_READ_RESPONSE:
+	case BNXT_RE_REQUESTER_BIND:
+	case BNXT_RE_REQUESTER_FAST_REG:
+	case BNXT_RE_REQUESTER_INVALIDATE:
+	case BNXT_RE_REQUESTER_RESEND:
+	case BNXT_RE_REQUESTER_AH_DOMAIN:
+	case BNXT_RE_REQUESTER_DOORBELL:
+	case BNXT_RE_REQUESTER_PSN_RANGE:
+		return IB_EVENT_QP_ACCESS_ERR;
+	case BNXT_RE_REQUESTER_NAK_INVALID:
+	case BNXT_RE_REQUESTER_NAK_RD:
+	case BNXT_RE_REQUESTER_READ_LENGTH:
+	case BNXT_RE_REQUESTER_WQE_FORMAT:
+	case BNXT_RE_REQUESTER_READ_QUEUE:
+	case BNXT_RE_REQUESTER_BAD_AH:
+	case BNXT_RE_REQUESTER_QP_TYPE:
+	case BNXT_RE_REQUESTER_BAD_OPERATION:
+		return IB_EVENT_QP_REQ_ERR;
+	default:
+		return IB_EVENT_QP_FATAL;
+	}
 }
 
-static enum ib_event_type classify(const struct bnxt_re_creqe *error)
+static enum ib_event_type responder_event(u8 reason)
 {
-	bool responder = error->resp_reason;
-	u8 reason = error->resp_reason ?: error->req_reason;
-
-	if (is_among(reason, responder ? RESPONDER_ACCESS_ERRORS : REQUESTER_ACCESS_ERRORS))
+	switch (reason) {
+	case BNXT_RE_RESPONDER_TOO_LONG:
+	case BNXT_RE_RESPONDER_WRITE_LENGTH:
+	case BNXT_RE_RESPONDER_PSN_RETRIES:
+	case BNXT_RE_RESPONDER_WRITE_KEY:
+	case BNXT_RE_RESPONDER_WRITE_DOMAIN:
+	case BNXT_RE_RESPONDER_WRITE_RIGHTS:
+	case BNXT_RE_RESPONDER_WRITE_BOUNDS:
+	case BNXT_RE_RESPONDER_READ_KEY:
+	case BNXT_RE_RESPONDER_READ_DOMAIN:
+	case BNXT_RE_RESPONDER_READ_RIGHTS:
+	case BNXT_RE_RESPONDER_READ_BOUNDS:
+	case BNXT_RE_RESPONDER_MISALIGNED:
+	case BNXT_RE_RESPONDER_REPEATED_KEY:
+	case BNXT_RE_RESPONDER_READ_QUEUE:
+	case BNXT_RE_RESPONDER_REPEATED_PSN:
 		return IB_EVENT_QP_ACCESS_ERR;
-	if (is_among(reason, responder ? RESPONDER_BAD_REQUESTS : REQUESTER_BAD_REQUESTS))
+	case BNXT_RE_RESPONDER_SHORT_BUFFER:
+	case BNXT_RE_RESPONDER_OPCODE_ORDER:
+	case BNXT_RE_RESPONDER_UNSUPPORTED:
+	case BNXT_RE_RESPONDER_INVALIDATE:
+	case BNXT_RE_RESPONDER_WQE_FORMAT:
 		return IB_EVENT_QP_REQ_ERR;
-	return IB_EVENT_QP_FATAL;
+	default:
+		return IB_EVENT_QP_FATAL;
+	}
 }
 
 static void raise_qp_event(struct ib_qp *ibqp, enum ib_event_type type)
@@ -46,10 +84,11 @@ static void raise_qp_event(struct ib_qp *ibqp, enum ib_event_type type)
 static void raise_qp_error(struct bnxt_re_qp *qp)
 {
 	struct ib_srq *ibsrq = qp->ibqp.srq;
+	u8 responder = qp->error.resp_reason;
 
 	bnxt_re_report_qp_error(qp, &qp->error);
 	if (ibsrq && ibsrq->event_handler &&
-	    is_among(qp->error.resp_reason, RESPONDER_SRQ_ERRORS)) {
+	    (responder == BNXT_RE_RESPONDER_SRQ || responder == BNXT_RE_RESPONDER_SRQ_LOAD)) {
 		struct ib_event event = {
 			.device = ibsrq->device,
 			.element.srq = ibsrq,
@@ -59,14 +98,15 @@ static void raise_qp_error(struct bnxt_re_qp *qp)
 		trace_bnxt_re_async_event(&event, qp->srq->source.id);
 		ibsrq->event_handler(&event, ibsrq->srq_context);
 	}
-	raise_qp_event(&qp->ibqp, classify(&qp->error));
+	raise_qp_event(&qp->ibqp, responder ? responder_event(responder) :
+					      requester_event(qp->error.req_reason));
 }
 
 void bnxt_re_qp_work(struct work_struct *work)
 {
 	struct bnxt_re_qp *qp = container_of(work, struct bnxt_re_qp, work);
 
-	bnxt_re_qp_flush(qp, true);
+	bnxt_re_qp_flush(qp);
 	if (bnxt_re_qp_is_gsi(qp))
 		bnxt_re_gsi_check(to_bnxt_re_dev(qp->ibqp.device));
 
@@ -82,7 +122,7 @@ void bnxt_re_qp_work(struct work_struct *work)
 		raise_qp_event(&qp->ibqp, IB_EVENT_QP_LAST_WQE_REACHED);
 }
 
-static void qp_error(struct bnxt_re_dev *rdev, const struct bnxt_re_creqe *error)
+static void note_qp_error(struct bnxt_re_dev *rdev, const struct bnxt_re_creqe *error)
 {
 	struct bnxt_re_qp *qp;
 
@@ -121,11 +161,11 @@ void bnxt_re_cq_error_work(struct work_struct *work)
 	if (cq->ibcq.event_handler)
 		cq->ibcq.event_handler(&event, cq->ibcq.cq_context);
 	/* No command repairs a CQ, and the MAD layer makes its own only for a new device. */
-	if (READ_ONCE(cq->serves_qp1) && !READ_ONCE(rdev->leaving))
-		bnxt_re_request_restart(&rdev->hw, "QP1's CQ has failed");
+	if (READ_ONCE(cq->serves_qp1) && !bnxt_re_dev_leaving(rdev))
+		bnxt_re_request_restart(rdev, "QP1's CQ has failed");
 }
 
-static void cq_error(struct bnxt_re_dev *rdev, const struct bnxt_re_creqe *error)
+static void note_cq_error(struct bnxt_re_dev *rdev, const struct bnxt_re_creqe *error)
 {
 	struct bnxt_re_cq *cq;
 
@@ -134,22 +174,18 @@ static void cq_error(struct bnxt_re_dev *rdev, const struct bnxt_re_creqe *error
 	if (!cq)
 		return;
 	WRITE_ONCE(cq->error_reason, error->cq_reason);
-	queue_work(rdev->hw.adapter->event_wq, &cq->error_work);
+	queue_work(rdev->func->event_wq, &cq->error_work);
 }
 
 /* The command channel's callback */
-void bnxt_re_fw_event(struct bnxt_re_rcfw *rcfw, const struct bnxt_re_creqe *event)
+void bnxt_re_fw_event(struct bnxt_re_dev *rdev, const struct bnxt_re_creqe *event)
 {
-	struct bnxt_re_dev *rdev = container_of(rcfw, struct bnxt_re_dev, rcfw);
-
-	if (!event)
-		queue_work(rdev->hw.adapter->event_wq, &rdev->fatal_work);
-	else if (FIELD_GET(BNXT_RE_EVENT_TYPE, event->type) == BNXT_RE_EVENT_FUNCTION)
+	if (FIELD_GET(BNXT_RE_EVENT_TYPE, event->type) == BNXT_RE_EVENT_FUNCTION)
 		bnxt_re_report_func_error(rdev, event->code);
 	else if (event->code == BNXT_RE_CODE_QP_ERROR)
-		qp_error(rdev, event);
+		note_qp_error(rdev, event);
 	else
-		cq_error(rdev, event);
+		note_cq_error(rdev, event);
 }
 
 /* Raises an event of the device or its port, while there is anyone to hear it. */
@@ -162,18 +198,8 @@ void bnxt_re_port_event(struct bnxt_re_dev *rdev, enum ib_event_type type)
 	};
 
 	guard(spinlock_irqsave)(&rdev->event_lock);
-	if (!rdev->registered)
+	if (rdev->registration != BNXT_RE_REGISTERED)
 		return;
 	trace_bnxt_re_async_event(&event, BNXT_RE_PORT);
 	ib_dispatch_event(&event);
-}
-
-void bnxt_re_events_init(struct bnxt_re_dev *rdev)
-{
-	xa_init_flags(&rdev->qps, XA_FLAGS_LOCK_IRQ);
-	xa_init_flags(&rdev->cqs, XA_FLAGS_LOCK_IRQ);
-	spin_lock_init(&rdev->event_lock);
-	INIT_WORK(&rdev->fatal_work, bnxt_re_fatal_work);
-	INIT_DELAYED_WORK(&rdev->qp1_upkeep, bnxt_re_gsi_upkeep);
-	rdev->port_tos = -1;
 }

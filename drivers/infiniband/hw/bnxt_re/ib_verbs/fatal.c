@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What consumers see when firmware is lost */
 #include "diag/coredump.h"
-#include "verbs.h"
+#include "events.h"
+#include "exposure.h"
+#include "qplib_fp/fastpath.h"
+#include "qplib_res/pacing.h"
 
 static void abandon_qp(void *entry, void *unused)
 {
@@ -28,12 +31,12 @@ void bnxt_re_fatal_work(struct work_struct *work)
 {
 	struct bnxt_re_dev *rdev = container_of(work, struct bnxt_re_dev, fatal_work);
 
-	dev_err(rdev->hw.dev, "RoCE: %s; RDMA is down\n", rdev->rcfw.cause);
+	dev_err(rdev->dev, "RoCE: %s; RDMA is down\n", rdev->cause);
 	bnxt_re_coredump(rdev);
 	bnxt_re_halt_if_exposed(rdev);
-	if (!READ_ONCE(rdev->registered) && xa_empty(&rdev->cqs))
+	if (READ_ONCE(rdev->registration) != BNXT_RE_REGISTERED && xa_empty(&rdev->cqs))
 		return;
-	bnxt_re_pacing_report_dead(&rdev->pacing);
+	bnxt_re_pacing_report_dead(rdev->pacing);
 	bnxt_re_port_event(rdev, IB_EVENT_DEVICE_FATAL);
 	bnxt_re_port_event(rdev, IB_EVENT_PORT_ERR);
 	bnxt_re_visit_all(&rdev->cqs, abandon_cq, NULL);

@@ -1,33 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The one flow that there is: a sniffer, which mirrors RoCE traffic to a raw QP */
-#include "verbs.h"
+#include "flow.h"
+#include "qp.h"
+#include "qplib_rcfw/commands.h"
+#include "qplib_rcfw/hwrm.h"
 
 static void stop_mirror(struct bnxt_re_dev *rdev)
 {
 	/* Unlike a destroy, this is safe to repeat after a timeout. */
-	if (bnxt_re_cmd_unsure(bnxt_re_destroy_id(&rdev->rcfw, BNXT_RE_OP_ROCE_MIRROR_CFG, 0)))
-		bnxt_re_destroy_id(&rdev->rcfw, BNXT_RE_OP_ROCE_MIRROR_CFG, 0);
-	bnxt_re_hwrm_mirror_vnic_free(&rdev->hw);
+	if (bnxt_re_cmd_unsure(bnxt_re_fw_stop_mirror(rdev)))
+		bnxt_re_fw_stop_mirror(rdev);
+	bnxt_re_hwrm_mirror_vnic_free(rdev);
 }
 
 static int start_mirror(struct bnxt_re_dev *rdev, u32 qpn)
 {
-	struct bnxt_re_cmd_id cmd = {
-		.hdr.opcode = BNXT_RE_OP_ROCE_MIRROR_CFG,
-		.id = cpu_to_le32(BNXT_RE_MIRROR_ENABLE),
-	};
 	int err;
 
-	err = bnxt_re_hwrm_mirror_vnic_alloc(&rdev->hw, qpn);
+	err = bnxt_re_hwrm_mirror_vnic_alloc(rdev, qpn);
 	if (err)
 		return err;
-	/* The same command with an ID of 0 turns it off. */
-	err = bnxt_re_exec(&rdev->rcfw, &BNXT_RE_CALL(cmd, .lingers = true,
-						      .undo = BNXT_RE_OP_ROCE_MIRROR_CFG));
+	err = bnxt_re_fw_start_mirror(rdev);
 	if (bnxt_re_cmd_unsure(err))
 		stop_mirror(rdev);
 	else if (err)
-		bnxt_re_hwrm_mirror_vnic_free(&rdev->hw);
+		bnxt_re_hwrm_mirror_vnic_free(rdev);
 	return err;
 }
 

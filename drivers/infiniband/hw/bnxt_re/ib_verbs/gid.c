@@ -10,14 +10,14 @@
  * undone falls to two work items: one tidies the table, and one has the core rescan.
  */
 #include <linux/etherdevice.h>
-#include <linux/if_vlan.h>
-#include <linux/unaligned.h>
+#include <linux/semaphore.h>
 #include <net/addrconf.h>
 #include <rdma/ib_cache.h>
 
-#include "verbs.h"
+#include "gid.h"
+#include "gsi.h"
+#include "qplib_rcfw/leftover.h"
 
-#define NO_VLAN		0xffff
 /* A link-local prefix that no interface uses */
 #define SPARE_PREFIX	0xfe8000000000abcdULL
 #define DEFAULT_PREFIX	0xfe80000000000000ULL
@@ -27,6 +27,32 @@
 #define MAX_DOUBLINGS	9
 /* A rescan asks twice, so these take 15 s, in which a late reply would have come. */
 #define MAX_REFUSALS	8
+
+/**
+ * struct bnxt_re_gids - Our copy of firmware's GID table, and what makes up for failed commands
+ * @rdev: the device
+ * @lock: guards the entries, across a command. It is no mutex, as the core's wait is limited.
+ * @tidy_work: deletes unused entries from firmware, and corrects stale MAC addresses
+ * @rescan_work: has the core offer its addresses again
+ * @tidy_failures: how many runs of @tidy_work in a row have left something undone
+ * @rescans: how many rescans have run since an address was first refused
+ * @missing: the core was refused an address
+ * @slow: a command has timed out, so the core waits for none until a work item has tried again
+ * @end: the end of @entries
+ * @entries: the entries, in no order
+ */
+struct bnxt_re_gids {
+	struct bnxt_re_dev *rdev;
+	struct semaphore lock;
+	struct delayed_work tidy_work;
+	struct delayed_work rescan_work;
+	u32 tidy_failures;
+	u32 rescans;
+	bool missing;
+	bool slow;
+	struct bnxt_re_gid *end;
+	struct bnxt_re_gid entries[];
+};
 
 enum bnxt_re_network bnxt_re_gid_network(const struct ib_gid_attr *attr)
 {
@@ -40,23 +66,7 @@ enum bnxt_re_network bnxt_re_gid_network(const struct ib_gid_attr *attr)
 	}
 }
 
-static void encode(const struct bnxt_re_gid *entry, u8 *gid, __le16 *smac)
-{
-	for (int i = 0; i < sizeof(entry->gid); i++)
-		gid[i] = entry->gid.raw[sizeof(entry->gid) - 1 - i];
-	for (int i = 0; i < ETH_ALEN / 2; i++)
-		smac[i] = cpu_to_le16(get_unaligned_be16(&entry->smac[2 * i]));
-}
-
-static __le16 encode_vlan(const struct bnxt_re_gid *entry)
-{
-	if (entry->vlan == NO_VLAN)
-		return 0;
-	return cpu_to_le16(FIELD_PREP(BNXT_RE_GID_VLAN_ID, entry->vlan) |
-			   FIELD_PREP(BNXT_RE_GID_TPID, BNXT_RE_TPID_8100) | BNXT_RE_GID_TAGGED);
-}
-
-static unsigned long backoff(u32 failures)
+static unsigned long gid_backoff(u32 failures)
 {
 	return HZ << min_t(u32, failures, MAX_DOUBLINGS);
 }
@@ -67,79 +77,81 @@ static bool is_refusal(int err)
 	return err && !bnxt_re_cmd_unsure(err) && err != -EAGAIN && err != -ENODEV;
 }
 
-static int exec(struct bnxt_re_dev *rdev, struct bnxt_re_call *call)
+/* Passes on a command's result. */
+static int gid_note_timeout(struct bnxt_re_dev *rdev, int err)
 {
-	int err;
-
-	call->brief = true;
-	err = bnxt_re_exec(&rdev->rcfw, call);
 	if (bnxt_re_cmd_unsure(err))
-		WRITE_ONCE(rdev->gids.slow, true);
+		WRITE_ONCE(rdev->gids->slow, true);
 	return err;
 }
 
-/* Firmware has given out @id, which settles a delete of it that went unanswered. */
-static int claim_id(struct bnxt_re_dev *rdev, u32 id)
+/*
+ * Firmware has given out @id, which settles a delete of it that went unanswered.
+ * Returns false if no GID can have that ID.
+ */
+static bool gid_claim_id(struct bnxt_re_dev *rdev, u32 id)
 {
 	bool sound = id <= U16_MAX;
 
-	for (struct bnxt_re_gid *entry = rdev->gids.entries; entry != rdev->gids.end; entry++) {
+	for (struct bnxt_re_gid *entry = rdev->gids->entries; entry != rdev->gids->end; entry++) {
 		if (entry->id == id && entry->state == BNXT_RE_GID_MAYBE_DELETED)
 			entry->state = BNXT_RE_GID_FREE;
 		if (entry->id == id && entry->state == BNXT_RE_GID_PRESENT)
 			sound = false;
 	}
-	if (sound)
-		return 0;
-	bnxt_re_err(&rdev->hw, "firmware answered ADD_GID with the impossible ID %#x\n", id);
-	return -ETIMEDOUT;
+	return sound;
 }
 
 /* The lost entry that explains why firmware refuses @refused: by its address, or its room. */
-static struct bnxt_re_gid *find_obstacle(struct bnxt_re_dev *rdev, struct bnxt_re_gid *refused,
-					 int err)
+static struct bnxt_re_gid *gid_find_obstacle(struct bnxt_re_dev *rdev, struct bnxt_re_gid *refused,
+					     int err)
 {
 	struct bnxt_re_gid *lost = NULL;
 	u32 present = 0;
 
 	if (err != -ENOMEM)
 		return refused->state == BNXT_RE_GID_LOST ? refused : NULL;
-	for (struct bnxt_re_gid *entry = rdev->gids.entries; entry != rdev->gids.end; entry++) {
+	for (struct bnxt_re_gid *entry = rdev->gids->entries; entry != rdev->gids->end; entry++) {
 		present += entry->state == BNXT_RE_GID_PRESENT;
 		if (entry->state == BNXT_RE_GID_LOST)
 			lost = entry;
 	}
-	return 2 * present < rdev->hw.caps.max_gids ? lost : NULL;
+	return 2 * present < rdev->caps.max_gids ? lost : NULL;
+}
+
+static void gid_note_lost(struct bnxt_re_gid *entry)
+{
+	if (entry->state == BNXT_RE_GID_FREE)
+		entry->state = BNXT_RE_GID_LOST;
 }
 
 /* No command finds or deletes a GID without its ID, so only a restart removes a lost one. */
-static void note_failed_add(struct bnxt_re_dev *rdev, struct bnxt_re_gid *entry, int err)
+static void gid_note_failed_add(struct bnxt_re_dev *rdev, struct bnxt_re_gid *entry, int err)
 {
-	struct bnxt_re_gid *lost = is_refusal(err) ? find_obstacle(rdev, entry, err) : NULL;
+	struct bnxt_re_gid *lost = is_refusal(err) ? gid_find_obstacle(rdev, entry, err) : NULL;
 
-	if (bnxt_re_cmd_unsure(err) && entry->state == BNXT_RE_GID_FREE)
-		entry->state = BNXT_RE_GID_LOST;
-	if (lost && ++lost->refusals >= MAX_REFUSALS && !READ_ONCE(rdev->leaving))
-		bnxt_re_request_restart(&rdev->hw, "firmware has a GID that can't be deleted");
+	if (bnxt_re_cmd_unsure(err))
+		gid_note_lost(entry);
+	if (lost && ++lost->refusals >= MAX_REFUSALS && !bnxt_re_dev_leaving(rdev))
+		bnxt_re_request_restart(rdev, "firmware has a GID that can't be deleted");
 }
 
-static int add_to_firmware(struct bnxt_re_dev *rdev, struct bnxt_re_gid *entry, u16 stats_ctx)
+static int gid_add_to_firmware(struct bnxt_re_dev *rdev, struct bnxt_re_gid *entry,
+			       const struct bnxt_re_stats_ctx *stats)
 {
-	struct bnxt_re_cmd_add_gid cmd = {
-		.hdr.opcode = BNXT_RE_OP_ADD_GID,
-		.vlan = encode_vlan(entry),
-		.stats_ctx = cpu_to_le16(stats_ctx),
-	};
-	struct bnxt_re_call call = BNXT_RE_CALL(cmd, .undo = BNXT_RE_OP_DELETE_GID);
-	int err;
+	u32 id;
+	int err = gid_note_timeout(rdev, bnxt_re_fw_add_gid(rdev, &entry->addr, stats, &id));
 
-	encode(entry, cmd.gid, cmd.smac);
-	err = exec(rdev, &call) ?: claim_id(rdev, le32_to_cpu(call.reply.id));
 	if (err) {
-		note_failed_add(rdev, entry, err);
+		gid_note_failed_add(rdev, entry, err);
 		return err;
 	}
-	WRITE_ONCE(entry->id, le32_to_cpu(call.reply.id));
+	if (!gid_claim_id(rdev, id)) {
+		bnxt_re_err(rdev, "firmware answered ADD_GID with the impossible ID %#x\n", id);
+		gid_note_lost(entry);
+		return -EPROTO;
+	}
+	WRITE_ONCE(entry->id, id);
 	entry->state = BNXT_RE_GID_PRESENT;
 	entry->stale_mac = false;
 	entry->refusals = 0;
@@ -147,13 +159,9 @@ static int add_to_firmware(struct bnxt_re_dev *rdev, struct bnxt_re_gid *entry, 
 }
 
 /* An entry that firmware refuses to give up stays, to be used again or tried again. */
-static int remove_from_firmware(struct bnxt_re_dev *rdev, struct bnxt_re_gid *entry)
+static int gid_remove_from_firmware(struct bnxt_re_dev *rdev, struct bnxt_re_gid *entry)
 {
-	struct bnxt_re_cmd_id cmd = {
-		.hdr.opcode = BNXT_RE_OP_DELETE_GID,
-		.id = cpu_to_le32(entry->id),
-	};
-	int err = exec(rdev, &BNXT_RE_CALL(cmd));
+	int err = gid_note_timeout(rdev, bnxt_re_fw_delete_gid(rdev, entry->id));
 
 	if (bnxt_re_cmd_unsure(err))
 		entry->state = BNXT_RE_GID_MAYBE_DELETED;
@@ -164,27 +172,18 @@ static int remove_from_firmware(struct bnxt_re_dev *rdev, struct bnxt_re_gid *en
 		entry->state = BNXT_RE_GID_LOST;
 
 	/* An address may have been waiting for the room. */
-	if (!err && READ_ONCE(rdev->gids.missing))
-		mod_delayed_work(system_long_wq, &rdev->gids.rescan_work, backoff(0));
+	if (!err && READ_ONCE(rdev->gids->missing))
+		mod_delayed_work(system_long_wq, &rdev->gids->rescan_work, gid_backoff(0));
 	return err;
 }
 
-static int update_mac(struct bnxt_re_dev *rdev, struct bnxt_re_gid *entry)
+static void gid_update_mac(struct bnxt_re_dev *rdev, struct bnxt_re_gid *entry)
 {
-	struct bnxt_re_cmd_modify_gid cmd = {
-		.hdr.opcode = BNXT_RE_OP_MODIFY_GID,
-		.vlan = encode_vlan(entry),
-		.id = cpu_to_le16(entry->id),
-	};
-	int err;
-
-	encode(entry, cmd.gid, cmd.smac);
-	err = exec(rdev, &BNXT_RE_CALL(cmd));
-	entry->stale_mac = err;
-	return err;
+	if (!gid_note_timeout(rdev, bnxt_re_fw_modify_gid(rdev, entry->id, &entry->addr)))
+		entry->stale_mac = false;
 }
 
-static bool is_untidy(const struct bnxt_re_gid *entry)
+static bool gid_is_untidy(const struct bnxt_re_gid *entry)
 {
 	if (entry->state == BNXT_RE_GID_PRESENT)
 		return entry->stale_mac || !atomic_read(&entry->users);
@@ -192,52 +191,52 @@ static bool is_untidy(const struct bnxt_re_gid *entry)
 }
 
 /* Sends the command that @entry is waiting for, if any. Returns whether it needs no other. */
-static bool tidy_entry(struct bnxt_re_dev *rdev, struct bnxt_re_gid *entry)
+static bool gid_tidy(struct bnxt_re_dev *rdev, struct bnxt_re_gid *entry)
 {
-	if (!is_untidy(entry) || READ_ONCE(rdev->gids.slow))
-		return !is_untidy(entry);
+	if (!gid_is_untidy(entry) || READ_ONCE(rdev->gids->slow))
+		return !gid_is_untidy(entry);
 	if (atomic_read(&entry->users))
-		update_mac(rdev, entry);
+		gid_update_mac(rdev, entry);
 	else
-		remove_from_firmware(rdev, entry);
-	return !is_untidy(entry);
+		gid_remove_from_firmware(rdev, entry);
+	return !gid_is_untidy(entry);
 }
 
-static void tidy_work(struct work_struct *work)
+static void gids_tidy_work(struct work_struct *work)
 {
-	struct bnxt_re_dev *rdev = container_of(work, struct bnxt_re_dev, gids.tidy_work.work);
-	struct bnxt_re_gids *gids = &rdev->gids;
+	struct bnxt_re_gids *gids = container_of(work, struct bnxt_re_gids, tidy_work.work);
+	struct bnxt_re_dev *rdev = gids->rdev;
 	bool tidy = true;
 
 	WRITE_ONCE(gids->slow, false);
-	for (struct bnxt_re_gid *entry = rdev->gids.entries; entry != rdev->gids.end; entry++) {
-		down(&gids->turn);
-		tidy &= tidy_entry(rdev, entry);
-		up(&gids->turn);
+	for (struct bnxt_re_gid *entry = rdev->gids->entries; entry != rdev->gids->end; entry++) {
+		down(&gids->lock);
+		tidy &= gid_tidy(rdev, entry);
+		up(&gids->lock);
 	}
 	if (tidy)
 		gids->tidy_failures = 0;
-	else if (!bnxt_re_rcfw_dead(&rdev->rcfw))
+	else if (!bnxt_re_dev_dead(rdev))
 		queue_delayed_work(system_long_wq, &gids->tidy_work,
-				   backoff(gids->tidy_failures++));
+				   gid_backoff(gids->tidy_failures++));
 }
 
-static void tidy_after(struct bnxt_re_dev *rdev, unsigned long delay)
+static void gids_tidy_after(struct bnxt_re_dev *rdev, unsigned long delay)
 {
-	mod_delayed_work(system_long_wq, &rdev->gids.tidy_work, delay);
+	mod_delayed_work(system_long_wq, &rdev->gids->tidy_work, delay);
 }
 
 /* The core adds what the interfaces have by now, so an address that has gone stays gone. */
-static void rescan_work(struct work_struct *work)
+static void gids_rescan_work(struct work_struct *work)
 {
-	struct bnxt_re_dev *rdev = container_of(work, struct bnxt_re_dev, gids.rescan_work.work);
-	struct bnxt_re_gids *gids = &rdev->gids;
+	struct bnxt_re_gids *gids = container_of(work, struct bnxt_re_gids, rescan_work.work);
+	struct bnxt_re_dev *rdev = gids->rdev;
 
-	if (bnxt_re_rcfw_dead(&rdev->rcfw) || READ_ONCE(rdev->leaving))
+	if (bnxt_re_dev_dead(rdev) || bnxt_re_dev_leaving(rdev))
 		return;
 	/* It may still be being registered. */
 	if (!ib_device_try_get(&rdev->ibdev)) {
-		queue_delayed_work(system_long_wq, &gids->rescan_work, backoff(0));
+		queue_delayed_work(system_long_wq, &gids->rescan_work, gid_backoff(0));
 		return;
 	}
 	WRITE_ONCE(gids->rescans, READ_ONCE(gids->rescans) + 1);
@@ -248,49 +247,49 @@ static void rescan_work(struct work_struct *work)
 }
 
 /* A new address is tried again soon, however long another has been failing. */
-static void plan_rescan(struct bnxt_re_gids *gids)
+static void gids_plan_rescan(struct bnxt_re_gids *gids)
 {
 	WRITE_ONCE(gids->missing, true);
 	if (current_work() != &gids->rescan_work.work && xchg(&gids->rescans, 0))
-		mod_delayed_work(system_long_wq, &gids->rescan_work, backoff(0));
+		mod_delayed_work(system_long_wq, &gids->rescan_work, gid_backoff(0));
 	else
 		queue_delayed_work(system_long_wq, &gids->rescan_work,
-				   backoff(READ_ONCE(gids->rescans)));
+				   gid_backoff(READ_ONCE(gids->rescans)));
 }
 
 /* For the core. Whoever fails to get a turn has to queue one of the work items. */
-static bool take_turn(struct bnxt_re_gids *gids)
+static bool gids_lock_for_core(struct bnxt_re_gids *gids)
 {
-	if (!down_timeout(&gids->turn, READ_ONCE(gids->slow) ? 0 : TURN_TIMEOUT))
+	if (!down_timeout(&gids->lock, READ_ONCE(gids->slow) ? 0 : TURN_TIMEOUT))
 		return true;
 	WRITE_ONCE(gids->slow, true);
 	return false;
 }
 
-static void set_mac(struct bnxt_re_gid *entry, const u8 *mac)
+static void gid_set_mac(struct bnxt_re_gid *entry, const u8 *mac)
 {
-	entry->stale_mac |= !ether_addr_equal_unaligned(entry->smac, mac);
-	memcpy(entry->smac, mac, ETH_ALEN);
+	entry->stale_mac |= !ether_addr_equal_unaligned(entry->addr.smac, mac);
+	memcpy(entry->addr.smac, mac, ETH_ALEN);
 }
 
 /* The entry for the address of @wanted, or else a free one that is given that address */
-static struct bnxt_re_gid *find(struct bnxt_re_dev *rdev, const struct bnxt_re_gid *wanted)
+static struct bnxt_re_gid *gid_find(struct bnxt_re_dev *rdev, const struct bnxt_re_gid *wanted)
 {
 	struct bnxt_re_gid *spare = NULL, *lost = NULL;
 
-	for (struct bnxt_re_gid *entry = rdev->gids.entries; entry != rdev->gids.end; entry++) {
+	for (struct bnxt_re_gid *entry = rdev->gids->entries; entry != rdev->gids->end; entry++) {
 		if (entry->state == BNXT_RE_GID_FREE)
 			spare = spare ?: entry;
-		else if (!memcmp(&entry->gid, &wanted->gid, sizeof(entry->gid)) &&
-			 entry->vlan == wanted->vlan)
+		else if (!memcmp(&entry->addr.gid, &wanted->addr.gid, sizeof(entry->addr.gid)) &&
+			 entry->addr.vlan == wanted->addr.vlan)
 			return entry;
 		else if (entry->state == BNXT_RE_GID_LOST)
 			lost = entry;
 	}
 	spare = spare ?: lost;
 	if (spare) {
-		spare->gid = wanted->gid;
-		spare->vlan = wanted->vlan;
+		spare->addr.gid = wanted->addr.gid;
+		spare->addr.vlan = wanted->addr.vlan;
 		spare->state = BNXT_RE_GID_FREE;
 		spare->refusals = 0;
 	}
@@ -298,26 +297,27 @@ static struct bnxt_re_gid *find(struct bnxt_re_dev *rdev, const struct bnxt_re_g
 }
 
 /* The caller has its turn. Unless it may @wait, it gets only what firmware has already. */
-static struct bnxt_re_gid *get(struct bnxt_re_dev *rdev, const struct bnxt_re_gid *wanted,
-			       u16 stats_ctx, bool wait)
+static struct bnxt_re_gid *gid_find_or_add(struct bnxt_re_dev *rdev,
+					   const struct bnxt_re_gid *wanted,
+					   const struct bnxt_re_stats_ctx *stats, bool wait)
 {
-	struct bnxt_re_gid *entry = find(rdev, wanted);
+	struct bnxt_re_gid *entry = gid_find(rdev, wanted);
 	int err = 0;
 
 	if (!entry)
 		return ERR_PTR(-ENOSPC);
 	entry->of_port = wanted->of_port;
-	set_mac(entry, wanted->smac);
+	gid_set_mac(entry, wanted->addr.smac);
 	if (entry->state != BNXT_RE_GID_PRESENT)
-		err = wait ? add_to_firmware(rdev, entry, stats_ctx) : -EAGAIN;
+		err = wait ? gid_add_to_firmware(rdev, entry, stats) : -EAGAIN;
 	if (err)
 		return ERR_PTR(err);
 
 	/* Ordered, so that whoever takes a reference without a turn sees the entry complete */
 	atomic_inc_return(&entry->users);
 	/* With the old source address for a while, the entry is still better than none. */
-	if (!tidy_entry(rdev, entry))
-		tidy_after(rdev, backoff(0));
+	if (!gid_tidy(rdev, entry))
+		gids_tidy_after(rdev, gid_backoff(0));
 	return entry;
 }
 
@@ -339,59 +339,61 @@ struct bnxt_re_gid *bnxt_re_gid_get(const struct ib_gid_attr *attr)
 void bnxt_re_gid_put(struct bnxt_re_dev *rdev, struct bnxt_re_gid *entry)
 {
 	if (!IS_ERR_OR_NULL(entry) && atomic_dec_and_test(&entry->users))
-		tidy_after(rdev, 0);
+		gids_tidy_after(rdev, 0);
 }
 
-static void put_for_leftover(struct bnxt_re_rcfw *rcfw, void *entry)
+static void gid_put_for_leftover(struct bnxt_re_dev *rdev, void *entry)
 {
-	bnxt_re_gid_put(container_of(rcfw, struct bnxt_re_dev, rcfw), entry);
+	bnxt_re_gid_put(rdev, entry);
 }
 
 /* For an object that is given up: with a @ticket, firmware may still have it send from @entry. */
 void bnxt_re_gid_put_after(struct bnxt_re_dev *rdev, struct bnxt_re_gid *entry, u32 ticket)
 {
 	if (unlikely(ticket))
-		bnxt_re_leftover_keep_ref(&rdev->rcfw, ticket, put_for_leftover, entry);
+		bnxt_re_leftover_keep_ref(rdev, ticket, gid_put_for_leftover, entry);
 	else
 		bnxt_re_gid_put(rdev, entry);
 }
 
-static struct bnxt_re_gid *get_link_local(struct bnxt_re_dev *rdev, u64 prefix, u16 stats_ctx)
+static struct bnxt_re_gid *gid_get_link_local(struct bnxt_re_dev *rdev, u64 prefix,
+					      const struct bnxt_re_stats_ctx *stats)
 {
 	struct bnxt_re_gid *entry, wanted = {
-		.gid.global.subnet_prefix = cpu_to_be64(prefix),
-		.vlan = NO_VLAN,
+		.addr.gid.global.subnet_prefix = cpu_to_be64(prefix),
+		.addr.vlan = BNXT_RE_NO_VLAN,
 		.of_port = true,
 	};
 
-	addrconf_ifid_eui48(&wanted.gid.raw[8], rdev->netdev);
-	memcpy(wanted.smac, rdev->netdev->dev_addr, ETH_ALEN);
-	down(&rdev->gids.turn);
-	entry = get(rdev, &wanted, stats_ctx, true);
-	up(&rdev->gids.turn);
-	if (READ_ONCE(rdev->gids.slow))
-		tidy_after(rdev, backoff(0));
+	addrconf_ifid_eui48(&wanted.addr.gid.raw[8], rdev->netdev);
+	memcpy(wanted.addr.smac, rdev->netdev->dev_addr, ETH_ALEN);
+	down(&rdev->gids->lock);
+	entry = gid_find_or_add(rdev, &wanted, stats, true);
+	up(&rdev->gids->lock);
+	if (READ_ONCE(rdev->gids->slow))
+		gids_tidy_after(rdev, gid_backoff(0));
 	return entry;
 }
 
 /* Holds the port's first GID, which P4's firmware won't delete while QP1 exists. */
 struct bnxt_re_gid *bnxt_re_gid_get_first(struct bnxt_re_dev *rdev)
 {
-	for (struct bnxt_re_gid *entry = rdev->gids.entries; entry != rdev->gids.end; entry++)
+	for (struct bnxt_re_gid *entry = rdev->gids->entries; entry != rdev->gids->end; entry++)
 		if (atomic_inc_not_zero(&entry->users))
 			return entry;
 	/*
 	 * The core has none while the interface changes its address or namespace. Or
 	 * firmware has failed the core, and then may go on refusing the default GID.
 	 */
-	return get_link_local(rdev, READ_ONCE(rdev->gids.missing) ? SPARE_PREFIX : DEFAULT_PREFIX,
-			      0);
+	return gid_get_link_local(rdev,
+				  READ_ONCE(rdev->gids->missing) ? SPARE_PREFIX : DEFAULT_PREFIX,
+				  NULL);
 }
 
 /* Firmware wants a source GID even of a datagram QP, which never sends with it. */
 u16 bnxt_re_default_gid_id(struct bnxt_re_dev *rdev)
 {
-	for (struct bnxt_re_gid *entry = rdev->gids.entries; entry != rdev->gids.end; entry++)
+	for (struct bnxt_re_gid *entry = rdev->gids->entries; entry != rdev->gids->end; entry++)
 		if (atomic_read_acquire(&entry->users))
 			return READ_ONCE(entry->id);
 	return 0;
@@ -400,25 +402,23 @@ u16 bnxt_re_default_gid_id(struct bnxt_re_dev *rdev)
 /* Mirrored traffic has a GID of its own, so that the port's counters don't see it. */
 struct bnxt_re_gid *bnxt_re_gid_get_mirror(struct bnxt_re_dev *rdev)
 {
-	return get_link_local(rdev, SPARE_PREFIX,
-			      FIELD_PREP(BNXT_RE_GID_STATS_ID, rdev->mirror_stats.id) |
-			      BNXT_RE_GID_STATS_VALID);
+	return gid_get_link_local(rdev, SPARE_PREFIX, &rdev->mirror_stats);
 }
 
 /*
  * When an interface's MAC address changes, the core deletes its GIDs and adds them
  * again. That leaves out those that only objects still hold, like the old default GID.
  */
-static void follow_port_mac(struct bnxt_re_dev *rdev)
+static void gids_follow_port_mac(struct bnxt_re_dev *rdev)
 {
 	const u8 *mac = rdev->netdev->dev_addr;
 
-	for (struct bnxt_re_gid *entry = rdev->gids.entries; entry != rdev->gids.end; entry++) {
+	for (struct bnxt_re_gid *entry = rdev->gids->entries; entry != rdev->gids->end; entry++) {
 		if (entry->state != BNXT_RE_GID_PRESENT || !entry->of_port ||
-		    ether_addr_equal_unaligned(entry->smac, mac))
+		    ether_addr_equal_unaligned(entry->addr.smac, mac))
 			continue;
-		set_mac(entry, mac);
-		tidy_after(rdev, 0);
+		gid_set_mac(entry, mac);
+		gids_tidy_after(rdev, 0);
 	}
 }
 
@@ -426,23 +426,24 @@ int bnxt_re_add_gid(const struct ib_gid_attr *attr, void **context)
 {
 	struct bnxt_re_dev *rdev = to_bnxt_re_dev(attr->device);
 	struct bnxt_re_gid *entry = ERR_PTR(-EAGAIN), wanted = {
-		.gid = attr->gid,
+		.addr.gid = attr->gid,
 		.of_port = rcu_access_pointer(attr->ndev) == rdev->netdev,
 	};
 	int err;
 
-	err = rdma_read_gid_l2_fields(attr, &wanted.vlan, wanted.smac);
+	err = rdma_read_gid_l2_fields(attr, &wanted.addr.vlan, wanted.addr.smac);
 	if (err)
 		return err;
-	/* A new MAC address always comes with a new default GID. */
-	bnxt_re_gsi_follow_mac(rdev);
-	if (take_turn(&rdev->gids)) {
-		entry = get(rdev, &wanted, 0, !READ_ONCE(rdev->gids.slow));
-		follow_port_mac(rdev);
-		up(&rdev->gids.turn);
+	/* A new default GID may mean a new MAC address, which P4's relay has to follow. */
+	if (rdev->caps.raw_gsi)
+		bnxt_re_gsi_check(rdev);
+	if (gids_lock_for_core(rdev->gids)) {
+		entry = gid_find_or_add(rdev, &wanted, NULL, !READ_ONCE(rdev->gids->slow));
+		gids_follow_port_mac(rdev);
+		up(&rdev->gids->lock);
 	}
 	if (IS_ERR(entry)) {
-		plan_rescan(&rdev->gids);
+		gids_plan_rescan(rdev->gids);
 		return PTR_ERR(entry);
 	}
 	*context = entry;
@@ -459,36 +460,38 @@ int bnxt_re_del_gid(const struct ib_gid_attr *attr, void **context)
 	if (!entry || !atomic_dec_and_test(&entry->users))
 		return 0;
 	/* At once if it can be, as the next address may need the room. */
-	if (take_turn(&rdev->gids)) {
-		tidy = tidy_entry(rdev, entry);
-		up(&rdev->gids.turn);
+	if (gids_lock_for_core(rdev->gids)) {
+		tidy = gid_tidy(rdev, entry);
+		up(&rdev->gids->lock);
 	}
 	if (!tidy)
-		tidy_after(rdev, backoff(0));
+		gids_tidy_after(rdev, gid_backoff(0));
 	return 0;
 }
 
 int bnxt_re_gids_alloc(struct bnxt_re_dev *rdev)
 {
-	struct bnxt_re_gids *gids = &rdev->gids;
+	struct bnxt_re_gids *gids;
 
-	sema_init(&gids->turn, 1);
-	INIT_DELAYED_WORK(&gids->tidy_work, tidy_work);
-	INIT_DELAYED_WORK(&gids->rescan_work, rescan_work);
-	gids->entries = kcalloc(rdev->hw.caps.max_gids, sizeof(*gids->entries), GFP_KERNEL);
-	if (!gids->entries)
+	gids = kzalloc(struct_size(gids, entries, rdev->caps.max_gids), GFP_KERNEL);
+	if (!gids)
 		return -ENOMEM;
-	gids->end = gids->entries + rdev->hw.caps.max_gids;
+	gids->rdev = rdev;
+	gids->end = gids->entries + rdev->caps.max_gids;
+	sema_init(&gids->lock, 1);
+	INIT_DELAYED_WORK(&gids->tidy_work, gids_tidy_work);
+	INIT_DELAYED_WORK(&gids->rescan_work, gids_rescan_work);
+	rdev->gids = gids;
 	return 0;
 }
 
 void bnxt_re_gids_free(struct bnxt_re_dev *rdev)
 {
-	disable_delayed_work_sync(&rdev->gids.rescan_work);
-	disable_delayed_work_sync(&rdev->gids.tidy_work);
-	for (struct bnxt_re_gid *entry = rdev->gids.entries; entry != rdev->gids.end; entry++)
+	disable_delayed_work_sync(&rdev->gids->rescan_work);
+	disable_delayed_work_sync(&rdev->gids->tidy_work);
+	for (struct bnxt_re_gid *entry = rdev->gids->entries; entry != rdev->gids->end; entry++)
 		if (entry->state == BNXT_RE_GID_PRESENT ||
 		    entry->state == BNXT_RE_GID_MAYBE_DELETED)
-			bnxt_re_destroy_id(&rdev->rcfw, BNXT_RE_OP_DELETE_GID, entry->id);
-	kfree(rdev->gids.entries);
+			bnxt_re_fw_delete_gid_at_stop(rdev, entry->id);
+	kfree(rdev->gids);
 }

@@ -3,26 +3,29 @@
 #include <linux/nospec.h>
 #include <rdma/uverbs_std_types.h>
 
-#include "verbs.h"
+#include "context.h"
+#include "cq.h"
+#include "qplib_res/pacing.h"
+#include "srq.h"
 
 #define UVERBS_MODULE_NAME bnxt_re
 #include <rdma/uverbs_named_ioctl.h>
 
-static struct bnxt_re_context *context_of(struct uverbs_attr_bundle *attrs)
+static struct bnxt_re_context *context_of_attrs(struct uverbs_attr_bundle *attrs)
 {
 	struct ib_ucontext *ibctx = ib_uverbs_get_ucontext(attrs);
 
 	return IS_ERR(ibctx) ? ERR_CAST(ibctx) : to_bnxt_re_context(ibctx);
 }
 
-static int put_u32(struct uverbs_attr_bundle *attrs, u16 attr, u32 value)
+static int put_attr_u32(struct uverbs_attr_bundle *attrs, u16 attr, u32 value)
 {
 	return uverbs_copy_to(attrs, attr, &value, sizeof(value));
 }
 
 /* Makes @map the object of @handle, so that any later error destroys it. */
-static int hand_over(struct uverbs_attr_bundle *attrs, u16 handle, u16 offset_attr,
-		     struct bnxt_re_mmap *map)
+static int hand_page_over(struct uverbs_attr_bundle *attrs, u16 handle, u16 offset_attr,
+			  struct bnxt_re_mmap *map)
 {
 	u64 offset = rdma_user_mmap_get_offset(&map->entry);
 
@@ -43,22 +46,22 @@ static struct bnxt_re_mmap *new_push_page(struct bnxt_re_context *ctx)
 	return map;
 }
 
-static struct bnxt_re_mmap *new_page(struct bnxt_re_context *ctx, u32 type)
+static struct bnxt_re_mmap *new_page_of_type(struct bnxt_re_context *ctx, u32 type)
 {
 	struct bnxt_re_dev *rdev = to_bnxt_re_dev(ctx->ibctx.device);
 
-	if (type == BNXT_RE_ALLOC_WC_PAGE && rdev->hw.caps.push)
+	if (type == BNXT_RE_ALLOC_WC_PAGE && rdev->caps.push)
 		return new_push_page(ctx);
-	if (type == BNXT_RE_ALLOC_DBR_PAGE && rdev->pacing.page)
-		return bnxt_re_mmap_new(ctx, BNXT_RE_MMAP_READ_ONLY, rdev->pacing.page);
-	if (type == BNXT_RE_ALLOC_DBR_BAR_PAGE && rdev->pacing.page)
+	if (type == BNXT_RE_ALLOC_DBR_PAGE && rdev->pacing)
+		return bnxt_re_mmap_new(ctx, BNXT_RE_MMAP_READ_ONLY, rdev->pacing->page);
+	if (type == BNXT_RE_ALLOC_DBR_BAR_PAGE && rdev->pacing)
 		return bnxt_re_mmap_new(ctx, BNXT_RE_MMAP_FIFO, NULL);
 	return ERR_PTR(-EOPNOTSUPP);
 }
 
 static int UVERBS_HANDLER(BNXT_RE_METHOD_ALLOC_PAGE)(struct uverbs_attr_bundle *attrs)
 {
-	struct bnxt_re_context *ctx = context_of(attrs);
+	struct bnxt_re_context *ctx = context_of_attrs(attrs);
 	struct bnxt_re_mmap *map;
 	u32 type;
 	int err;
@@ -66,12 +69,13 @@ static int UVERBS_HANDLER(BNXT_RE_METHOD_ALLOC_PAGE)(struct uverbs_attr_bundle *
 	err = PTR_ERR_OR_ZERO(ctx) ?: uverbs_get_const(&type, attrs, BNXT_RE_ALLOC_PAGE_TYPE);
 	if (err)
 		return err;
-	map = new_page(ctx, type);
+	map = new_page_of_type(ctx, type);
 	if (IS_ERR(map))
 		return PTR_ERR(map);
-	return hand_over(attrs, BNXT_RE_ALLOC_PAGE_HANDLE, BNXT_RE_ALLOC_PAGE_MMAP_OFFSET, map) ?:
-	       put_u32(attrs, BNXT_RE_ALLOC_PAGE_MMAP_LENGTH, PAGE_SIZE) ?:
-	       put_u32(attrs, BNXT_RE_ALLOC_PAGE_DPI, map->dpi);
+	return hand_page_over(attrs, BNXT_RE_ALLOC_PAGE_HANDLE, BNXT_RE_ALLOC_PAGE_MMAP_OFFSET,
+			      map) ?:
+	       put_attr_u32(attrs, BNXT_RE_ALLOC_PAGE_MMAP_LENGTH, PAGE_SIZE) ?:
+	       put_attr_u32(attrs, BNXT_RE_ALLOC_PAGE_DPI, map->dpi);
 }
 
 /* For pages and doorbell regions alike. When a process exits, the core tries again. */
@@ -114,10 +118,10 @@ DECLARE_UVERBS_NAMED_OBJECT(BNXT_RE_OBJECT_ALLOC_PAGE, UVERBS_TYPE_ALLOC_IDR(fre
 
 static int UVERBS_HANDLER(BNXT_RE_METHOD_NOTIFY_DRV)(struct uverbs_attr_bundle *attrs)
 {
-	struct bnxt_re_context *ctx = context_of(attrs);
+	struct bnxt_re_context *ctx = context_of_attrs(attrs);
 
 	if (!IS_ERR(ctx))
-		bnxt_re_pacing_alarm(&to_bnxt_re_dev(ctx->ibctx.device)->pacing);
+		bnxt_re_pacing_alarm(to_bnxt_re_dev(ctx->ibctx.device)->pacing);
 	return PTR_ERR_OR_ZERO(ctx);
 }
 
@@ -161,13 +165,13 @@ static int find_toggle(struct bnxt_re_context *ctx, struct uverbs_attr_bundle *a
 
 static int UVERBS_HANDLER(BNXT_RE_METHOD_GET_TOGGLE_MEM)(struct uverbs_attr_bundle *attrs)
 {
-	struct bnxt_re_context *ctx = context_of(attrs);
+	struct bnxt_re_context *ctx = context_of_attrs(attrs);
 	u64 offset;
 
 	return PTR_ERR_OR_ZERO(ctx) ?: find_toggle(ctx, attrs, &offset) ?:
 	       uverbs_copy_to(attrs, BNXT_RE_TOGGLE_MEM_MMAP_PAGE, &offset, sizeof(offset)) ?:
-	       put_u32(attrs, BNXT_RE_TOGGLE_MEM_MMAP_LENGTH, PAGE_SIZE) ?:
-	       put_u32(attrs, BNXT_RE_TOGGLE_MEM_MMAP_OFFSET, 0);
+	       put_attr_u32(attrs, BNXT_RE_TOGGLE_MEM_MMAP_LENGTH, PAGE_SIZE) ?:
+	       put_attr_u32(attrs, BNXT_RE_TOGGLE_MEM_MMAP_OFFSET, 0);
 }
 
 /*
@@ -179,7 +183,7 @@ static int UVERBS_HANDLER(BNXT_RE_METHOD_GET_TOGGLE_MEM)(struct uverbs_attr_bund
 
 static int UVERBS_HANDLER(BNXT_RE_METHOD_RELEASE_TOGGLE_MEM)(struct uverbs_attr_bundle *attrs)
 {
-	return PTR_ERR_OR_ZERO(context_of(attrs));
+	return PTR_ERR_OR_ZERO(context_of_attrs(attrs));
 }
 
 DECLARE_UVERBS_NAMED_METHOD(BNXT_RE_METHOD_GET_TOGGLE_MEM,
@@ -199,7 +203,7 @@ DECLARE_UVERBS_GLOBAL_METHODS(BNXT_RE_OBJECT_GET_TOGGLE_MEM,
 			      &UVERBS_METHOD(BNXT_RE_METHOD_GET_TOGGLE_MEM),
 			      &UVERBS_METHOD(BNXT_RE_METHOD_RELEASE_TOGGLE_MEM));
 
-static int put_region(struct uverbs_attr_bundle *attrs, u16 attr, const struct bnxt_re_mmap *map)
+static int put_db_region(struct uverbs_attr_bundle *attrs, u16 attr, const struct bnxt_re_mmap *map)
 {
 	struct bnxt_re_db_region region = { .dpi = map->dpi };
 
@@ -208,14 +212,14 @@ static int put_region(struct uverbs_attr_bundle *attrs, u16 attr, const struct b
 
 static int UVERBS_HANDLER(BNXT_RE_METHOD_DBR_ALLOC)(struct uverbs_attr_bundle *attrs)
 {
-	struct bnxt_re_context *ctx = context_of(attrs);
+	struct bnxt_re_context *ctx = context_of_attrs(attrs);
 	struct bnxt_re_mmap *map;
 
 	map = IS_ERR(ctx) ? ERR_CAST(ctx) : bnxt_re_mmap_new(ctx, BNXT_RE_MMAP_DOORBELL, NULL);
 	if (IS_ERR(map))
 		return PTR_ERR(map);
-	return hand_over(attrs, BNXT_RE_ALLOC_DBR_HANDLE, BNXT_RE_ALLOC_DBR_OFFSET, map) ?:
-	       put_region(attrs, BNXT_RE_ALLOC_DBR_ATTR, map);
+	return hand_page_over(attrs, BNXT_RE_ALLOC_DBR_HANDLE, BNXT_RE_ALLOC_DBR_OFFSET, map) ?:
+	       put_db_region(attrs, BNXT_RE_ALLOC_DBR_ATTR, map);
 }
 
 DECLARE_UVERBS_NAMED_METHOD(BNXT_RE_METHOD_DBR_ALLOC,
@@ -230,10 +234,10 @@ DECLARE_UVERBS_NAMED_OBJECT(BNXT_RE_OBJECT_DBR, UVERBS_TYPE_ALLOC_IDR(free_page_
 
 static int UVERBS_HANDLER(BNXT_RE_METHOD_GET_DEFAULT_DBR)(struct uverbs_attr_bundle *attrs)
 {
-	struct bnxt_re_context *ctx = context_of(attrs);
+	struct bnxt_re_context *ctx = context_of_attrs(attrs);
 	struct bnxt_re_mmap *map = IS_ERR(ctx) ? ERR_CAST(ctx) : bnxt_re_context_doorbell(ctx);
 
-	return PTR_ERR_OR_ZERO(map) ?: put_region(attrs, BNXT_RE_DEFAULT_DBR_ATTR, map);
+	return PTR_ERR_OR_ZERO(map) ?: put_db_region(attrs, BNXT_RE_DEFAULT_DBR_ATTR, map);
 }
 
 DECLARE_UVERBS_NAMED_METHOD(BNXT_RE_METHOD_GET_DEFAULT_DBR, OUT_REGION(BNXT_RE_DEFAULT_DBR_ATTR));

@@ -1,44 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Memory regions. A region's local and remote keys are one and the same. */
-#include "verbs.h"
+#include "context.h"
+#include "exposure.h"
+#include "mr.h"
+#include "pd.h"
+#include "reserve.h"
 
-int bnxt_re_key_alloc(struct ib_pd *ibpd, enum bnxt_re_key_type type, u8 flags, u32 *key)
-{
-	struct bnxt_re_cmd_alloc_key cmd = {
-		.hdr.opcode = BNXT_RE_OP_ALLOCATE_MRW,
-		.type = type,
-		.flags = flags,
-		.pd = cpu_to_le32(to_bnxt_re_pd(ibpd)->id),
-	};
-	struct bnxt_re_call call = BNXT_RE_CALL(cmd, .undo = BNXT_RE_OP_DEALLOCATE_KEY,
-						.undo_key = type);
-	int err = bnxt_re_exec(&to_bnxt_re_dev(ibpd->device)->rcfw, &call);
-
-	*key = le32_to_cpu(call.reply.id);
-	return err;
-}
-
-/* This also ends the key's registration. Returns a ticket if firmware may still have the key. */
+/* Returns a ticket if firmware may still have the key. */
 u32 bnxt_re_key_free(struct ib_pd *ibpd, enum bnxt_re_key_type type, u32 key)
 {
-	struct bnxt_re_fw_object object = { BNXT_RE_OP_DEALLOCATE_KEY, type, key };
-	struct bnxt_re_dev *rdev = to_bnxt_re_dev(ibpd->device);
-
-	return bnxt_re_pd_taint(ibpd, bnxt_re_destroy_object(&rdev->rcfw, object, false));
+	return bnxt_re_pd_hold(ibpd, bnxt_re_fw_free_key(to_bnxt_re_dev(ibpd->device), type, key));
 }
 
-static void fill_registration(struct bnxt_re_cmd_reg_mr *cmd, const struct bnxt_re_caps *caps,
-			      const struct bnxt_re_mem *mem, int access)
+static int mr_register_in_two_steps(struct bnxt_re_mr *mr, const struct bnxt_re_mr_params *params,
+				    struct bnxt_re_created *made)
 {
-	cmd->hdr.opcode = BNXT_RE_OP_REGISTER_MR;
-	if ((access & IB_ACCESS_RELAXED_ORDERING) && caps->relaxed_ordering)
-		cmd->hdr.flags |= cpu_to_le16(BNXT_RE_REG_RELAXED);
-	cmd->access = bnxt_re_access(access) |
-		      (access & IB_ZERO_BASED ? BNXT_RE_ACCESS_ZERO_BASED : 0);
-	cmd->table_shift = cpu_to_le16(BNXT_RE_PAGE_SHIFT);
-	cmd->shape = FIELD_PREP(BNXT_RE_REG_LEVELS, mem ? mem->levels : 0) |
-		     FIELD_PREP(BNXT_RE_REG_PAGE_SHIFT, mem ? mem->page_shift : BNXT_RE_PAGE_SHIFT);
-	cmd->root = cpu_to_le64(mem ? mem->root : 0);
+	struct ib_pd *ibpd = mr->ibmr.pd;
+	struct bnxt_re_dev *rdev = to_bnxt_re_dev(ibpd->device);
+	int err;
+
+	err = bnxt_re_fw_alloc_key(rdev, to_bnxt_re_pd(ibpd)->id, mr->type, 0, &made->id);
+	if (err)
+		return err;
+	err = bnxt_re_fw_register_mr(rdev, made->id, params, &made->ticket);
+	if (err)
+		made->ticket = bnxt_re_key_free(ibpd, mr->type, made->id) ?: made->ticket;
+	return err;
 }
 
 /*
@@ -47,61 +34,43 @@ static void fill_registration(struct bnxt_re_cmd_reg_mr *cmd, const struct bnxt_
  */
 int bnxt_re_mr_register(struct bnxt_re_mr *mr, u64 iova, u64 length, int access)
 {
-	struct bnxt_re_cmd_reg_mr cmd = {
-		.iova = cpu_to_le64(iova),
-		.length = cpu_to_le64(length),
-	};
+	struct bnxt_re_mr_params params = { mr->mem, iova, length, access };
 	struct ib_pd *ibpd = mr->ibmr.pd;
 	struct bnxt_re_dev *rdev = to_bnxt_re_dev(ibpd->device);
-	struct bnxt_re_call call = BNXT_RE_CALL(cmd);
-	u32 ticket = BNXT_RE_UNUSED;
+	struct bnxt_re_created made = {};
 	int err;
 
-	fill_registration(&cmd, &rdev->hw.caps, mr->mem, access);
-	if (mr->mem && rdev->hw.caps.unified_mr) {
-		cmd.hdr.flags |= cpu_to_le16(BNXT_RE_REG_ALLOC_KEY);
-		cmd.key = cpu_to_le32(to_bnxt_re_pd(ibpd)->id);
-		call.undo = BNXT_RE_OP_DEALLOCATE_KEY;
-		call.undo_key = mr->type;
-		err = bnxt_re_exec(&rdev->rcfw, &call);
-		mr->key = le32_to_cpu(call.reply.id);
-		ticket = call.ticket;
-	} else {
-		err = bnxt_re_key_alloc(ibpd, mr->type, 0, &mr->key);
-		if (!err) {
-			cmd.key = cpu_to_le32(mr->key);
-			call.lingers = true;
-			err = bnxt_re_exec(&rdev->rcfw, &call);
-			if (err)
-				ticket = bnxt_re_key_free(ibpd, mr->type, mr->key) ?: call.ticket;
-		}
-	}
+	if (mr->mem && rdev->caps.unified_mr)
+		err = bnxt_re_fw_create_mr(rdev, to_bnxt_re_pd(ibpd)->id, mr->type, &params, &made);
+	else
+		err = mr_register_in_two_steps(mr, &params, &made);
 	if (err)
-		bnxt_re_mem_put(&rdev->hw, mr->mem, bnxt_re_pd_taint(ibpd, ticket));
+		bnxt_re_mem_put(rdev, mr->mem, bnxt_re_pd_hold(ibpd, made.ticket));
+	mr->key = made.id;
 	return err;
 }
 
-/* Counts the region, so the caller goes on to finish() whatever happens. */
-static struct bnxt_re_mr *alloc_counted_mr(struct bnxt_re_hw *hw, bool user)
+/* Counts the region, so the caller goes on to mr_finish() whatever happens. */
+static struct bnxt_re_mr *alloc_counted_mr(struct bnxt_re_dev *rdev, bool user)
 {
 	struct bnxt_re_mr *mr = kzalloc_obj(*mr);
 
-	if (mr && !bnxt_re_gauge_claim(hw, BNXT_RE_GAUGE_MR, hw->caps.max_mrs, user))
+	if (mr && !bnxt_re_gauge_claim(rdev, BNXT_RE_GAUGE_MR, rdev->caps.max_mrs, user))
 		return mr;
 	kfree(mr);
 	return NULL;
 }
 
-static struct ib_mr *finish(struct bnxt_re_dev *rdev, struct bnxt_re_mr *mr, int err)
+static struct ib_mr *mr_finish(struct bnxt_re_dev *rdev, struct bnxt_re_mr *mr, int err)
 {
 	if (err) {
-		bnxt_re_gauge_down(&rdev->hw, BNXT_RE_GAUGE_MR);
+		bnxt_re_gauge_down(rdev, BNXT_RE_GAUGE_MR);
 		kfree(mr);
 		return ERR_PTR(err);
 	}
 	mr->ibmr.lkey = mr->key;
 	mr->ibmr.rkey = mr->key;
-	bnxt_re_gauge_mark(&rdev->hw, BNXT_RE_GAUGE_MR);
+	bnxt_re_gauge_mark(rdev, BNXT_RE_GAUGE_MR);
 	return &mr->ibmr;
 }
 
@@ -114,15 +83,15 @@ static struct ib_mr *new_mr(struct ib_pd *ibpd, struct bnxt_re_mem *mem, u64 iov
 
 	if (IS_ERR(mem))
 		return ERR_CAST(mem);
-	mr = alloc_counted_mr(&rdev->hw, mem);
+	mr = alloc_counted_mr(rdev, mem);
 	if (!mr) {
-		bnxt_re_mem_put(&rdev->hw, mem, BNXT_RE_UNUSED);
+		bnxt_re_mem_put(rdev, mem, BNXT_RE_UNUSED);
 		return ERR_PTR(-ENOMEM);
 	}
 	mr->ibmr.pd = ibpd;
 	mr->mem = mem;
 	mr->type = mem ? BNXT_RE_KEY_MR : BNXT_RE_KEY_PHYS_MR;
-	return finish(rdev, mr, bnxt_re_mr_register(mr, iova, length, access));
+	return mr_finish(rdev, mr, bnxt_re_mr_register(mr, iova, length, access));
 }
 
 struct ib_mr *bnxt_re_get_dma_mr(struct ib_pd *ibpd, int access)
@@ -133,9 +102,9 @@ struct ib_mr *bnxt_re_get_dma_mr(struct ib_pd *ibpd, int access)
 static struct ib_mr *new_user_mr(struct ib_pd *ibpd, struct ib_umem *umem, u64 iova, u64 length,
 				 int access)
 {
-	struct bnxt_re_hw *hw = &to_bnxt_re_dev(ibpd->device)->hw;
+	struct bnxt_re_dev *rdev = to_bnxt_re_dev(ibpd->device);
 
-	return new_mr(ibpd, bnxt_re_mem_user_region(hw, umem, iova), iova, length, access);
+	return new_mr(ibpd, bnxt_re_mem_user_region(rdev, umem, iova), iova, length, access);
 }
 
 /* @dmah is always NULL, as the driver offers no way to make a DMA handle. */
@@ -175,21 +144,22 @@ struct ib_mr *bnxt_re_alloc_mr(struct ib_pd *ibpd, enum ib_mr_type type, u32 max
 		return ERR_PTR(-EOPNOTSUPP);
 	if (!max_pages || max_pages > BNXT_RE_FAST_REG_PAGES)
 		return ERR_PTR(-EINVAL);
-	mr = alloc_counted_mr(&rdev->hw, false);
+	mr = alloc_counted_mr(rdev, false);
 	if (!mr)
 		return ERR_PTR(-ENOMEM);
 
 	mr->type = BNXT_RE_KEY_PHYS_MR;
 	mr->max_pages = max_pages;
-	mr->mem = bnxt_re_mem_alloc(&rdev->hw, BNXT_RE_PAGE_SIZE, BNXT_RE_MEM_CONTIGUOUS);
+	mr->mem = bnxt_re_mem_alloc(rdev, BNXT_RE_PAGE_SIZE, BNXT_RE_MEM_CONTIGUOUS);
 	if (mr->mem)
-		err = bnxt_re_key_alloc(ibpd, mr->type, BNXT_RE_KEY_CONSUMER_OWNED, &mr->key);
+		err = bnxt_re_fw_alloc_key(rdev, to_bnxt_re_pd(ibpd)->id, mr->type,
+					   BNXT_RE_KEY_CONSUMER_OWNED, &mr->key);
 	if (err)
-		bnxt_re_mem_put(&rdev->hw, mr->mem, BNXT_RE_UNUSED);
-	return finish(rdev, mr, err);
+		bnxt_re_mem_put(rdev, mr->mem, BNXT_RE_UNUSED);
+	return mr_finish(rdev, mr, err);
 }
 
-static int set_page(struct ib_mr *ibmr, u64 address)
+static int mr_set_page(struct ib_mr *ibmr, u64 address)
 {
 	struct bnxt_re_mr *mr = to_bnxt_re_mr(ibmr);
 	__le64 *table = mr->mem->data.only.va;
@@ -200,8 +170,11 @@ static int set_page(struct ib_mr *ibmr, u64 address)
 	return 0;
 }
 
-/* Most I/O comes in whole pages, which need none of the core's care for gaps and offsets. */
-static bool map_whole_pages(struct bnxt_re_mr *mr, struct scatterlist *list, int count)
+/*
+ * Most I/O comes in whole pages, which need none of ib_sg_to_pages()'s care for gaps and offsets,
+ * nor its indirect call for each page. Returns false for any other list.
+ */
+static bool mr_map_whole_pages(struct bnxt_re_mr *mr, struct scatterlist *list, int count)
 {
 	__le64 *table = mr->mem->data.only.va, *next = table, *end = table + mr->max_pages;
 	u64 page_size = mr->ibmr.page_size;
@@ -230,15 +203,15 @@ int bnxt_re_map_mr_sg(struct ib_mr *ibmr, struct scatterlist *sg, int count, uns
 
 	if (unlikely(!mr->max_pages || !(ibmr->page_size & BNXT_RE_MR_PAGE_SIZES)))
 		return -EINVAL;
-	if (count > 0 && !(offset && *offset) && map_whole_pages(mr, sg, count))
+	if (count > 0 && !(offset && *offset) && mr_map_whole_pages(mr, sg, count))
 		return count;
 	mr->pages = 0;
-	return ib_sg_to_pages(ibmr, sg, count, offset, set_page);
+	return ib_sg_to_pages(ibmr, sg, count, offset, mr_set_page);
 }
 
 int bnxt_re_dereg_mr(struct ib_mr *ibmr, struct ib_udata *udata)
 {
-	struct bnxt_re_hw *hw = &to_bnxt_re_dev(ibmr->device)->hw;
+	struct bnxt_re_dev *rdev = to_bnxt_re_dev(ibmr->device);
 	struct bnxt_re_mr *mr = to_bnxt_re_mr(ibmr);
 	int err = ib_no_udata_io(udata);
 	u32 ticket;
@@ -249,8 +222,8 @@ int bnxt_re_dereg_mr(struct ib_mr *ibmr, struct ib_udata *udata)
 	/* The pages behind a physical key are its consumer's, and can't be parked. */
 	if (unlikely(ticket) && mr->type == BNXT_RE_KEY_PHYS_MR)
 		bnxt_re_contain_key(ibmr->pd, ticket);
-	bnxt_re_mem_put(hw, mr->mem, ticket);
-	bnxt_re_gauge_down(hw, BNXT_RE_GAUGE_MR);
+	bnxt_re_mem_put(rdev, mr->mem, ticket);
+	bnxt_re_gauge_down(rdev, BNXT_RE_GAUGE_MR);
 	kfree(mr);
 	return 0;
 }

@@ -3,32 +3,32 @@
  * The last few of each kind of object are kept for the kernel and for CAP_SYS_RESOURCE, so that no
  * user can lock out rdma_cm or the administrator.
  */
-#include "verbs.h"
+#include "reserve.h"
 
 #define RESERVED_SHARE		32
 #define MAX_RESERVED		256
 /* A restart is worth it once firmware's leftovers hold this share of a pool that has run out. */
 #define LEFTOVER_SHARE		4
 
-static u32 reserved_of(u32 limit)
+static u32 reserved_share(u32 limit)
 {
 	return min_t(u32, limit / RESERVED_SHARE, MAX_RESERVED);
 }
 
 /* Counts an object that is about to be made. The caller takes that back if it fails. */
-int bnxt_re_gauge_claim(struct bnxt_re_hw *hw, enum bnxt_re_gauge gauge, u32 limit, bool user)
+int bnxt_re_gauge_claim(struct bnxt_re_dev *rdev, enum bnxt_re_gauge gauge, u32 limit, bool user)
 {
-	u32 count = atomic_inc_return(&hw->adapter->active[gauge]);
+	u32 count = atomic_inc_return(&rdev->func->active[gauge]);
 
-	if (likely(count <= limit - reserved_of(limit)) || !user || capable(CAP_SYS_RESOURCE))
+	if (likely(count <= limit - reserved_share(limit)) || !user || capable(CAP_SYS_RESOURCE))
 		return 0;
-	bnxt_re_gauge_down(hw, gauge);
+	bnxt_re_gauge_down(rdev, gauge);
 	return -ENOMEM;
 }
 
 /* Returns the lowest number that neither a live object nor a leftover has. */
-static int alloc_unused(struct bnxt_re_rcfw *rcfw, struct ida *ida, enum bnxt_re_number kind,
-			u32 first, u32 last)
+static int alloc_unused_number(struct bnxt_re_dev *rdev, struct ida *ida, enum bnxt_re_number kind,
+			       u32 first, u32 last)
 {
 	u32 skipped = 0;
 	int number;
@@ -37,14 +37,14 @@ static int alloc_unused(struct bnxt_re_rcfw *rcfw, struct ida *ida, enum bnxt_re
 		number = ida_alloc_range(ida, from, last, GFP_KERNEL);
 		if (number < 0)
 			break;
-		if (likely(!bnxt_re_leftovers_have_number(rcfw, kind, number)))
+		if (likely(!bnxt_re_leftovers_have_number(rdev, kind, number)))
 			return number;
 		ida_free(ida, number);
 		skipped++;
 		cond_resched();
 	}
-	if (skipped > (last - first) / LEFTOVER_SHARE && bnxt_re_leftovers_stuck(rcfw))
-		bnxt_re_request_restart(rcfw->hw, "firmware holds on to too much");
+	if (skipped > (last - first) / LEFTOVER_SHARE && bnxt_re_leftovers_stuck(rdev))
+		bnxt_re_request_restart(rdev, "firmware holds on to too much");
 	return -ENOMEM;
 }
 
@@ -52,13 +52,13 @@ static int alloc_unused(struct bnxt_re_rcfw *rcfw, struct ida *ida, enum bnxt_re
 int bnxt_re_number_alloc(struct bnxt_re_dev *rdev, enum bnxt_re_number kind, bool user)
 {
 	bool pd = kind == BNXT_RE_NUMBER_PD;
-	struct ida *ida = pd ? &rdev->pds : &rdev->hw.user_dbs;
-	u32 first = pd ? 0 : rdev->hw.first_dpi;
-	u32 last = pd ? BNXT_RE_MAX_PDS - 1 : rdev->hw.last_dpi;
-	u32 last_open = last - reserved_of(last + 1 - first);
-	int number = alloc_unused(&rdev->rcfw, ida, kind, first, last_open);
+	struct ida *ida = pd ? &rdev->pds : &rdev->user_dbs;
+	u32 first = pd ? 0 : rdev->first_dpi;
+	u32 last = pd ? BNXT_RE_MAX_PDS - 1 : rdev->last_dpi;
+	u32 last_open = last - reserved_share(last + 1 - first);
+	int number = alloc_unused_number(rdev, ida, kind, first, last_open);
 
 	if (likely(number >= 0) || (user && !capable(CAP_SYS_RESOURCE)))
 		return number;
-	return alloc_unused(&rdev->rcfw, ida, kind, first, last);
+	return alloc_unused_number(rdev, ida, kind, first, last);
 }

@@ -1,19 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Shared receive queues. Their WQEs are of the static size on every chip. */
-#include "verbs.h"
+#include "context.h"
+#include "pd.h"
+#include "qplib_fp/fastpath.h"
+#include "qplib_rcfw/commands.h"
+#include "reserve.h"
 
-static void lay_out(struct bnxt_re_srq *srq, const struct bnxt_re_ring_rules *rules,
-		    const struct ib_srq_attr *attr)
+static void srq_lay_out(struct bnxt_re_srq *srq, const struct bnxt_re_ring_rules *rules,
+			const struct ib_srq_attr *attr)
 {
-	u32 most = to_bnxt_re_dev(srq->ibsrq.device)->hw.caps.max_srq_wr;
+	u32 most = to_bnxt_re_dev(srq->ibsrq.device)->caps.max_srq_wr;
 
 	bnxt_re_static_layout(bnxt_re_ring_depth(rules, attr->max_wr, most), attr->max_sge,
 			      &srq->wq.layout);
 }
 
 /* Returns the DPI through which the process will ring. */
-static int prepare_user(struct bnxt_re_hw *hw, struct bnxt_re_srq *srq,
-			const struct ib_srq_attr *attr, struct ib_udata *udata)
+static int srq_prepare_user(struct bnxt_re_dev *rdev, struct bnxt_re_srq *srq,
+			    const struct ib_srq_attr *attr, struct ib_udata *udata)
 {
 	struct bnxt_re_context *ctx = bnxt_re_context_of(udata);
 	struct bnxt_re_srq_req req;
@@ -25,55 +29,51 @@ static int prepare_user(struct bnxt_re_hw *hw, struct bnxt_re_srq *srq,
 		return err;
 
 	srq->source.user = true;
-	lay_out(srq, &ctx->rules, attr);
+	srq_lay_out(srq, &ctx->rules, attr);
 	umem = ib_umem_get_va(srq->ibsrq.device, req.srqva, srq->wq.layout.bytes,
 			      IB_ACCESS_LOCAL_WRITE);
-	srq->source.mem = bnxt_re_mem_user_ring(hw, umem, srq->wq.layout.bytes);
+	srq->source.mem = bnxt_re_mem_user_ring(rdev, umem, srq->wq.layout.bytes);
 	/* The context has had its doorbell page since the SRQ's PD was made. */
 	return PTR_ERR_OR_ZERO(srq->source.mem) ?: bnxt_re_toggle_alloc(ctx, &srq->source) ?:
 	       ctx->doorbell->dpi;
 }
 
-static int prepare_kernel(struct bnxt_re_hw *hw, struct bnxt_re_srq *srq,
-			  const struct ib_srq_attr *attr)
+static int srq_prepare_kernel(struct bnxt_re_dev *rdev, struct bnxt_re_srq *srq,
+			      const struct ib_srq_attr *attr)
 {
 	struct bnxt_re_wq *wq = &srq->wq;
 
-	lay_out(srq, &(struct bnxt_re_ring_rules) {}, attr);
-	wq->db = hw->db;
-	srq->source.mem = bnxt_re_mem_alloc(hw, wq->layout.bytes, BNXT_RE_MEM_QUEUE);
+	srq_lay_out(srq, &(struct bnxt_re_ring_rules) {}, attr);
+	wq->db = rdev->db;
+	srq->source.mem = bnxt_re_mem_alloc(rdev, wq->layout.bytes, BNXT_RE_MEM_QUEUE);
 	if (!srq->source.mem)
 		return -ENOMEM;
 	return bnxt_re_wq_init(wq, &wq->layout, srq->source.mem, wq->layout.size) ?:
 	       BNXT_RE_KERNEL_DPI;
 }
 
-static int create_in_firmware(struct bnxt_re_dev *rdev, struct bnxt_re_srq *srq, u32 dpi,
-			      u32 *ticket)
+static int srq_create_in_firmware(struct bnxt_re_dev *rdev, struct bnxt_re_srq *srq, u32 dpi,
+				  struct bnxt_re_created *made)
 {
-	struct bnxt_re_cmd_create_srq cmd = {
-		.hdr.opcode = BNXT_RE_OP_CREATE_SRQ,
-		.handle = cpu_to_le64(srq->source.handle),
-		.nq = cpu_to_le16(srq->source.nq->evq.id),
-		.dpi = cpu_to_le32(dpi),
-		.pd = cpu_to_le32(to_bnxt_re_pd(srq->ibsrq.pd)->id),
-		.depth = cpu_to_le16(srq->wq.layout.size),
-		.shape = le16_encode_bits(srq->source.mem->levels, BNXT_RE_RING_LEVELS),
-		.root = cpu_to_le64(srq->source.mem->root),
+	struct bnxt_re_ring_params params = {
+		.handle = srq->source.handle,
+		.mem = srq->source.mem,
+		.depth = srq->wq.layout.size,
+		.dpi = dpi,
+		.nq = srq->source.nq->evq.id,
 	};
-	struct bnxt_re_call call = BNXT_RE_CALL(cmd, .undo = BNXT_RE_OP_DESTROY_SRQ);
-	int err = bnxt_re_exec(&rdev->rcfw, &call);
+	int err;
 
-	*ticket = call.ticket;
+	err = bnxt_re_fw_create_srq(rdev, &params, to_bnxt_re_pd(srq->ibsrq.pd)->id, made);
 	if (err)
 		return err;
-	bnxt_re_source_publish(&srq->source, le32_to_cpu(call.reply.id));
+	bnxt_re_source_publish(&srq->source, made->id);
 	if (!srq->source.user)
 		bnxt_re_srq_start(srq);
 	return 0;
 }
 
-static int respond(struct bnxt_re_srq *srq, struct ib_udata *udata)
+static int srq_respond(struct bnxt_re_srq *srq, struct ib_udata *udata)
 {
 	struct bnxt_re_srq_resp resp = {
 		.srqid = srq->source.id,
@@ -84,18 +84,18 @@ static int respond(struct bnxt_re_srq *srq, struct ib_udata *udata)
 }
 
 /* If firmware has @made the SRQ, it is destroyed there. Otherwise @ticket tells its fate. */
-static void destroy(struct bnxt_re_srq *srq, struct ib_udata *udata, bool made, u32 ticket)
+static void srq_teardown(struct bnxt_re_srq *srq, struct ib_udata *udata, bool made, u32 ticket)
 {
 	struct bnxt_re_dev *rdev = to_bnxt_re_dev(srq->ibsrq.device);
 
 	bnxt_re_source_withdraw(&srq->source);
 	bnxt_re_toggle_free(&srq->source);
 	if (made)
-		ticket = bnxt_re_destroy_queue(rdev, BNXT_RE_OP_DESTROY_SRQ, srq->source.id);
-	bnxt_re_context_taint(udata, ticket);
-	bnxt_re_mem_put(&rdev->hw, srq->source.mem, bnxt_re_pd_taint(srq->ibsrq.pd, ticket));
+		ticket = bnxt_re_fw_destroy_srq(rdev, srq->source.id);
+	bnxt_re_context_hold(udata, ticket);
+	bnxt_re_mem_put(rdev, srq->source.mem, bnxt_re_pd_hold(srq->ibsrq.pd, ticket));
 	bnxt_re_wq_free(&srq->wq);
-	bnxt_re_gauge_down(&rdev->hw, BNXT_RE_GAUGE_SRQ);
+	bnxt_re_gauge_down(rdev, BNXT_RE_GAUGE_SRQ);
 }
 
 int bnxt_re_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, struct ib_udata *udata)
@@ -103,41 +103,41 @@ int bnxt_re_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, stru
 	struct bnxt_re_dev *rdev = to_bnxt_re_dev(ibsrq->device);
 	struct bnxt_re_srq *srq = to_bnxt_re_srq(ibsrq);
 	struct ib_srq_attr *attr = &init->attr;
-	struct bnxt_re_hw *hw = &rdev->hw;
-	u32 ticket = BNXT_RE_UNUSED;
+	struct bnxt_re_created made = {};
 	int dpi, err;
 
 	if (init->srq_type != IB_SRQT_BASIC)
 		return -EOPNOTSUPP;
-	if (!attr->max_wr || attr->max_wr > hw->caps.max_srq_wr ||
-	    attr->max_sge > hw->caps.max_srq_sges)
+	if (!attr->max_wr || attr->max_wr > rdev->caps.max_srq_wr ||
+	    attr->max_sge > rdev->caps.max_srq_sges)
 		return -EINVAL;
-	err = bnxt_re_gauge_claim(hw, BNXT_RE_GAUGE_SRQ, hw->caps.max_srqs, udata);
+	err = bnxt_re_gauge_claim(rdev, BNXT_RE_GAUGE_SRQ, rdev->caps.max_srqs, udata);
 	if (err)
 		return err;
 
 	srq->source.is_srq = true;
 	spin_lock_init(&srq->wq.lock);
-	dpi = udata ? prepare_user(hw, srq, attr, udata) : prepare_kernel(hw, srq, attr);
+	dpi = udata ? srq_prepare_user(rdev, srq, attr, udata) : srq_prepare_kernel(rdev, srq,
+										    attr);
 	err = min(dpi, 0) ?: bnxt_re_source_reserve(&srq->source, rdev->nqs, rdev->nq_count, 0) ?:
-	      create_in_firmware(rdev, srq, dpi, &ticket);
+	      srq_create_in_firmware(rdev, srq, dpi, &made);
 	if (err) {
-		destroy(srq, udata, false, ticket);
+		srq_teardown(srq, udata, false, made.ticket);
 		return err;
 	}
-	err = udata ? respond(srq, udata) : 0;
+	err = udata ? srq_respond(srq, udata) : 0;
 	if (err == -EBUSY) {
 		/* Firmware gave out the ID of a live SRQ, which a destroy would hit. */
-		destroy(srq, udata, false, bnxt_re_leftover_unnamed(&rdev->rcfw));
+		srq_teardown(srq, udata, false, bnxt_re_leftover_unnamed(rdev));
 		return -EIO;
 	}
 	if (err) {
-		destroy(srq, udata, true, BNXT_RE_UNUSED);
+		srq_teardown(srq, udata, true, BNXT_RE_UNUSED);
 		return err;
 	}
 	attr->max_wr = srq->wq.layout.max_wr;
 	bnxt_re_udata_done(udata);
-	bnxt_re_gauge_mark(hw, BNXT_RE_GAUGE_SRQ);
+	bnxt_re_gauge_mark(rdev, BNXT_RE_GAUGE_SRQ);
 	return 0;
 }
 
@@ -146,7 +146,7 @@ int bnxt_re_destroy_srq(struct ib_srq *ibsrq, struct ib_udata *udata)
 	int err = ib_no_udata_io(udata);
 
 	if (!err)
-		destroy(to_bnxt_re_srq(ibsrq), udata, true, BNXT_RE_UNUSED);
+		srq_teardown(to_bnxt_re_srq(ibsrq), udata, true, BNXT_RE_UNUSED);
 	return err;
 }
 
@@ -164,11 +164,11 @@ int bnxt_re_modify_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr, enum ib_s
 		return -EOPNOTSUPP;
 	if (attr->srq_limit > srq->wq.layout.max_wr)
 		return -EINVAL;
-	if (bnxt_re_rcfw_dead(&rdev->rcfw))
+	if (bnxt_re_dev_dead(rdev))
 		return -ENODEV;
 
 	guard(spinlock_irqsave)(&srq->wq.lock);
-	bnxt_re_ring(rdev->hw.db, bnxt_re_db_word(BNXT_RE_DB_SRQ_ARM, srq->source.id) |
+	bnxt_re_ring(rdev->db, bnxt_re_db_word(BNXT_RE_DB_SRQ_ARM, srq->source.id) |
 		     FIELD_PREP(BNXT_RE_DB_TOGGLE, READ_ONCE(srq->source.toggle)) |
 		     attr->srq_limit);
 	return 0;
@@ -177,15 +177,12 @@ int bnxt_re_modify_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr, enum ib_s
 int bnxt_re_query_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr)
 {
 	struct bnxt_re_srq *srq = to_bnxt_re_srq(ibsrq);
-	struct bnxt_re_srq_info info;
 	int err;
 
-	err = bnxt_re_query_id(&to_bnxt_re_dev(ibsrq->device)->rcfw, BNXT_RE_OP_QUERY_SRQ,
-			       srq->source.id, &info, sizeof(info));
+	err = bnxt_re_fw_query_srq(to_bnxt_re_dev(ibsrq->device), srq->source.id, &attr->srq_limit);
 	if (err)
 		return err;
 	attr->max_wr = srq->wq.layout.max_wr;
 	attr->max_sge = srq->wq.layout.max_sge;
-	attr->srq_limit = le16_to_cpu(info.limit);
 	return 0;
 }

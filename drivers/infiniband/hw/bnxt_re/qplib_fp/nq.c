@@ -1,24 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Notification queues: from an interrupt to a consumer's handler */
-#include "queues.h"
+#include "ib_verbs/cq.h"
+#include "ib_verbs/srq.h"
 #include "trace.h"
 
-#define BUDGET		64
 #define MIN_DEPTH	SZ_4K
 /* Where there are several, no ring needs more than 1 MiB. */
 #define MAX_DEPTH	SZ_64K
 /* Of a ring's entries, this share is kept for those that come after a destroy. */
 #define STALE_SHARE	16
 
-static void enable(struct bnxt_re_source *source, u32 toggle)
+static void source_enable(struct bnxt_re_source *source, u32 toggle)
 {
-	struct bnxt_re_hw *hw = source->nq->evq.hw;
+	struct bnxt_re_dev *rdev = source->nq->evq.rdev;
 
-	if (likely(!READ_ONCE(hw->detached)))
-		bnxt_re_ring(hw->db, source->enable_db | FIELD_PREP(BNXT_RE_DB_TOGGLE, toggle));
+	if (likely(!bnxt_re_dev_detached(rdev)))
+		bnxt_re_ring(rdev->db, source->enable_db | FIELD_PREP(BNXT_RE_DB_TOGGLE, toggle));
 }
 
-static void call_cq(struct bnxt_re_cq *cq)
+static __always_inline void call_cq_handler(struct bnxt_re_cq *cq)
 {
 	lockdep_assert_held(&cq->source.nq->evq.lock);
 	/* The driver too arms kernel CQs, and flushes race with the chip. */
@@ -26,7 +26,7 @@ static void call_cq(struct bnxt_re_cq *cq)
 		cq->ibcq.comp_handler(&cq->ibcq, cq->ibcq.cq_context);
 }
 
-static void call_srq(struct bnxt_re_srq *srq, u8 code)
+static void call_srq_handler(struct bnxt_re_srq *srq, u8 code)
 {
 	struct ib_event event = {
 		.device = srq->ibsrq.device,
@@ -35,7 +35,7 @@ static void call_srq(struct bnxt_re_srq *srq, u8 code)
 	};
 
 	if (code != BNXT_RE_SRQ_LIMIT_REACHED) {
-		bnxt_re_count(srq->source.nq->evq.hw, BNXT_RE_TALLY_STRAY_NQE);
+		bnxt_re_count(srq->source.nq->evq.rdev, BNXT_RE_COUNT_STRAY_NQE);
 		return;
 	}
 	trace_bnxt_re_async_event(&event, srq->source.id);
@@ -43,14 +43,14 @@ static void call_srq(struct bnxt_re_srq *srq, u8 code)
 		srq->ibsrq.event_handler(&event, srq->ibsrq.srq_context);
 }
 
-static void dispatch(struct bnxt_re_nq *nq, const struct bnxt_re_nqe *nqe)
+static __always_inline void nq_dispatch(struct bnxt_re_nq *nq, const struct bnxt_re_nqe *nqe)
 {
 	u8 word = READ_ONCE(nqe->type), type = FIELD_GET(BNXT_RE_EVENT_TYPE, word);
 	u32 toggle = FIELD_GET(BNXT_RE_EVENT_TOGGLE, word);
 	struct bnxt_re_source *source;
 
 	if (unlikely(type == BNXT_RE_EVENT_DB_QUEUE)) {
-		bnxt_re_count(nq->evq.hw, BNXT_RE_TALLY_DB_QUEUE_EVENT);
+		bnxt_re_count(nq->evq.rdev, BNXT_RE_COUNT_DB_QUEUE_EVENT);
 		return;
 	}
 
@@ -58,7 +58,7 @@ static void dispatch(struct bnxt_re_nq *nq, const struct bnxt_re_nqe *nqe)
 	source = xa_load(&nq->sources, le32_to_cpu(nqe->handle_lo));
 	if (unlikely(!source || upper_32_bits(source->handle) != le32_to_cpu(nqe->handle_hi) ||
 		     type != (source->is_srq ? BNXT_RE_EVENT_SRQ : BNXT_RE_EVENT_CQ))) {
-		bnxt_re_count(nq->evq.hw, BNXT_RE_TALLY_STRAY_NQE);
+		bnxt_re_count(nq->evq.rdev, BNXT_RE_COUNT_STRAY_NQE);
 		return;
 	}
 
@@ -66,26 +66,45 @@ static void dispatch(struct bnxt_re_nq *nq, const struct bnxt_re_nqe *nqe)
 	WRITE_ONCE(source->toggle, toggle);
 	if (source->user_toggle)
 		WRITE_ONCE(*source->user_toggle, toggle);
-	enable(source, toggle);
+	source_enable(source, toggle);
 
 	if (source->is_srq)
-		call_srq(container_of(source, struct bnxt_re_srq, source), nqe->code);
+		call_srq_handler(container_of(source, struct bnxt_re_srq, source), nqe->code);
 	else
-		call_cq(container_of(source, struct bnxt_re_cq, source));
+		call_cq_handler(container_of(source, struct bnxt_re_cq, source));
+}
+
+static __always_inline void nq_take_entries(struct bnxt_re_nq *nq)
+{
+	const struct bnxt_re_nqe *nqe;
+	u32 count = 0;
+
+	for (; count < BNXT_RE_EVQ_BUDGET && (nqe = bnxt_re_evq_peek(&nq->evq)); count++) {
+		nq_dispatch(nq, nqe);
+		bnxt_re_evq_pop(&nq->evq);
+	}
+	bnxt_re_evq_finish(&nq->evq, count);
 }
 
 static irqreturn_t nq_irq(int irq, void *evq)
 {
 	struct bnxt_re_nq *nq = container_of(evq, struct bnxt_re_nq, evq);
-	const struct bnxt_re_nqe *nqe;
 
 	guard(spinlock)(&nq->evq.lock);
-	for (int i = 0; i < BUDGET && (nqe = bnxt_re_evq_peek(&nq->evq)); i++) {
-		dispatch(nq, nqe);
-		bnxt_re_evq_pop(&nq->evq);
-	}
-	bnxt_re_evq_ring(&nq->evq);
+	nq_take_entries(nq);
 	return IRQ_HANDLED;
+}
+
+static void nq_backlog_work(struct work_struct *work)
+{
+	struct bnxt_re_nq *nq = container_of(work, struct bnxt_re_nq, evq.backlog_work);
+
+	/* A handler may raise a softirq, which should run straight after. */
+	local_bh_disable();
+	scoped_guard(spinlock_irqsave, &nq->evq.lock)
+		if (nq->evq.live)
+			nq_take_entries(nq);
+	local_bh_enable();
 }
 
 /* Calls an armed CQ's handler for completions that the driver makes up. */
@@ -94,25 +113,25 @@ void bnxt_re_cq_notify(struct bnxt_re_cq *cq)
 	/* The handler may raise a softirq, which should run straight after. */
 	local_bh_disable();
 	scoped_guard(spinlock_irqsave, &cq->source.nq->evq.lock)
-		call_cq(cq);
+		call_cq_handler(cq);
 	local_bh_enable();
 }
 
-static bool take_room(struct bnxt_re_nq *nq)
+static bool nq_take_vacancy(struct bnxt_re_nq *nq)
 {
 	guard(spinlock_irqsave)(&nq->evq.lock);
 	/* Until the ring has been seen empty, a queue that is gone may have an entry in it. */
 	if (!bnxt_re_evq_peek(&nq->evq)) {
-		nq->room += nq->withdrawn;
+		nq->vacancies += nq->withdrawn;
 		nq->withdrawn = 0;
 	}
-	if (!nq->room)
+	if (!nq->vacancies)
 		return false;
-	nq->room--;
+	nq->vacancies--;
 	return true;
 }
 
-static void return_room(struct bnxt_re_nq *nq)
+static void nq_return_vacancy(struct bnxt_re_nq *nq)
 {
 	guard(spinlock_irqsave)(&nq->evq.lock);
 	nq->withdrawn++;
@@ -127,15 +146,15 @@ int bnxt_re_source_reserve(struct bnxt_re_source *source, struct bnxt_re_nq *nqs
 		u32 index;
 		int err;
 
-		if (!take_room(nq))
+		if (!nq_take_vacancy(nq))
 			continue;
 		err = xa_alloc(&nq->sources, &index, NULL, xa_limit_31b, GFP_KERNEL);
 		if (err) {
-			return_room(nq);
+			nq_return_vacancy(nq);
 			return err;
 		}
 		source->nq = nq;
-		source->handle = (u64)bnxt_re_next_generation(nq->evq.hw) << 32 | index;
+		source->handle = (u64)bnxt_re_next_generation(nq->evq.rdev) << 32 | index;
 		return 0;
 	}
 	return -ENOMEM;
@@ -148,7 +167,7 @@ void bnxt_re_source_publish(struct bnxt_re_source *source, u32 id)
 							     BNXT_RE_DB_CQ_ARM_ENABLE, id);
 	/* The entry is reserved, so this can't fail. */
 	xa_store(&source->nq->sources, lower_32_bits(source->handle), source, GFP_KERNEL);
-	enable(source, 0);
+	source_enable(source, 0);
 }
 
 /* When this returns, its handler isn't running and won't be called again. */
@@ -160,27 +179,28 @@ void bnxt_re_source_withdraw(struct bnxt_re_source *source)
 		return;
 	xa_erase(&nq->sources, lower_32_bits(source->handle));
 	/* This takes the lock that is held around the handler. */
-	return_room(nq);
+	nq_return_vacancy(nq);
 }
 
 /*
  * Sets up NQ @index of @count. A queue has one notification pending at most, so
  * the NQs together need only as many entries as there can be CQs and SRQs.
  */
-int bnxt_re_nq_create(struct bnxt_re_nq *nq, struct bnxt_re_hw *hw, u32 index, u32 count)
+int bnxt_re_nq_create(struct bnxt_re_nq *nq, struct bnxt_re_dev *rdev, u32 index, u32 count)
 {
-	u32 share = DIV_ROUND_UP(hw->caps.max_cqs + hw->caps.max_srqs, count);
+	u32 share = DIV_ROUND_UP(rdev->caps.max_cqs + rdev->caps.max_srqs, count);
 	u32 depth = roundup_pow_of_two(share + share / (STALE_SHARE - 1));
 
 	depth = clamp_t(u32, depth, MIN_DEPTH, count > 1 ? MAX_DEPTH : BNXT_RE_EVQ_MAX_DEPTH);
-	nq->room = depth - depth / STALE_SHARE;
+	nq->vacancies = depth - depth / STALE_SHARE;
 	/* With few vectors, it is these rings that limit the number of CQs. */
 	if (index == count - 1)
-		hw->caps.max_cqs = min(hw->caps.max_cqs, count * nq->room);
+		rdev->caps.max_cqs = min(rdev->caps.max_cqs, count * nq->vacancies);
 
 	spin_lock_init(&nq->evq.lock);
+	INIT_WORK(&nq->evq.backlog_work, nq_backlog_work);
 	xa_init_flags(&nq->sources, XA_FLAGS_ALLOC);
-	return bnxt_re_evq_create(&nq->evq, hw, index + 1, depth, nq_irq);
+	return bnxt_re_evq_create(&nq->evq, rdev, index + 1, depth, nq_irq);
 }
 
 void bnxt_re_nq_destroy(struct bnxt_re_nq *nq)

@@ -5,7 +5,8 @@
  */
 #include <linux/slab.h>
 
-#include "p4.h"
+#include "fastpath.h"
+#include "p4/gsi.h"
 
 struct saved_receive {
 	u64 wr_id;
@@ -13,7 +14,7 @@ struct saved_receive {
 };
 
 /* The ring still has each WQE, and QP1's have one SGE. */
-static struct saved_receive save(const struct bnxt_re_wq *rq, u32 ahead)
+static struct saved_receive save_receive(const struct bnxt_re_wq *rq, u32 ahead)
 {
 	size_t slot = (rq->hw_tail + ahead) % rq->layout.size * rq->layout.wqe_slots;
 	const struct bnxt_re_sge *sge;
@@ -37,7 +38,7 @@ static void requeue_datagrams(struct bnxt_re_qp *qp1, struct saved_receive *save
 	guard(spinlock)(&rq->lock);
 	count = bnxt_re_wq_pending(rq);
 	for (u32 i = 0; i < count; i++)
-		saved[i] = save(rq, i);
+		saved[i] = save_receive(rq, i);
 	bnxt_re_wq_rewind(rq);
 	for (u32 i = 0; i < count; i++) {
 		struct ib_recv_wr wr = {
@@ -61,7 +62,7 @@ static void requeue_frames(struct bnxt_re_qp *qp1)
 
 	guard(spinlock)(&qp1->rq.lock);
 	bnxt_re_wq_rewind(&qp1->rq);
-	bnxt_re_gsi_repost(qp1);
+	bnxt_re_p4_repost_frames(qp1);
 }
 
 /* Moves the receives of a QP1 that has failed, and that firmware has reset, to its ring's start. */

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Posting receives, to a QP's own queue or to a shared one */
-#include "queues.h"
+#include "fastpath.h"
 
 /* A long chain is announced in pieces of this size. */
 #define DOORBELL_BATCH	32
 
 /* Builds a WQE of @sges SGEs, and notes what its completion will need. */
-static __always_inline void build(struct bnxt_re_wqe *wqe, struct bnxt_re_request *req,
-				  const struct ib_recv_wr *wr, u32 sges, u32 tag)
+static __always_inline void rq_build_wqe(struct bnxt_re_wqe *wqe, struct bnxt_re_request *req,
+					 const struct ib_recv_wr *wr, u32 sges, u32 tag)
 {
 	req->wr_id = wr->wr_id;
 	req->length = min_t(u64, bnxt_re_put_sges(wqe->sge, wr->sg_list, wr->num_sge), U32_MAX);
@@ -19,7 +19,7 @@ static __always_inline void build(struct bnxt_re_wqe *wqe, struct bnxt_re_reques
 	wqe->ext = (union bnxt_re_wqe_ext) {};
 }
 
-static __always_inline void post_one(struct bnxt_re_wq *rq, const struct ib_recv_wr *wr)
+static __always_inline void rq_post_one(struct bnxt_re_wq *rq, const struct ib_recv_wr *wr)
 {
 	struct bnxt_re_wqe *wqe = bnxt_re_wq_begin(rq);
 	u32 sges = wr->num_sge;
@@ -27,27 +27,27 @@ static __always_inline void post_one(struct bnxt_re_wq *rq, const struct ib_recv
 	/* The chip needs an SGE, if only an empty one. */
 	if (unlikely(!sges))
 		wqe->sge[sges++] = (struct bnxt_re_sge) {};
-	build(wqe, bnxt_re_wq_request(rq, rq->head), wr, sges, rq->index);
+	rq_build_wqe(wqe, bnxt_re_wq_request(rq, rq->head), wr, sges, rq->index);
 	bnxt_re_wq_end(rq, wqe, BNXT_RE_HDR_SLOTS + sges);
 	bnxt_re_wq_advance(rq, rq->layout.wqe_slots, 1);
 	bnxt_re_wq_publish(rq);
 }
 
-static __always_inline int check(const struct bnxt_re_wq *wq, const struct ib_recv_wr *wr)
+static __always_inline int rq_check(const struct bnxt_re_wq *wq, const struct ib_recv_wr *wr)
 {
 	if (unlikely((u32)wr->num_sge > wq->layout.max_sge))
 		return -EINVAL;
 	return unlikely(bnxt_re_wq_full(wq)) ? -ENOMEM : 0;
 }
 
-static int post_unannounced(struct bnxt_re_wq *rq, const struct ib_recv_wr *wr)
+static int rq_post_unannounced(struct bnxt_re_wq *rq, const struct ib_recv_wr *wr)
 {
-	int err = check(rq, wr);
+	int err = rq_check(rq, wr);
 
 	if (err)
 		return err;
 	if (rq->mode == BNXT_RE_WQ_HELD) {
-		post_one(rq, wr);
+		rq_post_one(rq, wr);
 	} else {
 		bnxt_re_wq_request(rq, rq->head)->wr_id = wr->wr_id;
 		bnxt_re_wq_publish(rq);
@@ -56,12 +56,12 @@ static int post_unannounced(struct bnxt_re_wq *rq, const struct ib_recv_wr *wr)
 }
 
 /* The chip hears of requests once the QP is in RTR. It never hears of those that are flushed. */
-static noinline int post_unready(struct bnxt_re_qp *qp, const struct ib_recv_wr *wr,
-				 const struct ib_recv_wr **bad_wr)
+static noinline int rq_post_unready(struct bnxt_re_qp *qp, const struct ib_recv_wr *wr,
+				    const struct ib_recv_wr **bad_wr)
 {
 	int err = qp->rq.mode == BNXT_RE_WQ_CLOSED ? -EINVAL : 0;
 
-	while (wr && !err && !(err = post_unannounced(&qp->rq, wr)))
+	while (wr && !err && !(err = rq_post_unannounced(&qp->rq, wr)))
 		wr = wr->next;
 	if (err)
 		*bad_wr = wr;
@@ -70,23 +70,23 @@ static noinline int post_unready(struct bnxt_re_qp *qp, const struct ib_recv_wr 
 	return err;
 }
 
-static __always_inline int post_chain(struct bnxt_re_qp *qp, const struct ib_recv_wr *wr,
-				      const struct ib_recv_wr **bad_wr)
+static __always_inline int rq_post_chain(struct bnxt_re_qp *qp, const struct ib_recv_wr *wr,
+					 const struct ib_recv_wr **bad_wr)
 {
 	struct bnxt_re_wq *rq = &qp->rq;
 	u32 unannounced = 0;
 	int err = 0;
 
 	if (unlikely(rq->mode != BNXT_RE_WQ_OPEN))
-		return post_unready(qp, wr, bad_wr);
+		return rq_post_unready(qp, wr, bad_wr);
 
 	for (; wr; wr = wr->next) {
-		err = check(rq, wr);
+		err = rq_check(rq, wr);
 		if (unlikely(err)) {
 			*bad_wr = wr;
 			break;
 		}
-		post_one(rq, wr);
+		rq_post_one(rq, wr);
 		if (++unannounced == DOORBELL_BATCH) {
 			bnxt_re_wq_ring(rq);
 			unannounced = 0;
@@ -101,7 +101,7 @@ int bnxt_re_rq_post(struct bnxt_re_qp *qp, const struct ib_recv_wr *wr,
 		    const struct ib_recv_wr **bad_wr)
 {
 	lockdep_assert_held(&qp->rq.lock);
-	return post_chain(qp, wr, bad_wr);
+	return rq_post_chain(qp, wr, bad_wr);
 }
 
 int bnxt_re_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
@@ -110,7 +110,7 @@ int bnxt_re_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 	struct bnxt_re_qp *qp = to_bnxt_re_qp(ibqp);
 
 	guard(spinlock_irqsave)(&qp->rq.lock);
-	return post_chain(qp, wr, bad_wr);
+	return rq_post_chain(qp, wr, bad_wr);
 }
 
 /* Tells the chip of the requests that were held back, and of later ones as they come. */
@@ -147,19 +147,19 @@ int bnxt_re_post_srq_recv(struct ib_srq *ibsrq, const struct ib_recv_wr *wr,
 		u32 tag = srq->first_free;
 		struct bnxt_re_request *req = &wq->requests[tag];
 
-		err = check(wq, wr);
+		err = rq_check(wq, wr);
 		if (unlikely(err)) {
 			*bad_wr = wr;
 			break;
 		}
 		memset(wq->next, 0, BNXT_RE_STATIC_SLOTS * BNXT_RE_SLOT_SIZE);
 		srq->first_free = req->next_free;
-		build(wq->next, req, wr, wr->num_sge, tag);
+		rq_build_wqe(wq->next, req, wr, wr->num_sge, tag);
 		req->flags = BNXT_RE_REQ_POSTED;
 		bnxt_re_wq_advance(wq, BNXT_RE_STATIC_SLOTS, 1);
 		wq->head++;
 	}
-	if (wq->head != head && likely(!READ_ONCE(srq->source.nq->evq.hw->detached)))
+	if (wq->head != head && likely(!bnxt_re_dev_detached(srq->source.nq->evq.rdev)))
 		bnxt_re_wq_ring(wq);
 	return err;
 }

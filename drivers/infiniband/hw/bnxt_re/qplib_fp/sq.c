@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Posting sends: WQEs go straight into the ring, and their PSNs into its table. */
-#include "queues.h"
+#include "fastpath.h"
+#include "ib_verbs/ah.h"
+#include "ib_verbs/mr.h"
 
 #define MAX_MESSAGE	SZ_2G
 
@@ -156,8 +158,9 @@ static struct built put_fast_reg(const struct ib_send_wr *wr, struct bnxt_re_wqe
 	return (struct built) { .slots = BNXT_RE_HDR_SLOTS };
 }
 
-static __always_inline struct built build(const struct bnxt_re_qp *qp, const struct ib_send_wr *wr,
-					  enum ib_wr_opcode opcode, struct bnxt_re_wqe *wqe)
+static __always_inline struct built sq_build_wqe(const struct bnxt_re_qp *qp,
+						 const struct ib_send_wr *wr,
+						 enum ib_wr_opcode opcode, struct bnxt_re_wqe *wqe)
 {
 	wqe->head = (struct bnxt_re_wqe_head) {
 		.type = send_ops[opcode].type,
@@ -198,7 +201,7 @@ static __always_inline struct built build(const struct bnxt_re_qp *qp, const str
 }
 
 /* Tells the chip which PSNs the next WQE takes. It looks only after a loss. */
-static __always_inline void note_psns(struct bnxt_re_qp *qp, u8 type, u32 packets)
+static __always_inline void sq_note_psns(struct bnxt_re_qp *qp, u8 type, u32 packets)
 {
 	u32 first = qp->psn, next = (first + packets) & BNXT_RE_PSN_MASK;
 	struct bnxt_re_psn_entry *entry;
@@ -224,9 +227,9 @@ static __always_inline void note_psns(struct bnxt_re_qp *qp, u8 type, u32 packet
 	entry->next = cpu_to_le32(next);
 }
 
-static __always_inline void commit(struct bnxt_re_qp *qp, u8 type, u32 slots, u32 packets)
+static __always_inline void sq_commit(struct bnxt_re_qp *qp, u8 type, u32 slots, u32 packets)
 {
-	note_psns(qp, type, packets);
+	sq_note_psns(qp, type, packets);
 	if (qp->layout.variable)
 		bnxt_re_wq_advance(&qp->sq, slots, slots);
 	else
@@ -241,12 +244,12 @@ void bnxt_re_sq_commit_local(struct bnxt_re_qp *qp, enum bnxt_re_wqe_type type)
 		.slot = qp->sq.slot,
 		.flags = BNXT_RE_REQ_HIDDEN,
 	};
-	commit(qp, type, BNXT_RE_HDR_SLOTS, 0);
+	sq_commit(qp, type, BNXT_RE_HDR_SLOTS, 0);
 	bnxt_re_wq_ring(&qp->sq);
 }
 
-static __always_inline void remember(struct bnxt_re_qp *qp, const struct ib_send_wr *wr,
-				     const struct send_op *op, u32 length)
+static __always_inline void sq_note_request(struct bnxt_re_qp *qp, const struct ib_send_wr *wr,
+					    const struct send_op *op, u32 length)
 {
 	struct bnxt_re_request *req = bnxt_re_wq_request(&qp->sq, qp->sq.head);
 
@@ -264,7 +267,7 @@ static inline u32 count_packets(const struct bnxt_re_qp *qp, u32 length)
 	return ((length - !!length) >> qp->mtu_shift) + 1;
 }
 
-static __always_inline int post_one(struct bnxt_re_qp *qp, const struct ib_send_wr *wr)
+static __always_inline int sq_post_one(struct bnxt_re_qp *qp, const struct ib_send_wr *wr)
 {
 	u32 opcode = wr->opcode;
 	const struct send_op *op;
@@ -277,14 +280,14 @@ static __always_inline int post_one(struct bnxt_re_qp *qp, const struct ib_send_
 		return -ENOMEM;
 
 	wqe = bnxt_re_wq_begin(&qp->sq);
-	built = build(qp, wr, opcode, wqe);
+	built = sq_build_wqe(qp, wr, opcode, wqe);
 	if (unlikely(!built.slots))
 		return -EINVAL;
 	bnxt_re_wq_end(&qp->sq, wqe, built.slots);
 
 	op = &send_ops[opcode];
-	remember(qp, wr, op, built.length);
-	commit(qp, op->type, built.slots, op->on_wire ? count_packets(qp, built.length) : 0);
+	sq_note_request(qp, wr, op, built.length);
+	sq_commit(qp, op->type, built.slots, op->on_wire ? count_packets(qp, built.length) : 0);
 	return 0;
 }
 
@@ -292,8 +295,8 @@ static __always_inline int post_one(struct bnxt_re_qp *qp, const struct ib_send_
  * A QP in error takes requests without telling the chip, and flushes them.
  * That goes for any opcode: the core drains even a UD QP with an RDMA write.
  */
-static noinline int post_unready(struct bnxt_re_qp *qp, const struct ib_send_wr *wr,
-				 const struct ib_send_wr **bad_wr)
+static noinline int sq_post_unready(struct bnxt_re_qp *qp, const struct ib_send_wr *wr,
+				    const struct ib_send_wr **bad_wr)
 {
 	int err = 0;
 
@@ -310,24 +313,24 @@ static noinline int post_unready(struct bnxt_re_qp *qp, const struct ib_send_wr 
 			*bad_wr = wr;
 			break;
 		}
-		remember(qp, wr, &send_ops[wr->opcode], 0);
+		sq_note_request(qp, wr, &send_ops[wr->opcode], 0);
 		bnxt_re_wq_publish(&qp->sq);
 	}
 	bnxt_re_qp_queue_work(qp);
 	return err;
 }
 
-static __always_inline int post_chain(struct bnxt_re_qp *qp, const struct ib_send_wr *wr,
-				      const struct ib_send_wr **bad_wr)
+static __always_inline int sq_post_chain(struct bnxt_re_qp *qp, const struct ib_send_wr *wr,
+					 const struct ib_send_wr **bad_wr)
 {
 	const struct ib_send_wr *first = wr;
 	int err = 0;
 
 	if (unlikely(qp->sq.mode != BNXT_RE_WQ_OPEN))
-		return post_unready(qp, wr, bad_wr);
+		return sq_post_unready(qp, wr, bad_wr);
 
 	for (; wr; wr = wr->next) {
-		err = post_one(qp, wr);
+		err = sq_post_one(qp, wr);
 		if (unlikely(err)) {
 			*bad_wr = wr;
 			break;
@@ -342,7 +345,7 @@ int bnxt_re_sq_post(struct bnxt_re_qp *qp, const struct ib_send_wr *wr,
 		    const struct ib_send_wr **bad_wr)
 {
 	lockdep_assert_held(&qp->sq.lock);
-	return post_chain(qp, wr, bad_wr);
+	return sq_post_chain(qp, wr, bad_wr);
 }
 
 int bnxt_re_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
@@ -351,5 +354,5 @@ int bnxt_re_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 	struct bnxt_re_qp *qp = to_bnxt_re_qp(ibqp);
 
 	guard(spinlock_irqsave)(&qp->sq.lock);
-	return post_chain(qp, wr, bad_wr);
+	return sq_post_chain(qp, wr, bad_wr);
 }

@@ -5,7 +5,7 @@
 
 #include <linux/if_vlan.h>
 
-#include "queues.h"
+#include "fastpath.h"
 
 static inline enum rdma_network_type bnxt_re_network_type(enum bnxt_re_network network)
 {
@@ -66,12 +66,12 @@ static __always_inline void start_wc(struct ib_wc *wc, struct bnxt_re_qp *qp, u6
 }
 
 /* A tag that the host has no VLAN device for is the network's own business. */
-static noinline void bnxt_re_wc_set_vlan(struct bnxt_re_hw *hw, struct ib_wc *wc, u16 tci)
+static noinline void bnxt_re_wc_set_vlan(struct bnxt_re_dev *rdev, struct ib_wc *wc, u16 tci)
 {
 	u16 id = tci & VLAN_VID_MASK;
 
 	guard(rcu)();
-	if (!id || !__vlan_find_dev_deep_rcu(hw->adapter->en.netdev, htons(ETH_P_8021Q), id))
+	if (!id || !__vlan_find_dev_deep_rcu(rdev->func->en.netdev, htons(ETH_P_8021Q), id))
 		return;
 	wc->vlan_id = id;
 	wc->sl = tci >> VLAN_PRIO_SHIFT;
@@ -88,7 +88,7 @@ static __always_inline void decode_ud(struct bnxt_re_qp *qp, const struct bnxt_r
 	wc->network_hdr_type = bnxt_re_network_type(FIELD_GET(BNXT_RE_CQE_NETWORK, flags));
 	memcpy(wc->smac, cqe->ud.smac, ETH_ALEN);
 	if (flags & BNXT_RE_CQE_HAS_VLAN)
-		bnxt_re_wc_set_vlan(qp->rq.cq->hw, wc, le16_to_cpu(cqe->ud.vlan_tci));
+		bnxt_re_wc_set_vlan(qp->rq.cq->rdev, wc, le16_to_cpu(cqe->ud.vlan_tci));
 }
 
 /* Returns how much of an RC receive's buffer the consumer will take for filled. */

@@ -5,7 +5,7 @@
 #include "wq.h"
 
 /* Finds @wq->next anew, after its slot has left a block of memory or the ring. */
-void bnxt_re_wq_turn(struct bnxt_re_wq *wq)
+void bnxt_re_wq_seek(struct bnxt_re_wq *wq)
 {
 	size_t offset;
 
@@ -20,10 +20,10 @@ void bnxt_re_wq_turn(struct bnxt_re_wq *wq)
 			 wq->layout.slots);
 }
 
-/* Puts the WQE that was built aside into the ring. */
+/* Puts the WQE that was built in the bounce buffer into the ring. */
 void bnxt_re_wq_copy(struct bnxt_re_wq *wq, u32 slots)
 {
-	const void *from = &wq->aside;
+	const void *from = &wq->bounce;
 
 	for (u32 i = 0; i < slots; i++) {
 		size_t slot = (wq->slot + i) % wq->layout.slots;
@@ -43,7 +43,7 @@ void bnxt_re_wq_rewind(struct bnxt_re_wq *wq)
 	wq->limit = wq->layout.max_wr;
 	wq->db_word &= ~BNXT_RE_DB_EPOCH;
 	wq->flushed = false;
-	bnxt_re_wq_turn(wq);
+	bnxt_re_wq_seek(wq);
 }
 
 /* @requests is the most that can be outstanding. The caller sets up the lock. */

@@ -35,39 +35,63 @@ enum bnxt_re_wq_mode {
 	BNXT_RE_WQ_FLUSHING,		/* takes requests only to flush them */
 };
 
+/**
+ * struct bnxt_re_wq - A ring of work requests
+ * @lock: guards the producer's side, which is the members up to @buf, and @bounce
+ * @mode: what a post does
+ * @next: where the next WQE starts
+ * @slot: the same, in slots of 16 bytes from the ring's start
+ * @edge: the slot that ends @next's block of memory, or the ring
+ * @index: the same as @slot, but in the doorbell's unit
+ * @head: how many requests have ever been posted
+ * @limit: the most that may be outstanding
+ * @mask: turns a count of requests into an index into @requests
+ * @db_word: the doorbell without its index, but with the bit that flips on each lap
+ * @db: where that is written
+ * @requests: what the completion of each outstanding request will need
+ * @layout: the ring's geometry
+ * @buf: its memory
+ * @tail: how many requests have ever been completed
+ * @hw_tail: the same as CQEs count it, which is modulo the ring's size
+ * @flushed: the driver completes its requests now, so the adapter's CQEs no longer count
+ * @flush_mark: how far @cq had been written when the QP failed
+ * @flush_node: its place on @cq's list of queues to flush
+ * @cq: where its requests complete. That CQ's lock guards the members from @tail to @flush_node.
+ * @qp: the QP that it belongs to
+ * @bounce: where a WQE is built that might run over @edge
+ */
 struct bnxt_re_wq {
-	spinlock_t lock;		/* guards the producer's side */
+	spinlock_t lock;		/* inside the CQ's */
 	enum bnxt_re_wq_mode mode;
-	void *next;			/* where the next WQE starts */
-	u32 slot;			/* the same, counted from the ring's start */
-	u32 edge;			/* the slot that ends @next's block, or the ring */
-	u32 index;			/* the same as the doorbell counts */
-	u32 head;			/* requests ever posted */
-	u32 limit;			/* on head - tail */
+	void *next;
+	u32 slot;
+	u32 edge;
+	u32 index;
+	u32 head;
+	u32 limit;
 	u32 mask;
-	u64 db_word;			/* with the epoch */
+	u64 db_word;
 	void __iomem *db;
 	struct bnxt_re_request *requests;
 	struct bnxt_re_wq_layout layout;
 	struct bnxt_re_buf buf;
 
-	/* The consumer's side, under the lock of @cq */
-	u32 tail;			/* requests ever completed */
-	u32 hw_tail;			/* the same as CQEs count, modulo layout.size */
-	bool flushed;			/* the adapter's CQEs no longer count */
-	u32 flush_mark;			/* how far @cq had been written when the QP failed */
+	u32 tail;
+	u32 hw_tail;
+	bool flushed;
+	u32 flush_mark;
 	struct list_head flush_node;
 	struct bnxt_re_cq *cq;
 	struct bnxt_re_qp *qp;
 
-	struct bnxt_re_wqe aside;	/* the producer's: see bnxt_re_wq_begin() */
+	struct bnxt_re_wqe bounce;
 };
 
 int bnxt_re_wq_init(struct bnxt_re_wq *wq, const struct bnxt_re_wq_layout *layout,
 		    const struct bnxt_re_mem *mem, u32 requests);
 void bnxt_re_wq_free(struct bnxt_re_wq *wq);
 void bnxt_re_wq_rewind(struct bnxt_re_wq *wq);
-void bnxt_re_wq_turn(struct bnxt_re_wq *wq);
+void bnxt_re_wq_seek(struct bnxt_re_wq *wq);
 void bnxt_re_wq_copy(struct bnxt_re_wq *wq, u32 slots);
 
 static inline bool bnxt_re_wq_full(const struct bnxt_re_wq *wq)
@@ -87,12 +111,12 @@ static inline struct bnxt_re_request *bnxt_re_wq_request(const struct bnxt_re_wq
  */
 static inline struct bnxt_re_wqe *bnxt_re_wq_begin(struct bnxt_re_wq *wq)
 {
-	return likely(wq->slot + wq->layout.wqe_slots <= wq->edge) ? wq->next : &wq->aside;
+	return likely(wq->slot + wq->layout.wqe_slots <= wq->edge) ? wq->next : &wq->bounce;
 }
 
 static inline void bnxt_re_wq_end(struct bnxt_re_wq *wq, const struct bnxt_re_wqe *wqe, u32 slots)
 {
-	if (unlikely(wqe == &wq->aside))
+	if (unlikely(wqe == &wq->bounce))
 		bnxt_re_wq_copy(wq, slots);
 }
 
@@ -102,7 +126,7 @@ static inline void bnxt_re_wq_advance(struct bnxt_re_wq *wq, u32 slots, u32 step
 	wq->slot += slots;
 	wq->next += slots * BNXT_RE_SLOT_SIZE;
 	if (unlikely(wq->slot >= wq->edge))
-		bnxt_re_wq_turn(wq);
+		bnxt_re_wq_seek(wq);
 }
 
 static inline void bnxt_re_wq_publish(struct bnxt_re_wq *wq)

@@ -3,15 +3,11 @@
 #include <linux/delay.h>
 #include <linux/ktime.h>
 
-#include "leftover.h"
-#include "slots.h"
+#include "rcfw.h"
 #include "trace.h"
 
 /* Firmware copes badly with a deep queue. Callers that spin aren't held to this. */
 #define MAX_SLEEPERS		64
-/* Room for an error event from every QP */
-#define CREQ_DEPTH		SZ_64K
-#define CREQ_BUDGET		256
 #define ATOMIC_TIMEOUT_S	8
 /* How often a waiter looks for a reply whose interrupt was lost */
 #define LOST_IRQ_POLL		HZ
@@ -21,70 +17,23 @@
 /* What a QP number can hold */
 #define MAX_QUEUE_ID		0xffffff
 
-static void dispatch_entry(struct bnxt_re_rcfw *rcfw, const struct bnxt_re_creqe *entry)
+/*
+ * Whether a long wait would hold up other adapters, or the whole host. The core holds the device's
+ * client_data_rwsem while it adds a client, and does that under locks that all devices share.
+ */
+static bool call_is_hurried(const struct bnxt_re_rcfw *rcfw, const struct bnxt_re_call *call)
 {
-	switch (FIELD_GET(BNXT_RE_EVENT_TYPE, entry->type)) {
-	case BNXT_RE_EVENT_FIRMWARE:
-		if (likely(entry->code < BNXT_RE_CODE_QP_ERROR)) {
-			bnxt_re_slot_take_reply(rcfw, entry);
-			return;
-		}
-		if (entry->code > BNXT_RE_CODE_CQ_ERROR)
-			break;
-		fallthrough;
-	case BNXT_RE_EVENT_FUNCTION:
-		trace_bnxt_re_fw_event(rcfw->hw->dev, entry);
-		rcfw->event(rcfw, entry);
-		return;
-	case BNXT_RE_EVENT_HWRM:
-		/* bnxt_en gets its own copy. */
-		return;
-	}
-	bnxt_re_count(rcfw->hw, BNXT_RE_TALLY_REPLY_STRAY);
+	return call->atomic || call->brief || rwsem_is_locked(&rcfw->rdev->ibdev.client_data_rwsem);
 }
 
-/* Returns whether the CREQ held anything. */
-bool bnxt_re_rcfw_service(struct bnxt_re_rcfw *rcfw)
+static bool call_is_out_of_time(const struct bnxt_re_rcfw *rcfw, const struct bnxt_re_call *call,
+				unsigned long start)
 {
-	struct bnxt_re_creqe *next;
-	int count = 0;
-
-	guard(spinlock_irqsave)(&rcfw->creq.lock);
-	if (unlikely(rcfw->closed))
-		return false;
-	while (count < CREQ_BUDGET && (next = bnxt_re_evq_peek(&rcfw->creq))) {
-		struct bnxt_re_creqe entry = *next;
-
-		bnxt_re_evq_pop(&rcfw->creq);
-		dispatch_entry(rcfw, &entry);
-		count++;
-	}
-	/* Whoever took the entries also re-armed the ring. */
-	if (count)
-		bnxt_re_evq_ring(&rcfw->creq);
-	return count;
-}
-
-static irqreturn_t creq_irq(int irq, void *evq)
-{
-	bnxt_re_rcfw_service(container_of(evq, struct bnxt_re_rcfw, creq));
-	return IRQ_HANDLED;
-}
-
-/* Whether a long wait would hold up other adapters, or the whole host */
-static bool is_hurried(const struct bnxt_re_rcfw *rcfw, const struct bnxt_re_call *call)
-{
-	return call->atomic || call->brief || rwsem_is_locked(rcfw->core_lock);
-}
-
-static bool is_out_of_patience(const struct bnxt_re_rcfw *rcfw, const struct bnxt_re_call *call,
-			       unsigned long start)
-{
-	return is_hurried(rcfw, call) && time_after_eq(jiffies, start + BNXT_RE_BRIEF_WAIT);
+	return call_is_hurried(rcfw, call) && time_after_eq(jiffies, start + BNXT_RE_BRIEF_WAIT);
 }
 
 /* Firmware that keeps answering other commands is busy, and has not lost this one yet. */
-static bool is_overdue(const struct bnxt_re_rcfw *rcfw, const struct bnxt_re_cmd_slot *slot)
+static bool reply_is_overdue(const struct bnxt_re_rcfw *rcfw, const struct bnxt_re_cmd_slot *slot)
 {
 	unsigned long limit = bnxt_re_command_time(rcfw), now = jiffies;
 
@@ -98,11 +47,11 @@ static void spin_for_reply(struct bnxt_re_rcfw *rcfw, struct bnxt_re_cmd_slot *s
 {
 	/* Not jiffies, which stand still if ours is the CPU that keeps them */
 	ktime_t deadline = ktime_add_ms(ktime_get(), MSEC_PER_SEC *
-					min_t(u32, rcfw->hw->caps.timeout_s, ATOMIC_TIMEOUT_S));
+					min_t(u32, rcfw->rdev->caps.timeout_s, ATOMIC_TIMEOUT_S));
 
 	while (!try_wait_for_completion(&slot->done) && ktime_before(ktime_get(), deadline)) {
 		udelay(1);
-		bnxt_re_rcfw_service(rcfw);
+		bnxt_re_creq_poll(rcfw);
 	}
 }
 
@@ -114,84 +63,88 @@ static void sleep_for_reply(struct bnxt_re_rcfw *rcfw, struct bnxt_re_cmd_slot *
 
 		if (wait_for_completion_timeout(&slot->done, live ? LOST_IRQ_POLL : 1))
 			return;
-		if (bnxt_re_rcfw_service(rcfw))
-			bnxt_re_count(rcfw->hw, live ? BNXT_RE_TALLY_POLL_IRQ_ON :
-						       BNXT_RE_TALLY_POLL_IRQ_OFF);
-	} while (!is_overdue(rcfw, slot) && !is_out_of_patience(rcfw, call, start));
+		if (bnxt_re_creq_poll(rcfw))
+			bnxt_re_count(rcfw->rdev, live ? BNXT_RE_COUNT_POLL_IRQ_ON :
+						       BNXT_RE_COUNT_POLL_IRQ_OFF);
+	} while (!reply_is_overdue(rcfw, slot) && !call_is_out_of_time(rcfw, call, start));
 }
 
-static struct bnxt_re_mem *get_side_buffer(struct bnxt_re_rcfw *rcfw, size_t size)
+static struct bnxt_re_mem *get_response_buffer(struct bnxt_re_rcfw *rcfw, size_t size)
 {
-	struct bnxt_re_mem *side;
+	struct bnxt_re_mem *resp;
 
 	scoped_guard(spinlock_irqsave, &rcfw->creq.lock) {
-		side = list_first_entry_or_null(&rcfw->spare_sides, struct bnxt_re_mem, node);
-		if (side)
-			list_del(&side->node);
+		resp = list_first_entry_or_null(&rcfw->spare_resps, struct bnxt_re_mem, node);
+		if (resp)
+			list_del(&resp->node);
 	}
-	if (!side)
-		return bnxt_re_mem_alloc(rcfw->hw, BNXT_RE_PAGE_SIZE, BNXT_RE_MEM_CONTIGUOUS);
+	if (!resp)
+		return bnxt_re_mem_alloc(rcfw->rdev, BNXT_RE_PAGE_SIZE, BNXT_RE_MEM_CONTIGUOUS);
 	/* Older firmware fills only the start. */
-	memset(bnxt_re_buf_at(&side->data, 0), 0, size);
-	return side;
+	memset(bnxt_re_buf_at(&resp->data, 0), 0, size);
+	return resp;
 }
 
 static int check_sendable(struct bnxt_re_rcfw *rcfw, const struct bnxt_re_call *call)
 {
+	enum bnxt_re_dev_state state = rcfw->rdev->state;
+
 	if (call->insistent)
-		return rcfw->closed ? -ENODEV : 0;
-	if (rcfw->mute || (rcfw->dead && !call->destroys))
+		return state < BNXT_RE_CLOSED ? 0 : -ENODEV;
+	if (state > (call->destroys ? BNXT_RE_DESTROY_ONLY : BNXT_RE_LIVE))
 		return -ENODEV;
 	/* One caller's wait is bounded, but a row of them under the same lock would not be. */
-	if (rcfw->in_doubt && is_hurried(rcfw, call))
+	if (rcfw->in_doubt && call_is_hurried(rcfw, call))
 		return -EAGAIN;
 	return call->ticket && !bnxt_re_leftover_may_retry(rcfw, call->ticket) ? -EAGAIN : 0;
 }
 
 /* Returns NULL if no slot is free. */
-static struct bnxt_re_cmd_slot *try_post(struct bnxt_re_rcfw *rcfw, struct bnxt_re_call *call,
-					 struct bnxt_re_mem *side)
+static struct bnxt_re_cmd_slot *try_post_command(struct bnxt_re_rcfw *rcfw,
+						 struct bnxt_re_call *call,
+						 struct bnxt_re_mem *resp)
 {
-	int err;
+	int err = 0;
 
 	guard(spinlock_irqsave)(&rcfw->creq.lock);
-	err = unlikely(rcfw->dead | rcfw->in_doubt | call->ticket) ? check_sendable(rcfw, call) : 0;
-	return err ? ERR_PTR(err) : bnxt_re_slot_post(rcfw, call, side);
+	if (unlikely(rcfw->rdev->state != BNXT_RE_LIVE || rcfw->in_doubt || call->ticket))
+		err = check_sendable(rcfw, call);
+	return err ? ERR_PTR(err) : bnxt_re_slot_post(rcfw, call, resp);
 }
 
 /* Slots run out only through lost replies, and each of those comes back within the grace time. */
 static struct bnxt_re_cmd_slot *wait_for_slot(struct bnxt_re_rcfw *rcfw, struct bnxt_re_call *call,
-					      struct bnxt_re_mem *side, unsigned long start)
+					      struct bnxt_re_mem *resp, unsigned long start)
 {
 	unsigned long deadline = jiffies + bnxt_re_grace_time(rcfw);
 	struct bnxt_re_cmd_slot *slot = NULL;
 
-	bnxt_re_count(rcfw->hw, BNXT_RE_TALLY_CMDQ_FULL);
+	bnxt_re_count(rcfw->rdev, BNXT_RE_COUNT_CMDQ_FULL);
 	while (!slot && !call->atomic && time_before(jiffies, deadline) &&
-	       !is_out_of_patience(rcfw, call, start)) {
+	       !call_is_out_of_time(rcfw, call, start)) {
 		msleep(SLOT_POLL_MS);
-		slot = try_post(rcfw, call, side);
+		slot = try_post_command(rcfw, call, resp);
 	}
 	return slot ?: ERR_PTR(-EAGAIN);
 }
 
 /* Sends a command and waits. Returns 0 for any reply, whatever its status. */
-static int exchange(struct bnxt_re_rcfw *rcfw, struct bnxt_re_call *call, unsigned long start)
+static int send_and_wait(struct bnxt_re_rcfw *rcfw, struct bnxt_re_call *call, unsigned long start)
 {
-	struct bnxt_re_mem *side = NULL;
+	struct bnxt_re_mem *resp = NULL;
 	struct bnxt_re_cmd_slot *slot;
 
-	if (call->side) {
-		side = get_side_buffer(rcfw, call->side_size);
-		if (!side)
+	if (call->resp) {
+		resp = get_response_buffer(rcfw, call->resp_size);
+		if (!resp)
 			return -ENOMEM;
 	}
-	slot = try_post(rcfw, call, side) ?: wait_for_slot(rcfw, call, side, start);
+	slot = try_post_command(rcfw, call, resp) ?: wait_for_slot(rcfw, call, resp, start);
 	if (IS_ERR(slot)) {
 		/* A lost command may have had it before, so it isn't freed while firmware runs. */
-		if (side) {
+		if (resp) {
 			guard(spinlock_irqsave)(&rcfw->creq.lock);
-			list_add(&side->node, &rcfw->spare_sides);
+			list_add(&resp->node, &rcfw->spare_resps);
 		}
 		return PTR_ERR(slot);
 	}
@@ -204,14 +157,14 @@ static int exchange(struct bnxt_re_rcfw *rcfw, struct bnxt_re_call *call, unsign
 }
 
 /* The same, traced. The clock is read only while someone is watching. */
-static int traced_exchange(struct bnxt_re_rcfw *rcfw, struct bnxt_re_call *call,
-			   unsigned long start)
+static int send_and_wait_traced(struct bnxt_re_rcfw *rcfw, struct bnxt_re_call *call,
+				unsigned long start)
 {
 	u64 start_ns = trace_bnxt_re_cmd_enabled() ? ktime_get_ns() : 0;
-	int err = exchange(rcfw, call, start);
+	int err = send_and_wait(rcfw, call, start);
 
 	if (start_ns)
-		trace_bnxt_re_cmd(rcfw->hw->dev, bnxt_re_call_header(call)->opcode,
+		trace_bnxt_re_cmd(rcfw->rdev->dev, bnxt_re_call_header(call)->opcode,
 				  err ? 0 : call->reply.status, err, ktime_get_ns() - start_ns);
 	return err;
 }
@@ -219,13 +172,13 @@ static int traced_exchange(struct bnxt_re_rcfw *rcfw, struct bnxt_re_call *call,
 /* Those ahead in the queue time out in the end, so this is bounded for patient callers too. */
 static int wait_for_turn(struct bnxt_re_rcfw *rcfw, const struct bnxt_re_call *call)
 {
-	if (likely(!down_trylock(&rcfw->room)))
+	if (likely(!down_trylock(&rcfw->sleepers)))
 		return 0;
-	if (!is_hurried(rcfw, call)) {
-		down(&rcfw->room);
+	if (!call_is_hurried(rcfw, call)) {
+		down(&rcfw->sleepers);
 		return 0;
 	}
-	if (!READ_ONCE(rcfw->in_doubt) && !down_timeout(&rcfw->room, BNXT_RE_BRIEF_WAIT))
+	if (!READ_ONCE(rcfw->in_doubt) && !down_timeout(&rcfw->sleepers, BNXT_RE_BRIEF_WAIT))
 		return 0;
 	WRITE_ONCE(rcfw->in_doubt, true);
 	queue_work(system_long_wq, &rcfw->health_work);
@@ -254,19 +207,19 @@ static int report_refusal(struct bnxt_re_rcfw *rcfw, const struct bnxt_re_call *
 	u8 status = call->reply.status;
 	u8 known = status < ARRAY_SIZE(statuses) ? status : BNXT_RE_STATUS_FAILED;
 
-	bnxt_re_count(rcfw->hw, BNXT_RE_TALLY_CMD_FAILED);
+	bnxt_re_count(rcfw->rdev, BNXT_RE_COUNT_CMD_FAILED);
 	if (!call->quiet)
-		bnxt_re_err(rcfw->hw, "firmware refused %s: %s (status %u)\n", name_of_call(call),
+		bnxt_re_err(rcfw->rdev, "firmware refused %s: %s (status %u)\n", name_of_call(call),
 			    statuses[known].text, status);
 	return statuses[known].err;
 }
 
 static void report_timeout(struct bnxt_re_rcfw *rcfw, const struct bnxt_re_call *call)
 {
-	if (bnxt_re_rcfw_dead(rcfw))
+	if (bnxt_re_dev_dead(rcfw->rdev))
 		return;
-	bnxt_re_count(rcfw->hw, BNXT_RE_TALLY_CMD_TIMEOUT);
-	bnxt_re_err(rcfw->hw, "firmware didn't answer %s in time\n", name_of_call(call));
+	bnxt_re_count(rcfw->rdev, BNXT_RE_COUNT_CMD_TIMEOUT);
+	bnxt_re_err(rcfw->rdev, "firmware didn't answer %s in time\n", name_of_call(call));
 }
 
 /* A queue by an impossible name may exist, but can be neither used nor destroyed. */
@@ -278,31 +231,32 @@ static int check_new_id(struct bnxt_re_rcfw *rcfw, struct bnxt_re_call *call)
 				   call->undo != BNXT_RE_OP_DESTROY_CQ &&
 				   call->undo != BNXT_RE_OP_DESTROY_SRQ))
 		return 0;
-	bnxt_re_err(rcfw->hw, "firmware answered %s with the impossible ID %#x\n",
+	bnxt_re_err(rcfw->rdev, "firmware answered %s with the impossible ID %#x\n",
 		    name_of_call(call), id);
-	call->ticket = bnxt_re_leftover_unnamed(rcfw);
-	return -ETIMEDOUT;
+	call->ticket = bnxt_re_leftover_unnamed(rcfw->rdev);
+	return -EPROTO;
 }
 
 /**
  * bnxt_re_exec() - Have firmware carry out a command
- * @rcfw: the channel
+ * @rdev: the device
  * @call: the command, and room for what comes back
  *
  * Return: 0 on success, or -ETIMEDOUT if the command was sent and nobody knows
- * what became of it. With any other error it had no effect.
+ * what became of it. With any other error it had no effect, unless @call has a ticket.
  */
-int bnxt_re_exec(struct bnxt_re_rcfw *rcfw, struct bnxt_re_call *call)
+int bnxt_re_exec(struct bnxt_re_dev *rdev, struct bnxt_re_call *call)
 {
+	struct bnxt_re_rcfw *rcfw = rdev->rcfw;
 	unsigned long start = jiffies;
 	int err;
 
 	err = call->atomic ? 0 : wait_for_turn(rcfw, call);
 	if (err)
 		return err;
-	err = traced_exchange(rcfw, call, start);
+	err = send_and_wait_traced(rcfw, call, start);
 	if (!call->atomic)
-		up(&rcfw->room);
+		up(&rcfw->sleepers);
 
 	if (err == -ETIMEDOUT) {
 		report_timeout(rcfw, call);
@@ -319,79 +273,57 @@ int bnxt_re_exec(struct bnxt_re_rcfw *rcfw, struct bnxt_re_call *call)
  * Like bnxt_re_exec(), with a second try after a refusal. There is none after a
  * timeout: the first may have worked, and the ID may be another object's by now.
  */
-int bnxt_re_exec_destroy(struct bnxt_re_rcfw *rcfw, struct bnxt_re_call *call)
+int bnxt_re_exec_retry(struct bnxt_re_dev *rdev, struct bnxt_re_call *call)
 {
-	int err = bnxt_re_exec(rcfw, call);
+	int err = bnxt_re_exec(rdev, call);
 
-	return err && !bnxt_re_cmd_unsure(err) ? bnxt_re_exec(rcfw, call) : err;
+	return err && !bnxt_re_cmd_unsure(err) ? bnxt_re_exec(rdev, call) : err;
 }
 
-int bnxt_re_destroy_id(struct bnxt_re_rcfw *rcfw, enum bnxt_re_opcode opcode, u32 id)
+/* For a command that makes an object */
+int bnxt_re_exec_create(struct bnxt_re_dev *rdev, struct bnxt_re_call *call,
+			struct bnxt_re_created *made)
+{
+	int err = bnxt_re_exec(rdev, call);
+
+	made->id = le32_to_cpu(call->reply.id);
+	made->ticket = call->ticket;
+	return err;
+}
+
+int bnxt_re_exec_query(struct bnxt_re_dev *rdev, enum bnxt_re_opcode opcode, u32 id,
+		       void *resp, size_t size)
 {
 	struct bnxt_re_cmd_id cmd = { .hdr.opcode = opcode, .id = cpu_to_le32(id) };
 
-	return bnxt_re_exec_destroy(rcfw, &BNXT_RE_CALL(cmd));
+	return bnxt_re_exec(rdev, &BNXT_RE_CALL(cmd, .resp = resp, .resp_size = size));
 }
 
-int bnxt_re_query_id(struct bnxt_re_rcfw *rcfw, enum bnxt_re_opcode opcode, u32 id,
-		     void *side, size_t size)
+/* From here on the device's state can be changed, whether the channel is open or not. */
+int bnxt_re_rcfw_alloc(struct bnxt_re_dev *rdev, bnxt_re_event_fn event)
 {
-	struct bnxt_re_cmd_id cmd = { .hdr.opcode = opcode, .id = cpu_to_le32(id) };
+	struct bnxt_re_rcfw *rcfw = kzalloc_obj(*rcfw);
 
-	return bnxt_re_exec(rcfw, &BNXT_RE_CALL(cmd, .side = side, .side_size = size));
-}
-
-void bnxt_re_rcfw_kill_locked(struct bnxt_re_rcfw *rcfw, const char *cause)
-{
-	struct bnxt_re_cmd_slot *slot;
-
-	lockdep_assert_held(&rcfw->creq.lock);
-	rcfw->mute = true;
-	list_for_each_entry(slot, &rcfw->waiting, node)
-		if (rcfw->closed || !slot->call->insistent)
-			complete(&slot->done);
-	if (rcfw->dead)
-		return;
-	WRITE_ONCE(rcfw->dead, true);
-	rcfw->cause = cause;
-	if (cause)
-		rcfw->event(rcfw, NULL);
-}
-
-/*
- * Wakes every waiter and fails every later command, unless it is insistent. Any context may call
- * it. @cause is NULL for an orderly end, which nobody needs to hear of.
- */
-void bnxt_re_rcfw_kill(struct bnxt_re_rcfw *rcfw, const char *cause)
-{
-	guard(spinlock_irqsave)(&rcfw->creq.lock);
-	bnxt_re_rcfw_kill_locked(rcfw, cause);
-}
-
-/* The same, but from now on the channel leaves the adapter alone altogether. */
-void bnxt_re_rcfw_detach(struct bnxt_re_rcfw *rcfw, const char *cause)
-{
-	guard(spinlock_irqsave)(&rcfw->creq.lock);
-	WRITE_ONCE(rcfw->closed, true);
-	bnxt_re_rcfw_kill_locked(rcfw, cause);
-}
-
-/* From here on the channel can be killed, open or not. */
-void bnxt_re_rcfw_init(struct bnxt_re_rcfw *rcfw, struct bnxt_re_hw *hw, bnxt_re_event_fn event,
-		       struct rw_semaphore *core_lock)
-{
-	rcfw->hw = hw;
+	if (!rcfw)
+		return -ENOMEM;
+	rcfw->rdev = rdev;
 	rcfw->event = event;
-	rcfw->core_lock = core_lock;
 	rcfw->last_reply = jiffies;
 	spin_lock_init(&rcfw->creq.lock);
 	INIT_LIST_HEAD(&rcfw->free_slots);
 	INIT_LIST_HEAD(&rcfw->waiting);
 	INIT_LIST_HEAD(&rcfw->abandoned);
-	INIT_LIST_HEAD(&rcfw->spare_sides);
-	sema_init(&rcfw->room, MAX_SLEEPERS);
+	INIT_LIST_HEAD(&rcfw->spare_resps);
+	sema_init(&rcfw->sleepers, MAX_SLEEPERS);
 	INIT_WORK(&rcfw->health_work, bnxt_re_health_work);
 	bnxt_re_leftovers_init(rcfw);
+	rdev->rcfw = rcfw;
+	return 0;
+}
+
+void bnxt_re_rcfw_free(struct bnxt_re_dev *rdev)
+{
+	kfree(rdev->rcfw);
 }
 
 static void free_ring_and_slots(struct bnxt_re_rcfw *rcfw)
@@ -399,15 +331,15 @@ static void free_ring_and_slots(struct bnxt_re_rcfw *rcfw)
 	bool in_use = rcfw->initialized || rcfw->read != rcfw->prod;
 
 	bnxt_re_slots_free(rcfw);
-	bnxt_re_mem_put(rcfw->hw, rcfw->ring, in_use ? BNXT_RE_UNTIL_STOP : BNXT_RE_UNUSED);
+	bnxt_re_mem_put(rcfw->rdev, rcfw->ring, in_use ? BNXT_RE_UNTIL_STOP : BNXT_RE_UNUSED);
 }
 
 static void announce_ring(struct bnxt_re_rcfw *rcfw)
 {
-	void __iomem *bar = rcfw->hw->adapter->en.regs;
+	void __iomem *bar = rcfw->rdev->func->en.regs;
 
 	guard(spinlock_irqsave)(&rcfw->creq.lock);
-	if (rcfw->closed)
+	if (bnxt_re_dev_closed(rcfw->rdev))
 		return;
 	writel(lower_32_bits(rcfw->ring->root), bar + BNXT_RE_MBOX_RING_LO);
 	writel(upper_32_bits(rcfw->ring->root), bar + BNXT_RE_MBOX_RING_HI);
@@ -417,16 +349,16 @@ static void announce_ring(struct bnxt_re_rcfw *rcfw)
 	rcfw->ready = true;
 }
 
-int bnxt_re_rcfw_open(struct bnxt_re_rcfw *rcfw)
+int bnxt_re_rcfw_open(struct bnxt_re_dev *rdev)
 {
+	struct bnxt_re_rcfw *rcfw = rdev->rcfw;
 	int err;
 
-	rcfw->ring = bnxt_re_mem_alloc(rcfw->hw, BNXT_RE_CMDQ_SLOTS * BNXT_RE_CMD_UNIT,
+	rcfw->ring = bnxt_re_mem_alloc(rdev, BNXT_RE_CMDQ_SLOTS * BNXT_RE_CMD_UNIT,
 				       BNXT_RE_MEM_CONTIGUOUS);
 	if (!rcfw->ring)
 		return -ENOMEM;
-	err = bnxt_re_slots_alloc(rcfw) ?:
-	      bnxt_re_evq_create(&rcfw->creq, rcfw->hw, 0, CREQ_DEPTH, creq_irq);
+	err = bnxt_re_slots_alloc(rcfw) ?: bnxt_re_creq_create(rcfw);
 	if (err)
 		free_ring_and_slots(rcfw);
 	else
@@ -434,9 +366,11 @@ int bnxt_re_rcfw_open(struct bnxt_re_rcfw *rcfw)
 	return err;
 }
 
-void bnxt_re_rcfw_close(struct bnxt_re_rcfw *rcfw)
+void bnxt_re_rcfw_close(struct bnxt_re_dev *rdev)
 {
-	bnxt_re_rcfw_detach(rcfw, NULL);
+	struct bnxt_re_rcfw *rcfw = rdev->rcfw;
+
+	bnxt_re_dev_degrade(rdev, BNXT_RE_CLOSED, NULL);
 	bnxt_re_leftovers_close(rcfw);
 	disable_work_sync(&rcfw->health_work);
 	bnxt_re_evq_destroy(&rcfw->creq);

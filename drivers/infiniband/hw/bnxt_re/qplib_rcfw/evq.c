@@ -1,41 +1,51 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Event rings, and their interrupts on vectors that bnxt_en gives and takes */
+/* Event rings and their interrupts */
 #include "evq.h"
 #include "hwrm.h"
 
 static_assert(offsetof(struct bnxt_re_nqe, phase) == offsetof(struct bnxt_re_creqe, phase));
 
-/*
- * Reports what has been consumed, and arms the ring if it has an interrupt.
- * The chip then interrupts at once for any entry that is left.
- */
-void bnxt_re_evq_ring(struct bnxt_re_evq *evq)
+/* Reports what has been taken. If told to @arm, the chip interrupts for any entry that is left. */
+static void evq_ring_doorbell(struct bnxt_re_evq *evq, bool arm)
 {
 	u64 word;
 
 	lockdep_assert_held(&evq->lock);
-	if (unlikely(READ_ONCE(evq->hw->detached)))
+	if (unlikely(bnxt_re_dev_detached(evq->rdev)))
 		return;
 
-	if (evq->hw->caps.legacy_rings) {
+	if (evq->rdev->caps.legacy_rings) {
 		writel(BNXT_RE_DB32_COMPLETION | BNXT_RE_DB32_INDEX_VALID | evq->index |
-		       (evq->live ? 0 : BNXT_RE_DB32_DISARM), evq->db);
+		       (arm ? 0 : BNXT_RE_DB32_DISARM), evq->db);
 		return;
 	}
-	word = bnxt_re_db_word(evq->live ? BNXT_RE_DB_NQ_ARM : BNXT_RE_DB_NQ, evq->id);
+	word = bnxt_re_db_word(arm ? BNXT_RE_DB_NQ_ARM : BNXT_RE_DB_NQ, evq->id);
 	bnxt_re_ring(evq->db, word | evq->index | (evq->phase ? 0 : BNXT_RE_DB_EPOCH));
 }
 
-static void set_live(struct bnxt_re_evq *evq, bool live)
+/*
+ * Ends a pass over the ring that has @taken so many entries. Under a flood the ring stays unarmed
+ * and a work item goes on, as otherwise one interrupt would follow another and no task would run.
+ */
+void bnxt_re_evq_finish(struct bnxt_re_evq *evq, u32 taken)
+{
+	bool defer = evq->live && taken == BNXT_RE_EVQ_BUDGET;
+
+	evq_ring_doorbell(evq, evq->live && !defer);
+	if (unlikely(defer))
+		queue_work(evq->rdev->func->event_wq, &evq->backlog_work);
+}
+
+static void evq_set_live(struct bnxt_re_evq *evq, bool live)
 {
 	guard(spinlock_irqsave)(&evq->lock);
 	WRITE_ONCE(evq->live, live);
-	bnxt_re_evq_ring(evq);
+	evq_ring_doorbell(evq, live);
 }
 
-static int start_irq(struct bnxt_re_evq *evq)
+int bnxt_re_evq_start_irq(struct bnxt_re_evq *evq)
 {
-	struct bnxt_re_vectors *vectors = &evq->hw->adapter->vectors;
+	struct bnxt_re_vectors *vectors = &evq->rdev->func->vectors;
 	int err;
 
 	lockdep_assert_held(&vectors->lock);
@@ -45,73 +55,73 @@ static int start_irq(struct bnxt_re_evq *evq)
 	evq->irq = vectors->list.entry[evq->vector].irq;
 	err = request_irq(evq->irq, evq->handler, 0, evq->name, evq);
 	if (err) {
-		bnxt_re_err(evq->hw, "can't have interrupt %u: %pe\n", evq->irq, ERR_PTR(err));
+		bnxt_re_err(evq->rdev, "can't have interrupt %u: %pe\n", evq->irq, ERR_PTR(err));
 		return err;
 	}
 	if (evq->vector) {
-		int cpu = cpumask_local_spread(evq->vector - 1, dev_to_node(evq->hw->dev));
+		int cpu = cpumask_local_spread(evq->vector - 1, dev_to_node(evq->rdev->dev));
 
 		irq_set_affinity_and_hint(evq->irq, cpumask_of(cpu));
 	}
-	set_live(evq, true);
+	evq_set_live(evq, true);
 	return 0;
 }
 
-static void stop_irq(struct bnxt_re_evq *evq)
+void bnxt_re_evq_stop_irq(struct bnxt_re_evq *evq)
 {
-	lockdep_assert_held(&evq->hw->adapter->vectors.lock);
+	lockdep_assert_held(&evq->rdev->func->vectors.lock);
 	if (!evq->live)
 		return;
-	set_live(evq, false);
+	evq_set_live(evq, false);
 	irq_update_affinity_hint(evq->irq, NULL);
 	free_irq(evq->irq, evq);
 }
 
-static int attach(struct bnxt_re_evq *evq)
+static int evq_attach_vector(struct bnxt_re_evq *evq)
 {
-	struct bnxt_re_vectors *vectors = &evq->hw->adapter->vectors;
+	struct bnxt_re_vectors *vectors = &evq->rdev->func->vectors;
 
 	guard(mutex)(&vectors->lock);
-	if (READ_ONCE(evq->hw->detached) || READ_ONCE(evq->hw->overdue))
+	if (bnxt_re_dev_detached(evq->rdev) || READ_ONCE(evq->rdev->overdue))
 		return -ENODEV;
 	vectors->ring[evq->vector] = evq;
-	return start_irq(evq);
+	return bnxt_re_evq_start_irq(evq);
 }
 
-static int announce(struct bnxt_re_evq *evq)
+static int evq_announce(struct bnxt_re_evq *evq)
 {
-	struct bnxt_re_adapter *adapter = evq->hw->adapter;
+	struct bnxt_re_func *func = evq->rdev->func;
 	struct bnxt_re_vector entry;
 	int id;
 
-	scoped_guard(mutex, &adapter->vectors.lock)
-		entry = adapter->vectors.list.entry[evq->vector];
+	scoped_guard(mutex, &func->vectors.lock)
+		entry = func->vectors.list.entry[evq->vector];
 
-	evq->db = pci_iomap_range(adapter->pdev, BNXT_RE_DB_BAR, entry.db_offset, sizeof(u64));
+	evq->db = pci_iomap_range(func->pdev, BNXT_RE_DB_BAR, entry.db_offset, sizeof(u64));
 	if (!evq->db)
 		return -ENOMEM;
-	id = bnxt_re_hwrm_ring_alloc(evq->hw, evq->mem, evq->depth, entry.ring_index);
+	id = bnxt_re_hwrm_ring_alloc(evq->rdev, evq->mem, evq->depth, entry.ring_index);
 	if (id < 0) {
-		pci_iounmap(adapter->pdev, evq->db);
+		pci_iounmap(func->pdev, evq->db);
 		return id;
 	}
 	evq->id = id;
 	return 0;
 }
 
-/* The caller has initialised the ring's lock, so that lockdep can tell the kinds apart. */
-int bnxt_re_evq_create(struct bnxt_re_evq *evq, struct bnxt_re_hw *hw, u32 vector, u32 depth,
+/* The caller has set up the ring's lock and work item, so that lockdep tells the kinds apart. */
+int bnxt_re_evq_create(struct bnxt_re_evq *evq, struct bnxt_re_dev *rdev, u32 vector, u32 depth,
 		       irq_handler_t handler)
 {
-	const char *pci = pci_name(hw->adapter->pdev);
+	const char *pci = pci_name(rdev->func->pdev);
 	int err;
 
-	evq->mem = bnxt_re_mem_alloc(hw, depth * sizeof(struct bnxt_re_nqe),
-				     hw->caps.legacy_rings ? BNXT_RE_MEM_BARE_TABLE :
+	evq->mem = bnxt_re_mem_alloc(rdev, depth * sizeof(struct bnxt_re_nqe),
+				     rdev->caps.legacy_rings ? BNXT_RE_MEM_BARE_TABLE :
 							     BNXT_RE_MEM_QUEUE);
 	if (!evq->mem)
 		return -ENOMEM;
-	evq->hw = hw;
+	evq->rdev = rdev;
 	evq->buf = evq->mem->data;
 	evq->depth = depth;
 	evq->phase = BNXT_RE_EVENT_PHASE;
@@ -122,12 +132,12 @@ int bnxt_re_evq_create(struct bnxt_re_evq *evq, struct bnxt_re_hw *hw, u32 vecto
 	else
 		snprintf(evq->name, sizeof(evq->name), "bnxt_re-creq@pci:%s", pci);
 
-	err = announce(evq);
+	err = evq_announce(evq);
 	if (err) {
-		bnxt_re_hwrm_put(hw, evq->mem, bnxt_re_hwrm_unsure(err));
+		bnxt_re_hwrm_put(rdev, evq->mem, bnxt_re_hwrm_unsure(err));
 		return err;
 	}
-	err = attach(evq);
+	err = evq_attach_vector(evq);
 	if (err)
 		bnxt_re_evq_destroy(evq);
 	return err;
@@ -135,84 +145,15 @@ int bnxt_re_evq_create(struct bnxt_re_evq *evq, struct bnxt_re_hw *hw, u32 vecto
 
 void bnxt_re_evq_destroy(struct bnxt_re_evq *evq)
 {
-	struct bnxt_re_adapter *adapter = evq->hw->adapter;
+	struct bnxt_re_func *func = evq->rdev->func;
+	int err;
 
-	scoped_guard(mutex, &adapter->vectors.lock) {
-		stop_irq(evq);
-		adapter->vectors.ring[evq->vector] = NULL;
+	scoped_guard(mutex, &func->vectors.lock) {
+		bnxt_re_evq_stop_irq(evq);
+		func->vectors.ring[evq->vector] = NULL;
 	}
-	bnxt_re_hwrm_put(evq->hw, evq->mem, bnxt_re_hwrm_ring_free(evq->hw, evq->id));
-	pci_iounmap(adapter->pdev, evq->db);
-}
-
-static void fetch_vectors(struct bnxt_re_adapter *adapter)
-{
-	bnxt_re_en_list_vectors(&adapter->en, &adapter->vectors.list);
-	adapter->vectors.known = true;
-}
-
-/*
- * Takes the vectors that bnxt_en lists on registration and before a resume.
- * A callback that has overtaken our registration knows better, unless @force.
- */
-void bnxt_re_vectors_learn(struct bnxt_re_adapter *adapter, bool force)
-{
-	guard(mutex)(&adapter->vectors.lock);
-	if (adapter->vectors.known && !force)
-		return;
-	fetch_vectors(adapter);
-	adapter->vectors.usable = true;
-}
-
-void bnxt_re_vectors_stop(struct bnxt_re_adapter *adapter)
-{
-	struct bnxt_re_vectors *vectors = &adapter->vectors;
-
-	guard(mutex)(&vectors->lock);
-	if (!vectors->known)
-		fetch_vectors(adapter);
-	vectors->usable = false;
-	for (int i = 0; i < BNXT_RE_MAX_VECTORS; i++)
-		if (vectors->ring[i])
-			stop_irq(vectors->ring[i]);
-	atomic64_inc(&adapter->tally[BNXT_RE_TALLY_IRQ_STOPPED]);
-}
-
-void bnxt_re_vectors_restart(struct bnxt_re_adapter *adapter,
-			     const struct bnxt_re_vector_list *list)
-{
-	struct bnxt_re_vectors *vectors = &adapter->vectors;
-
-	guard(mutex)(&vectors->lock);
-	vectors->list = *list;
-	vectors->known = true;
-	vectors->usable = true;
-	for (int i = 0; i < BNXT_RE_MAX_VECTORS; i++)
-		if (vectors->ring[i] && !READ_ONCE(vectors->ring[i]->hw->maybe_reset))
-			start_irq(vectors->ring[i]);
-	atomic64_inc(&adapter->tally[BNXT_RE_TALLY_IRQ_STARTED]);
-}
-
-/* For the rings that a restart has passed over */
-void bnxt_re_vectors_rearm(struct bnxt_re_adapter *adapter)
-{
-	struct bnxt_re_vectors *vectors = &adapter->vectors;
-
-	guard(mutex)(&vectors->lock);
-	for (int i = 0; i < BNXT_RE_MAX_VECTORS; i++)
-		if (vectors->ring[i])
-			start_irq(vectors->ring[i]);
-}
-
-/* Frees every interrupt for good. The rings' function is marked detached or overdue already. */
-void bnxt_re_vectors_detach(struct bnxt_re_adapter *adapter)
-{
-	struct bnxt_re_vectors *vectors = &adapter->vectors;
-
-	guard(mutex)(&vectors->lock);
-	for (int i = 0; i < BNXT_RE_MAX_VECTORS; i++) {
-		if (vectors->ring[i])
-			stop_irq(vectors->ring[i]);
-		vectors->ring[i] = NULL;
-	}
+	cancel_work_sync(&evq->backlog_work);
+	err = bnxt_re_hwrm_ring_free(evq->rdev, evq->id);
+	bnxt_re_hwrm_put(evq->rdev, evq->mem, err != 0);
+	pci_iounmap(func->pdev, evq->db);
 }

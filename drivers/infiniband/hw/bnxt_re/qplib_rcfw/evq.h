@@ -13,19 +13,40 @@
 #define BNXT_RE_EVQ_MAX_DEPTH	(BNXT_RE_PTES_PER_PAGE * BNXT_RE_PAGE_SIZE / \
 				 sizeof(struct bnxt_re_nqe))
 
+/* How many entries an interrupt takes. A work item takes the rest, as many at a time. */
+#define BNXT_RE_EVQ_BUDGET	64
+
+/**
+ * struct bnxt_re_evq - A ring through which the adapter reports events, and its interrupt
+ * @lock: guards the consumer's side, the doorbell, and whatever the owner adds
+ * @buf: the entries
+ * @index: the next one to take
+ * @depth: their number
+ * @phase: the bit that a new entry has on this lap
+ * @live: the interrupt is requested
+ * @id: firmware's name for the ring
+ * @db: its doorbell
+ * @rdev: the device
+ * @mem: owns @buf
+ * @handler: the interrupt's, which gets the ring as its argument
+ * @backlog_work: takes what is beyond an interrupt's budget
+ * @vector: which of the function's vectors it uses
+ * @irq: that vector's interrupt
+ * @name: the interrupt's name
+ */
 struct bnxt_re_evq {
-	/* Guards the consumer's side and the doorbell, and what the owner adds. */
-	spinlock_t lock;
+	spinlock_t lock;		/* taken with interrupts off */
 	struct bnxt_re_buf buf;
 	u32 index;
 	u32 depth;
 	u8 phase;
-	bool live;			/* its interrupt is requested */
+	bool live;
 	u16 id;
 	void __iomem *db;
-	struct bnxt_re_hw *hw;
+	struct bnxt_re_dev *rdev;
 	struct bnxt_re_mem *mem;
-	irq_handler_t handler;		/* gets the ring as its argument */
+	irq_handler_t handler;
+	struct work_struct backlog_work;
 	u32 vector;
 	unsigned int irq;
 	char name[40];
@@ -51,16 +72,11 @@ static inline void bnxt_re_evq_pop(struct bnxt_re_evq *evq)
 	}
 }
 
-void bnxt_re_evq_ring(struct bnxt_re_evq *evq);
-int bnxt_re_evq_create(struct bnxt_re_evq *evq, struct bnxt_re_hw *hw, u32 vector, u32 depth,
+void bnxt_re_evq_finish(struct bnxt_re_evq *evq, u32 taken);
+int bnxt_re_evq_start_irq(struct bnxt_re_evq *evq);
+void bnxt_re_evq_stop_irq(struct bnxt_re_evq *evq);
+int bnxt_re_evq_create(struct bnxt_re_evq *evq, struct bnxt_re_dev *rdev, u32 vector, u32 depth,
 		       irq_handler_t handler);
 void bnxt_re_evq_destroy(struct bnxt_re_evq *evq);
-
-void bnxt_re_vectors_learn(struct bnxt_re_adapter *adapter, bool force);
-void bnxt_re_vectors_stop(struct bnxt_re_adapter *adapter);
-void bnxt_re_vectors_restart(struct bnxt_re_adapter *adapter,
-			     const struct bnxt_re_vector_list *list);
-void bnxt_re_vectors_rearm(struct bnxt_re_adapter *adapter);
-void bnxt_re_vectors_detach(struct bnxt_re_adapter *adapter);
 
 #endif

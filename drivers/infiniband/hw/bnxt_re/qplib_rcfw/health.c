@@ -5,7 +5,7 @@
  * After a timeout the driver pings firmware, and the channel dies only if no reply of any kind
  * comes. The pings then go on, because firmware that answers again can be restarted.
  */
-#include "slots.h"
+#include "rcfw.h"
 
 /* So that the loss of one ping's reply isn't taken for silence */
 #define PINGS		3
@@ -14,7 +14,7 @@
 static bool send_ping(struct bnxt_re_rcfw *rcfw)
 {
 	guard(spinlock_irqsave)(&rcfw->creq.lock);
-	if (rcfw->closed || !rcfw->ready)
+	if (bnxt_re_dev_closed(rcfw->rdev) || !rcfw->ready)
 		return false;
 	bnxt_re_slot_ping(rcfw);
 	return true;
@@ -28,14 +28,14 @@ static bool await_any_reply(struct bnxt_re_rcfw *rcfw, u32 replies, unsigned lon
 	do {
 		schedule_timeout_idle(pause);
 		pause = min(2 * pause, LONGEST_PAUSE);
-		bnxt_re_rcfw_service(rcfw);
+		bnxt_re_creq_poll(rcfw);
 		if (READ_ONCE(rcfw->replies) != replies)
 			return true;
-	} while (!READ_ONCE(rcfw->closed) && time_before(jiffies, deadline));
+	} while (!bnxt_re_dev_closed(rcfw->rdev) && time_before(jiffies, deadline));
 	return false;
 }
 
-static bool answers_within(struct bnxt_re_rcfw *rcfw, unsigned long timeout)
+static bool firmware_answers_within(struct bnxt_re_rcfw *rcfw, unsigned long timeout)
 {
 	u32 replies = READ_ONCE(rcfw->replies);
 
@@ -46,33 +46,26 @@ static bool answers_within(struct bnxt_re_rcfw *rcfw, unsigned long timeout)
 }
 
 /* Whether firmware still knows this channel, which it doesn't after a reset. Waits briefly. */
-bool bnxt_re_rcfw_answers(struct bnxt_re_rcfw *rcfw)
+bool bnxt_re_rcfw_answers(struct bnxt_re_dev *rdev)
 {
-	return answers_within(rcfw, min(BNXT_RE_BRIEF_WAIT, bnxt_re_command_time(rcfw)));
+	struct bnxt_re_rcfw *rcfw = rdev->rcfw;
+
+	return firmware_answers_within(rcfw, min(BNXT_RE_BRIEF_WAIT, bnxt_re_command_time(rcfw)));
 }
 
 void bnxt_re_health_work(struct work_struct *work)
 {
 	struct bnxt_re_rcfw *rcfw = container_of(work, struct bnxt_re_rcfw, health_work);
+	struct bnxt_re_dev *rdev = rcfw->rdev;
 
-	if (answers_within(rcfw, bnxt_re_command_time(rcfw)))
+	if (firmware_answers_within(rcfw, bnxt_re_command_time(rcfw)))
 		return;
 	scoped_guard(spinlock_irqsave, &rcfw->creq.lock) {
-		/* A reply has come just now, or the channel has died of something else. */
-		if (!rcfw->in_doubt || rcfw->closed || (rcfw->dead && !rcfw->silent))
+		/* A reply has come just now, or the device has died of something else. */
+		if (!rcfw->in_doubt || (bnxt_re_dev_dead(rdev) && rdev->state != BNXT_RE_SILENT))
 			return;
-		rcfw->silent = true;
-		bnxt_re_rcfw_kill_locked(rcfw, "firmware is silent");
+		bnxt_re_dev_degrade_locked(rdev, BNXT_RE_SILENT, "firmware is silent");
 	}
-	WRITE_ONCE(rcfw->hw->suspect, true);
+	WRITE_ONCE(rdev->hwrm_suspect, true);
 	queue_work(system_long_wq, work);
-}
-
-/* Consumers have been told that the device is dead, so all that is left is a tidy restart. */
-void bnxt_re_health_heard_again(struct bnxt_re_rcfw *rcfw)
-{
-	lockdep_assert_held(&rcfw->creq.lock);
-	rcfw->silent = false;
-	rcfw->mute = rcfw->stop_sent;
-	bnxt_re_request_restart(rcfw->hw, "firmware answers again");
 }

@@ -3,14 +3,7 @@
 #ifndef BNXT_RE_LEFTOVER_H
 #define BNXT_RE_LEFTOVER_H
 
-#include "channel.h"
-
-/* An object, as the command that destroys it names it */
-struct bnxt_re_fw_object {
-	u8 destroy;			/* the opcode */
-	u8 key_type;			/* for DEALLOCATE_KEY */
-	u32 id;
-};
+#include "qplib_res/parking.h"
 
 /* The numbers that the driver hands out, and that a leftover keeps out of use */
 enum bnxt_re_number {
@@ -20,17 +13,19 @@ enum bnxt_re_number {
 	BNXT_RE_NUMBERS
 };
 
-typedef void (*bnxt_re_put_fn)(struct bnxt_re_rcfw *rcfw, void *ref);
+typedef void (*bnxt_re_put_fn)(struct bnxt_re_dev *rdev, void *ref);
 
-u32 bnxt_re_destroy_object(struct bnxt_re_rcfw *rcfw, struct bnxt_re_fw_object object, bool atomic);
-u32 bnxt_re_leftover_unnamed(struct bnxt_re_rcfw *rcfw);
-void bnxt_re_leftover_keep_number(struct bnxt_re_rcfw *rcfw, u32 ticket, enum bnxt_re_number kind,
+/* leftover.c */
+u32 bnxt_re_leftover_unnamed(struct bnxt_re_dev *rdev);
+void bnxt_re_leftover_keep_number(struct bnxt_re_dev *rdev, u32 ticket, enum bnxt_re_number kind,
 				  u32 number);
-void bnxt_re_leftover_keep_ref(struct bnxt_re_rcfw *rcfw, u32 ticket, bnxt_re_put_fn put,
-			       void *ref);
-bool bnxt_re_leftovers_have_number(struct bnxt_re_rcfw *rcfw, enum bnxt_re_number kind, u32 number);
-bool bnxt_re_leftover_insist(struct bnxt_re_rcfw *rcfw, u32 ticket);
-bool bnxt_re_leftovers_stuck(struct bnxt_re_rcfw *rcfw);
-void bnxt_re_leftovers_settle(struct bnxt_re_rcfw *rcfw);
+void bnxt_re_leftover_keep_ref(struct bnxt_re_dev *rdev, u32 ticket, bnxt_re_put_fn put, void *ref);
+bool bnxt_re_leftovers_have_number(struct bnxt_re_dev *rdev, enum bnxt_re_number kind, u32 number);
+u32 bnxt_re_leftovers_stuck(struct bnxt_re_dev *rdev);
+
+/* reaper.c */
+void bnxt_re_reap_work(struct work_struct *work);
+bool bnxt_re_leftover_insist(struct bnxt_re_dev *rdev, u32 ticket);
+void bnxt_re_leftovers_settle(struct bnxt_re_dev *rdev);
 
 #endif

@@ -2,14 +2,14 @@
 /*
  * Commands in flight.
  *
- * A command holds a slot, and the slot holds its side buffer, until firmware has replied, even if
- * the caller has left. A reply must match a slot's cookie. So a failed, late, repeated or lost
+ * A command holds a slot, and the slot holds its response buffer, until firmware has replied, even
+ * if the caller has left. A reply must match a slot's cookie. So a failed, late, repeated or lost
  * reply affects only its own call. A slot whose reply never comes is used again, under its next
  * cookie, once firmware has long been answering later commands.
  */
 #include <linux/seq_buf.h>
 
-#include "slots.h"
+#include "rcfw.h"
 
 #define MAX_CMD_UNITS		(sizeof(struct bnxt_re_cmd_modify_cc_tlv) / BNXT_RE_CMD_UNIT)
 /* Pings stop when this much of the ring may be unread. */
@@ -27,7 +27,7 @@ struct bnxt_re_cmd_hdr *bnxt_re_call_header(const struct bnxt_re_call *call)
 
 static void submit_command(struct bnxt_re_rcfw *rcfw, const void *cmd, size_t size)
 {
-	void __iomem *bar = rcfw->hw->adapter->en.regs;
+	void __iomem *bar = rcfw->rdev->func->en.regs;
 	void *ring = bnxt_re_buf_at(&rcfw->ring->data, 0);
 
 	for (size_t done = 0; done < size; done += BNXT_RE_CMD_UNIT)
@@ -56,9 +56,9 @@ static void send_in_slot(struct bnxt_re_rcfw *rcfw, struct bnxt_re_cmd_slot *slo
 	/* A wrapped command has its length in the wrapper. */
 	if (hdr == call->cmd)
 		hdr->units = DIV_ROUND_UP(call->size, BNXT_RE_CMD_UNIT);
-	if (slot->side) {
-		hdr->side_units = DIV_ROUND_UP(call->side_size, BNXT_RE_CMD_UNIT);
-		hdr->side_addr = cpu_to_le64(slot->side->root);
+	if (slot->resp) {
+		hdr->side_units = DIV_ROUND_UP(call->resp_size, BNXT_RE_CMD_UNIT);
+		hdr->side_addr = cpu_to_le64(slot->resp->root);
 	}
 	submit_command(rcfw, call->cmd, call->size);
 	slot->end = rcfw->prod;
@@ -66,15 +66,15 @@ static void send_in_slot(struct bnxt_re_rcfw *rcfw, struct bnxt_re_cmd_slot *slo
 
 static void release_slot(struct bnxt_re_rcfw *rcfw, struct bnxt_re_cmd_slot *slot)
 {
-	if (slot->side)
-		list_add(&slot->side->node, &rcfw->spare_sides);
-	slot->side = NULL;
+	if (slot->resp)
+		list_add(&slot->resp->node, &rcfw->spare_resps);
+	slot->resp = NULL;
 	slot->state = BNXT_RE_SLOT_FREE;
 	/* Last in line, so that a cookie comes round again as late as it can */
 	list_move_tail(&slot->node, &rcfw->free_slots);
 }
 
-static bool is_lost(const struct bnxt_re_rcfw *rcfw, const struct bnxt_re_cmd_slot *slot)
+static bool reply_is_lost(const struct bnxt_re_rcfw *rcfw, const struct bnxt_re_cmd_slot *slot)
 {
 	return time_after(jiffies, slot->sent + bnxt_re_grace_time(rcfw)) &&
 	       (s32)(rcfw->read - slot->end) > 0;
@@ -88,7 +88,7 @@ static struct bnxt_re_cmd_slot *find_free_slot(struct bnxt_re_rcfw *rcfw)
 	if (likely(!list_empty(&rcfw->free_slots)))
 		return list_first_entry(&rcfw->free_slots, struct bnxt_re_cmd_slot, node);
 	slot = list_first_entry_or_null(&rcfw->abandoned, struct bnxt_re_cmd_slot, node);
-	if (!slot || !is_lost(rcfw, slot))
+	if (!slot || !reply_is_lost(rcfw, slot))
 		return NULL;
 	release_slot(rcfw, slot);
 	return slot;
@@ -96,7 +96,7 @@ static struct bnxt_re_cmd_slot *find_free_slot(struct bnxt_re_rcfw *rcfw)
 
 /* Returns NULL if no slot is free. */
 struct bnxt_re_cmd_slot *bnxt_re_slot_post(struct bnxt_re_rcfw *rcfw, struct bnxt_re_call *call,
-					   struct bnxt_re_mem *side)
+					   struct bnxt_re_mem *resp)
 {
 	struct bnxt_re_cmd_slot *slot = find_free_slot(rcfw);
 
@@ -108,7 +108,7 @@ struct bnxt_re_cmd_slot *bnxt_re_slot_post(struct bnxt_re_rcfw *rcfw, struct bnx
 	slot->state = BNXT_RE_SLOT_WAITING;
 	slot->superseded = false;
 	slot->call = call;
-	slot->side = side;
+	slot->resp = resp;
 	send_in_slot(rcfw, slot, call);
 	return slot;
 }
@@ -126,15 +126,54 @@ void bnxt_re_slot_ping(struct bnxt_re_rcfw *rcfw)
 	send_in_slot(rcfw, rcfw->slots, &BNXT_RE_CALL(cmd, .atomic = true));
 }
 
+void bnxt_re_dev_degrade_locked(struct bnxt_re_dev *rdev, enum bnxt_re_dev_state state,
+				const char *cause)
+{
+	bool was_live = rdev->state == BNXT_RE_LIVE;
+	struct bnxt_re_cmd_slot *slot;
+
+	lockdep_assert_held(&rdev->rcfw->creq.lock);
+	WRITE_ONCE(rdev->state, max(rdev->state, state));
+	list_for_each_entry(slot, &rdev->rcfw->waiting, node)
+		if (bnxt_re_dev_closed(rdev) || !slot->call->insistent)
+			complete(&slot->done);
+	if (!was_live)
+		return;
+	rdev->cause = cause;
+	if (cause)
+		queue_work(rdev->func->event_wq, &rdev->fatal_work);
+}
+
+/**
+ * bnxt_re_dev_degrade() - Give up some of the device's use of its adapter
+ * @rdev: the device
+ * @state: its new state, unless it is in a worse one already
+ * @cause: what to tell the operator, or NULL for an orderly end, which nobody needs to hear of
+ *
+ * Callers that wait for a command are woken. Any context may call this.
+ */
+void bnxt_re_dev_degrade(struct bnxt_re_dev *rdev, enum bnxt_re_dev_state state, const char *cause)
+{
+	guard(spinlock_irqsave)(&rdev->rcfw->creq.lock);
+	bnxt_re_dev_degrade_locked(rdev, state, cause);
+}
+
+/* Consumers have been told that the device is dead, so all that is left is a tidy restart. */
+static void end_silence(struct bnxt_re_rcfw *rcfw)
+{
+	WRITE_ONCE(rcfw->rdev->state, rcfw->stop_sent ? BNXT_RE_FAILED : BNXT_RE_DESTROY_ONLY);
+	bnxt_re_request_restart(rcfw->rdev, "firmware answers again");
+}
+
 static void note_sign_of_life(struct bnxt_re_rcfw *rcfw, const struct bnxt_re_cmd_slot *slot)
 {
 	WRITE_ONCE(rcfw->replies, rcfw->replies + 1);
 	WRITE_ONCE(rcfw->in_doubt, false);
-	WRITE_ONCE(rcfw->hw->maybe_reset, false);
+	WRITE_ONCE(rcfw->rdev->maybe_reset, false);
 	if ((s32)(slot->end - rcfw->read) > 0)
 		rcfw->read = slot->end;
-	if (unlikely(rcfw->silent))
-		bnxt_re_health_heard_again(rcfw);
+	if (unlikely(rcfw->rdev->state == BNXT_RE_SILENT))
+		end_silence(rcfw);
 }
 
 static void wake_caller(struct bnxt_re_rcfw *rcfw, struct bnxt_re_cmd_slot *slot)
@@ -158,7 +197,7 @@ void bnxt_re_slot_take_reply(struct bnxt_re_rcfw *rcfw, const struct bnxt_re_cre
 
 	if (slot->cookie != cookie || slot->state == BNXT_RE_SLOT_FREE ||
 	    slot->state == BNXT_RE_SLOT_ANSWERED) {
-		bnxt_re_count(rcfw->hw, BNXT_RE_TALLY_REPLY_STRAY);
+		bnxt_re_count(rcfw->rdev, BNXT_RE_COUNT_REPLY_STRAY);
 		return;
 	}
 
@@ -173,7 +212,7 @@ void bnxt_re_slot_take_reply(struct bnxt_re_rcfw *rcfw, const struct bnxt_re_cre
 		wake_caller(rcfw, slot);
 		return;
 	}
-	bnxt_re_count(rcfw->hw, BNXT_RE_TALLY_REPLY_LATE);
+	bnxt_re_count(rcfw->rdev, BNXT_RE_COUNT_REPLY_LATE);
 	bnxt_re_leftover_note_late_reply(rcfw, slot->ticket, reply);
 	release_slot(rcfw, slot);
 }
@@ -193,8 +232,8 @@ bool bnxt_re_slot_collect(struct bnxt_re_rcfw *rcfw, struct bnxt_re_cmd_slot *sl
 		return false;
 	}
 	call->reply = slot->reply;
-	if (slot->side && call->reply.status == BNXT_RE_STATUS_OK)
-		memcpy(call->side, bnxt_re_buf_at(&slot->side->data, 0), call->side_size);
+	if (slot->resp && call->reply.status == BNXT_RE_STATUS_OK)
+		memcpy(call->resp, bnxt_re_buf_at(&slot->resp->data, 0), call->resp_size);
 	release_slot(rcfw, slot);
 	return true;
 }
@@ -211,8 +250,9 @@ static void describe_slot(const struct bnxt_re_cmd_slot *slot, struct seq_buf *t
 }
 
 /* The slots are the history: each remembers its last command, and they are used in turn. */
-void bnxt_re_rcfw_describe(struct bnxt_re_rcfw *rcfw, struct seq_buf *text)
+void bnxt_re_rcfw_describe(struct bnxt_re_dev *rdev, struct seq_buf *text)
 {
+	struct bnxt_re_rcfw *rcfw = rdev->rcfw;
 	struct bnxt_re_cmd_slot *slot;
 
 	guard(spinlock_irqsave)(&rcfw->creq.lock);
@@ -248,15 +288,15 @@ int bnxt_re_slots_alloc(struct bnxt_re_rcfw *rcfw)
 void bnxt_re_slots_free(struct bnxt_re_rcfw *rcfw)
 {
 	struct bnxt_re_cmd_slot *slots = rcfw->slots, *slot;
-	struct bnxt_re_mem *side, *next;
+	struct bnxt_re_mem *resp, *next;
 
 	scoped_guard(spinlock_irqsave, &rcfw->creq.lock)
 		rcfw->slots = NULL;
 
 	list_for_each_entry(slot, &rcfw->abandoned, node)
-		bnxt_re_mem_put(rcfw->hw, slot->side,
-				is_lost(rcfw, slot) ? BNXT_RE_UNUSED : BNXT_RE_UNTIL_STOP);
+		bnxt_re_mem_put(rcfw->rdev, slot->resp,
+				reply_is_lost(rcfw, slot) ? BNXT_RE_UNUSED : BNXT_RE_UNTIL_STOP);
 	kvfree(slots);
-	list_for_each_entry_safe(side, next, &rcfw->spare_sides, node)
-		bnxt_re_mem_put(rcfw->hw, side, BNXT_RE_UNUSED);
+	list_for_each_entry_safe(resp, next, &rcfw->spare_resps, node)
+		bnxt_re_mem_put(rcfw->rdev, resp, BNXT_RE_UNUSED);
 }

@@ -58,7 +58,7 @@ void bnxt_re_caps_from_chip(struct bnxt_re_caps *caps, u16 chip, bool vf)
 	};
 }
 
-static void read_features(struct bnxt_re_caps *caps, const struct bnxt_re_func_info *info)
+static void caps_read_features(struct bnxt_re_caps *caps, const struct bnxt_re_func_info *info)
 {
 	u16 bits = le16_to_cpu(info->caps), bits2 = le16_to_cpu(info->caps2);
 
@@ -79,12 +79,12 @@ static void read_features(struct bnxt_re_caps *caps, const struct bnxt_re_func_i
 }
 
 /* How many entries of a ring are left after @spare, if any are */
-static u32 usable(u32 depth, u32 spare)
+static u32 usable_depth(u32 depth, u32 spare)
 {
 	return depth > spare ? depth - spare : 0;
 }
 
-static void read_depths(struct bnxt_re_caps *caps, const struct bnxt_re_func_info *info)
+static void caps_read_depths(struct bnxt_re_caps *caps, const struct bnxt_re_func_info *info)
 {
 	u32 depth = le16_to_cpu(info->qp_depth);
 
@@ -94,38 +94,39 @@ static void read_depths(struct bnxt_re_caps *caps, const struct bnxt_re_func_inf
 	} else {
 		/* Only P4 counts the reserve against firmware's figure. */
 		if (caps->gen == BNXT_RE_P4)
-			depth = usable(depth, BNXT_RE_SQ_RESERVE + 1);
+			depth = usable_depth(depth, BNXT_RE_SQ_RESERVE + 1);
 		/* A CQE has 16 bits for its index into the whole ring. */
-		caps->max_qp_wr = min_t(u32, usable(depth, 1), U16_MAX - BNXT_RE_SQ_RESERVE - 1);
+		caps->max_qp_wr = min_t(u32, usable_depth(depth, 1),
+					U16_MAX - BNXT_RE_SQ_RESERVE - 1);
 		caps->max_sges = BNXT_RE_STATIC_SGES;
 	}
 	caps->max_cqes = min_t(u32, le32_to_cpu(info->cq_depth),
 			       caps->gen == BNXT_RE_P7 ? MAX_CQES : MAX_CQES_BEFORE_P7);
-	caps->max_srq_wr = usable(min_t(u32, le32_to_cpu(info->srq_depth), U16_MAX), 1);
+	caps->max_srq_wr = usable_depth(min_t(u32, le32_to_cpu(info->srq_depth), U16_MAX), 1);
 	caps->max_srq_sges = min_t(u32, info->srq_sges, BNXT_RE_STATIC_SGES);
 	caps->max_reads = min_t(u32, min(info->reads_in, info->reads_out), MAX_READS);
 }
 
 /* No count is of use beyond what a doorbell can name, or an int can hold. */
-static u32 count(__le32 value, u32 most)
+static u32 capped_count(__le32 value, u32 most)
 {
 	return min(le32_to_cpu(value), most);
 }
 
-static void read_counts(struct bnxt_re_caps *caps, const struct bnxt_re_func_info *info)
+static void caps_read_counts(struct bnxt_re_caps *caps, const struct bnxt_re_func_info *info)
 {
 	u32 ids = FIELD_MAX(BNXT_RE_DB_ID);
 
 	/* Firmware leaves QP1 out. */
-	caps->max_qps = count(info->qps, ids) + 1;
-	caps->max_raw_qps = count(info->raw_qps, ids);
-	caps->max_cqs = count(info->cqs, ids);
+	caps->max_qps = capped_count(info->qps, ids) + 1;
+	caps->max_raw_qps = capped_count(info->raw_qps, ids);
+	caps->max_cqs = capped_count(info->cqs, ids);
 	caps->max_srqs = le16_to_cpu(info->srqs);
 	if (le16_to_cpu(info->caps2) & BNXT_RE_CAP2_MORE_SRQS)
 		caps->max_srqs += le16_to_cpu(info->more_srqs);
-	caps->max_mrs = count(info->mrs, INT_MAX);
-	caps->max_ahs = count(info->ahs, INT_MAX);
-	caps->max_gids = 2 * count(info->gids, BNXT_RE_MAX_GIDS / 2);
+	caps->max_mrs = capped_count(info->mrs, INT_MAX);
+	caps->max_ahs = capped_count(info->ahs, INT_MAX);
+	caps->max_gids = 2 * capped_count(info->gids, BNXT_RE_MAX_GIDS / 2);
 	if (caps->hwrm_version >= bnxt_re_hwrm_version(1, 10, 0, 13))
 		caps->max_dpis = le32_to_cpu(info->dpis);
 }
@@ -133,9 +134,9 @@ static void read_counts(struct bnxt_re_caps *caps, const struct bnxt_re_func_inf
 /* Returns -EPROTO if firmware's limits leave nothing to work with. */
 int bnxt_re_caps_from_fw(struct bnxt_re_caps *caps, const struct bnxt_re_func_info *info)
 {
-	read_features(caps, info);
-	read_depths(caps, info);
-	read_counts(caps, info);
+	caps_read_features(caps, info);
+	caps_read_depths(caps, info);
+	caps_read_counts(caps, info);
 	memcpy(caps->tqm_bytes_per_qp, info->tqm_bytes_per_qp, BNXT_RE_TQM_RINGS);
 	if (caps->gen == BNXT_RE_P4) {
 		caps->db_offset = (info->l2_db_pages + 1) * SZ_4K;

@@ -5,7 +5,7 @@
 
 #include <linux/io.h>
 
-#include "adapter.h"
+#include "device.h"
 
 /* The part of a doorbell that never changes. A page's index is its DPI. */
 static inline u64 bnxt_re_db_word(enum bnxt_re_db_type type, u32 id)
@@ -41,8 +41,8 @@ static inline u32 bnxt_re_dpi_at(u32 db_offset, u32 offset, u32 page_size)
 	return (offset - db_offset) / page_size;
 }
 
-int bnxt_re_doorbells_map(struct bnxt_re_hw *hw);
-void bnxt_re_doorbells_unmap(struct bnxt_re_hw *hw);
-phys_addr_t bnxt_re_dpi_address(struct bnxt_re_hw *hw, u32 dpi);
+int bnxt_re_doorbells_map(struct bnxt_re_dev *rdev);
+void bnxt_re_doorbells_unmap(struct bnxt_re_dev *rdev);
+phys_addr_t bnxt_re_dpi_address(struct bnxt_re_dev *rdev, u32 dpi);
 
 #endif

@@ -33,8 +33,9 @@ void bnxt_re_static_layout(u32 wqes, u32 max_sge, struct bnxt_re_wq_layout *wq)
 	fixed_layout(wqes, BNXT_RE_STATIC_SLOTS, max_sge, wq);
 }
 
-static void static_sq(const struct bnxt_re_caps *caps, const struct bnxt_re_ring_rules *rules,
-		      const struct ib_qp_init_attr *init, struct bnxt_re_qp_layout *layout)
+static void static_sq_layout(const struct bnxt_re_caps *caps,
+			     const struct bnxt_re_ring_rules *rules,
+			     const struct ib_qp_init_attr *init, struct bnxt_re_qp_layout *layout)
 {
 	u32 reserve = init->qp_type == IB_QPT_GSI && caps->raw_gsi ? 0 : BNXT_RE_SQ_RESERVE;
 	u32 wqes = bnxt_re_ring_depth(rules, init->cap.max_send_wr + reserve,
@@ -46,8 +47,9 @@ static void static_sq(const struct bnxt_re_caps *caps, const struct bnxt_re_ring
 		layout->max_inline = BNXT_RE_STATIC_SGES * BNXT_RE_SLOT_SIZE;
 }
 
-static int variable_sq(const struct bnxt_re_caps *caps, const struct bnxt_re_ring_rules *rules,
-		       const struct ib_qp_cap *cap, struct bnxt_re_qp_layout *layout)
+static int variable_sq_layout(const struct bnxt_re_caps *caps,
+			      const struct bnxt_re_ring_rules *rules,
+			      const struct ib_qp_cap *cap, struct bnxt_re_qp_layout *layout)
 {
 	u32 body = max_t(u32, cap->max_send_sge,
 			 DIV_ROUND_UP(cap->max_inline_data, BNXT_RE_SLOT_SIZE));
@@ -75,8 +77,9 @@ static int variable_sq(const struct bnxt_re_caps *caps, const struct bnxt_re_rin
 	return 0;
 }
 
-static void add_table(const struct bnxt_re_caps *caps, const struct bnxt_re_ring_rules *rules,
-		      struct bnxt_re_qp_layout *layout)
+static void add_retransmit_table(const struct bnxt_re_caps *caps,
+				 const struct bnxt_re_ring_rules *rules,
+				 struct bnxt_re_qp_layout *layout)
 {
 	u32 entries = layout->sq.size;
 
@@ -118,8 +121,9 @@ static int rq_layout(const struct bnxt_re_caps *caps, const struct bnxt_re_ring_
 	return 0;
 }
 
-static bool within_limits(const struct bnxt_re_caps *caps, const struct bnxt_re_ring_rules *rules,
-			  const struct ib_qp_init_attr *init)
+static bool qp_within_limits(const struct bnxt_re_caps *caps,
+			     const struct bnxt_re_ring_rules *rules,
+			     const struct ib_qp_init_attr *init)
 {
 	u32 sges = rules->variable ? caps->max_sges : BNXT_RE_STATIC_SGES;
 	const struct ib_qp_cap *cap = &init->cap;
@@ -137,18 +141,18 @@ int bnxt_re_qp_layout(const struct bnxt_re_caps *caps, const struct bnxt_re_ring
 
 	if (rules->exact && !rules->variable)
 		return -EOPNOTSUPP;
-	if (!within_limits(caps, rules, init))
+	if (!qp_within_limits(caps, rules, init))
 		return -EINVAL;
 
 	*layout = (struct bnxt_re_qp_layout) { .variable = rules->variable };
 	if (rules->variable) {
-		err = variable_sq(caps, rules, &init->cap, layout);
+		err = variable_sq_layout(caps, rules, &init->cap, layout);
 		if (err)
 			return err;
 	} else {
-		static_sq(caps, rules, init, layout);
+		static_sq_layout(caps, rules, init, layout);
 	}
 	if (init->qp_type == IB_QPT_RC)
-		add_table(caps, rules, layout);
+		add_retransmit_table(caps, rules, layout);
 	return init->srq ? 0 : rq_layout(caps, rules, init, &layout->rq);
 }

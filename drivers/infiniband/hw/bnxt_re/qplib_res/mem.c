@@ -1,82 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Allocates or pins memory for the adapter, and builds its page tables. */
-#include <linux/dma-mapping.h>
 #include <linux/slab.h>
 #include <rdma/iter.h>
 
 #include "mem.h"
 
-/* Few allocations for a ring, yet small enough to find on a busy machine */
-#define BLOCK_SHIFT	max(17, PAGE_SHIFT)
-
-static size_t block_count(const struct bnxt_re_buf *buf)
-{
-	return (buf->size + buf->mask) >> buf->shift;
-}
-
-static size_t block_size(const struct bnxt_re_buf *buf, size_t i)
-{
-	return min(buf->size - (i << buf->shift), buf->mask + 1);
-}
-
-static void buf_free(struct device *dev, struct bnxt_re_buf *buf)
-{
-	if (!buf->blocks)
-		return;
-	for (size_t i = 0; i < block_count(buf) && buf->blocks[i].va; i++)
-		dma_free_coherent(dev, block_size(buf, i), buf->blocks[i].va, buf->blocks[i].dma);
-	if (buf->blocks != &buf->only)
-		kvfree(buf->blocks);
-	memset(buf, 0, sizeof(*buf));
-}
-
-static int buf_alloc_blocks(struct device *dev, struct bnxt_re_buf *buf, size_t size, u8 shift,
-			    gfp_t gfp)
-{
-	size_t count;
-
-	buf->size = PAGE_ALIGN(size);
-	buf->shift = shift;
-	buf->mask = BIT(shift) - 1;
-	count = block_count(buf);
-	buf->blocks = count == 1 ? &buf->only : kvcalloc(count, sizeof(*buf->blocks), GFP_KERNEL);
-	if (!buf->blocks)
-		return -ENOMEM;
-
-	for (size_t i = 0; i < count; i++) {
-		struct bnxt_re_block *block = &buf->blocks[i];
-
-		block->va = dma_alloc_coherent(dev, block_size(buf, i), &block->dma,
-					       gfp | __GFP_NOWARN);
-		if (!block->va) {
-			buf_free(dev, buf);
-			return -ENOMEM;
-		}
-	}
-	return 0;
-}
-
-static int buf_alloc_contiguous(struct device *dev, struct bnxt_re_buf *buf, size_t size)
-{
-	return buf_alloc_blocks(dev, buf, size, order_base_2(PAGE_ALIGN(size)), GFP_KERNEL);
-}
-
-static int buf_alloc(struct device *dev, struct bnxt_re_buf *buf, size_t size)
-{
-	if (size > PAGE_SIZE &&
-	    !buf_alloc_blocks(dev, buf, size, BLOCK_SHIFT, GFP_KERNEL | __GFP_NORETRY))
-		return 0;
-	return buf_alloc_blocks(dev, buf, size, PAGE_SHIFT, GFP_KERNEL);
-}
-
-static u64 valid_bit(enum bnxt_re_mem_kind kind)
+static u64 pte_valid_bit(enum bnxt_re_mem_kind kind)
 {
 	return kind == BNXT_RE_MEM_BARE_TABLE ? 0 : BNXT_RE_PTE_VALID;
 }
 
 /* Makes the tables for @pages pages, complete but for their leaf entries. */
-static int alloc_tables(struct device *dev, struct bnxt_re_mem *mem, size_t pages,
-			enum bnxt_re_mem_kind kind)
+static int mem_alloc_tables(struct device *dev, struct bnxt_re_mem *mem, size_t pages,
+			    enum bnxt_re_mem_kind kind)
 {
 	size_t leaves = DIV_ROUND_UP(pages, BNXT_RE_PTES_PER_PAGE);
 	__le64 *directory;
@@ -85,7 +21,8 @@ static int alloc_tables(struct device *dev, struct bnxt_re_mem *mem, size_t page
 	if (pages == 1)
 		return 0;
 
-	err = mem->leaves.blocks ? 0 : buf_alloc(dev, &mem->leaves, leaves * BNXT_RE_PAGE_SIZE);
+	err = mem->leaves.blocks ? 0 : bnxt_re_buf_alloc(dev, &mem->leaves,
+							 leaves * BNXT_RE_PAGE_SIZE);
 	if (err)
 		return err;
 	mem->levels = 1;
@@ -93,7 +30,7 @@ static int alloc_tables(struct device *dev, struct bnxt_re_mem *mem, size_t page
 	if (leaves == 1)
 		return 0;
 
-	err = buf_alloc_contiguous(dev, &mem->directory, leaves * sizeof(*directory));
+	err = bnxt_re_buf_alloc_contiguous(dev, &mem->directory, leaves * sizeof(*directory));
 	if (err)
 		return err;
 	mem->levels = 2;
@@ -101,14 +38,14 @@ static int alloc_tables(struct device *dev, struct bnxt_re_mem *mem, size_t page
 	directory = bnxt_re_buf_at(&mem->directory, 0);
 	for (size_t i = 0; i < leaves; i++)
 		directory[i] = cpu_to_le64(bnxt_re_buf_dma(&mem->leaves, i * BNXT_RE_PAGE_SIZE) |
-					   valid_bit(kind));
+					   pte_valid_bit(kind));
 	return 0;
 }
 
-static void set_page(struct bnxt_re_mem *mem, size_t page, size_t pages, dma_addr_t dma,
-		     enum bnxt_re_mem_kind kind)
+static void mem_set_page(struct bnxt_re_mem *mem, size_t page, size_t pages, dma_addr_t dma,
+			 enum bnxt_re_mem_kind kind)
 {
-	u64 entry = dma | valid_bit(kind);
+	u64 entry = dma | pte_valid_bit(kind);
 
 	if (!mem->levels) {
 		mem->root = dma;
@@ -123,9 +60,9 @@ static void set_page(struct bnxt_re_mem *mem, size_t page, size_t pages, dma_add
 
 void bnxt_re_mem_free(struct device *dev, struct bnxt_re_mem *mem)
 {
-	buf_free(dev, &mem->directory);
-	buf_free(dev, &mem->leaves);
-	buf_free(dev, &mem->data);
+	bnxt_re_buf_free(dev, &mem->directory);
+	bnxt_re_buf_free(dev, &mem->leaves);
+	bnxt_re_buf_free(dev, &mem->data);
 	ib_umem_release(mem->umem);
 	kfree(mem);
 }
@@ -134,15 +71,15 @@ void bnxt_re_mem_free(struct device *dev, struct bnxt_re_mem *mem)
  * A block takes a power of two of pages. If a small ring leaves one of them over,
  * its table goes there. @mem->leaves then has no size, and so frees nothing.
  */
-static int alloc_paged(struct device *dev, struct bnxt_re_mem *mem, size_t pages)
+static int mem_alloc_paged(struct device *dev, struct bnxt_re_mem *mem, size_t pages)
 {
 	size_t size = pages * BNXT_RE_PAGE_SIZE;
 	int err;
 
-	if (is_power_of_2(pages) || size > BIT(BLOCK_SHIFT))
-		return buf_alloc(dev, &mem->data, size);
+	if (is_power_of_2(pages) || size > BIT(BNXT_RE_BLOCK_SHIFT))
+		return bnxt_re_buf_alloc(dev, &mem->data, size);
 
-	err = buf_alloc(dev, &mem->data, size + BNXT_RE_PAGE_SIZE);
+	err = bnxt_re_buf_alloc(dev, &mem->data, size + BNXT_RE_PAGE_SIZE);
 	if (err)
 		return err;
 	mem->leaves = (struct bnxt_re_buf) {
@@ -154,18 +91,18 @@ static int alloc_paged(struct device *dev, struct bnxt_re_mem *mem, size_t pages
 	return 0;
 }
 
-static int fill_kernel(struct device *dev, struct bnxt_re_mem *mem, size_t size,
-		       enum bnxt_re_mem_kind kind)
+static int mem_fill_kernel(struct device *dev, struct bnxt_re_mem *mem, size_t size,
+			   enum bnxt_re_mem_kind kind)
 {
 	size_t pages = DIV_ROUND_UP(size, BNXT_RE_PAGE_SIZE);
 	int err;
 
 	if (kind == BNXT_RE_MEM_CONTIGUOUS)
-		err = buf_alloc_contiguous(dev, &mem->data, size);
+		err = bnxt_re_buf_alloc_contiguous(dev, &mem->data, size);
 	else if (kind == BNXT_RE_MEM_BUFFERS)
-		err = buf_alloc(dev, &mem->data, size);
+		err = bnxt_re_buf_alloc(dev, &mem->data, size);
 	else
-		err = alloc_paged(dev, mem, pages);
+		err = mem_alloc_paged(dev, mem, pages);
 	if (err)
 		return err;
 
@@ -174,28 +111,29 @@ static int fill_kernel(struct device *dev, struct bnxt_re_mem *mem, size_t size,
 	if (kind == BNXT_RE_MEM_CONTIGUOUS || kind == BNXT_RE_MEM_BUFFERS)
 		return 0;
 
-	err = alloc_tables(dev, mem, pages, kind);
+	err = mem_alloc_tables(dev, mem, pages, kind);
 	for (size_t i = 0; !err && i < pages; i++)
-		set_page(mem, i, pages, bnxt_re_buf_dma(&mem->data, i * BNXT_RE_PAGE_SIZE), kind);
+		mem_set_page(mem, i, pages, bnxt_re_buf_dma(&mem->data, i * BNXT_RE_PAGE_SIZE),
+			     kind);
 	return err;
 }
 
 /* Returns zeroed memory, or NULL. @size is not 0. */
-struct bnxt_re_mem *bnxt_re_mem_alloc(struct bnxt_re_hw *hw, size_t size,
+struct bnxt_re_mem *bnxt_re_mem_alloc(struct bnxt_re_dev *rdev, size_t size,
 				      enum bnxt_re_mem_kind kind)
 {
 	struct bnxt_re_mem *mem = kzalloc_obj(*mem);
 
-	if (mem && fill_kernel(hw->dev, mem, size, kind)) {
-		bnxt_re_mem_free(hw->dev, mem);
+	if (mem && mem_fill_kernel(rdev->dev, mem, size, kind)) {
+		bnxt_re_mem_free(rdev->dev, mem);
 		return NULL;
 	}
 	return mem;
 }
 
-static struct bnxt_re_mem *map_umem(struct bnxt_re_hw *hw, struct ib_umem *umem,
-				    unsigned long page_size, size_t pages,
-				    enum bnxt_re_mem_kind kind)
+static struct bnxt_re_mem *mem_map_umem(struct bnxt_re_dev *rdev, struct ib_umem *umem,
+					unsigned long page_size, size_t pages,
+					enum bnxt_re_mem_kind kind)
 {
 	struct bnxt_re_mem *mem = kzalloc_obj(*mem);
 	struct ib_block_iter iter;
@@ -207,13 +145,13 @@ static struct bnxt_re_mem *map_umem(struct bnxt_re_hw *hw, struct ib_umem *umem,
 	}
 	mem->umem = umem;
 	mem->page_shift = __ffs(page_size);
-	if (alloc_tables(hw->dev, mem, pages, kind)) {
-		bnxt_re_mem_free(hw->dev, mem);
+	if (mem_alloc_tables(rdev->dev, mem, pages, kind)) {
+		bnxt_re_mem_free(rdev->dev, mem);
 		return ERR_PTR(-ENOMEM);
 	}
 
 	rdma_umem_for_each_dma_block(umem, &iter, page_size) {
-		set_page(mem, page, pages, rdma_block_iter_dma_address(&iter), kind);
+		mem_set_page(mem, page, pages, rdma_block_iter_dma_address(&iter), kind);
 		if (++page == pages)
 			break;
 	}
@@ -224,7 +162,8 @@ static struct bnxt_re_mem *map_umem(struct bnxt_re_hw *hw, struct ib_umem *umem,
  * Describes the first @size bytes of @umem as a ring. Like the next function,
  * it takes @umem over whatever happens, and passes an error pointer through.
  */
-struct bnxt_re_mem *bnxt_re_mem_user_ring(struct bnxt_re_hw *hw, struct ib_umem *umem, size_t size)
+struct bnxt_re_mem *bnxt_re_mem_user_ring(struct bnxt_re_dev *rdev, struct ib_umem *umem,
+					  size_t size)
 {
 	if (IS_ERR(umem))
 		return ERR_CAST(umem);
@@ -234,12 +173,13 @@ struct bnxt_re_mem *bnxt_re_mem_user_ring(struct bnxt_re_hw *hw, struct ib_umem 
 		ib_umem_release(umem);
 		return ERR_PTR(-EINVAL);
 	}
-	return map_umem(hw, umem, BNXT_RE_PAGE_SIZE, DIV_ROUND_UP(size, BNXT_RE_PAGE_SIZE),
-			BNXT_RE_MEM_QUEUE);
+	return mem_map_umem(rdev, umem, BNXT_RE_PAGE_SIZE, DIV_ROUND_UP(size, BNXT_RE_PAGE_SIZE),
+			    BNXT_RE_MEM_QUEUE);
 }
 
 /* Describes all of @umem as a memory region, in the largest pages that fit. */
-struct bnxt_re_mem *bnxt_re_mem_user_region(struct bnxt_re_hw *hw, struct ib_umem *umem, u64 iova)
+struct bnxt_re_mem *bnxt_re_mem_user_region(struct bnxt_re_dev *rdev, struct ib_umem *umem,
+					    u64 iova)
 {
 	unsigned long page_size;
 
@@ -250,37 +190,6 @@ struct bnxt_re_mem *bnxt_re_mem_user_region(struct bnxt_re_hw *hw, struct ib_ume
 		ib_umem_release(umem);
 		return ERR_PTR(-EINVAL);
 	}
-	return map_umem(hw, umem, page_size, ib_umem_num_dma_blocks(umem, page_size),
-			BNXT_RE_MEM_TABLE);
-}
-
-/**
- * bnxt_re_mem_put() - Give up memory
- * @hw: the adapter
- * @mem: the memory; NULL and error pointers are ignored
- * @ticket: until when the adapter may still use it
- *
- * Memory that may be in use is parked: it stays allocated, mapped and pinned until its ticket has
- * run out.
- */
-void bnxt_re_mem_put(struct bnxt_re_hw *hw, struct bnxt_re_mem *mem, u32 ticket)
-{
-	if (IS_ERR_OR_NULL(mem))
-		return;
-	if (unlikely(mem->companion))
-		bnxt_re_mem_put(hw, mem->companion, ticket ?: mem->companion->ticket);
-	if (ticket == BNXT_RE_UNUSED) {
-		bnxt_re_mem_free(hw->dev, mem);
-		return;
-	}
-
-	/* Releasing a umem goes through the IB device that it came from. */
-	if (mem->umem)
-		get_device(&mem->umem->ibdev->dev);
-	mem->ticket = ticket;
-	scoped_guard(spinlock, &hw->adapter->parked_lock)
-		list_add(&mem->node, &hw->adapter->parked);
-	/* The ticket may have run out already. */
-	if (ticket >= BNXT_RE_FIRST_TICKET)
-		queue_delayed_work(system_long_wq, &hw->reap_work, HZ);
+	return mem_map_umem(rdev, umem, page_size, ib_umem_num_dma_blocks(umem, page_size),
+			    BNXT_RE_MEM_TABLE);
 }

@@ -3,26 +3,13 @@
 #ifndef BNXT_RE_MEM_H
 #define BNXT_RE_MEM_H
 
-#include "adapter.h"
+#include "buf.h"
+#include "device.h"
 
 /* Rings and all tables are described in pages of this size, whatever the CPU's. */
 #define BNXT_RE_PAGE_SHIFT	12
 #define BNXT_RE_PAGE_SIZE	BIT(BNXT_RE_PAGE_SHIFT)
 #define BNXT_RE_PTES_PER_PAGE	(BNXT_RE_PAGE_SIZE / sizeof(__le64))
-
-struct bnxt_re_block {
-	void *va;
-	dma_addr_t dma;
-};
-
-/* Zeroed coherent memory, in blocks of 1 << @shift bytes; the last may be short. */
-struct bnxt_re_buf {
-	struct bnxt_re_block *blocks;
-	size_t mask;
-	size_t size;
-	u8 shift;
-	struct bnxt_re_block only;	/* spares an allocation for one block */
-};
 
 enum bnxt_re_mem_kind {
 	BNXT_RE_MEM_CONTIGUOUS,		/* one block and no table */
@@ -32,58 +19,52 @@ enum bnxt_re_mem_kind {
 	BNXT_RE_MEM_BARE_TABLE,		/* entries have no flags at all */
 };
 
-/*
- * A ticket says until when the adapter may use some memory. Any other value than these names an
- * object that firmware may still have: see qplib_rcfw/leftover.c.
+/**
+ * struct bnxt_re_mem - Memory that the adapter uses, and the page table that describes it
+ * @node: its place among parked memory, or among spare response buffers
+ * @companion: more memory, which is given up along with this
+ * @data: the pages, if they are the kernel's
+ * @umem: or else a process's
+ * @leaves: the lowest level of the page table
+ * @directory: the level above that
+ * @root: the bus address of the top level, or of the only page
+ * @levels: how many levels the table has, from 0 to 2
+ * @page_shift: the size of the pages that it names
+ * @ticket: while it is parked, until when it has to stay
+ *
+ * It is allocated apart from its owner, which it may have to outlive: see bnxt_re_mem_put().
  */
-enum {
-	BNXT_RE_UNUSED,
-	BNXT_RE_UNTIL_STOP,		/* of firmware's RoCE side */
-	BNXT_RE_UNTIL_RESET,		/* of the whole function */
-	BNXT_RE_FIRST_TICKET,
-};
-
-/* This is allocated apart from its owner, which it may have to outlive: see bnxt_re_mem_put(). */
 struct bnxt_re_mem {
 	struct list_head node;
-	struct bnxt_re_mem *companion;	/* given up along with it */
-	struct bnxt_re_buf data;	/* the kernel's pages, */
-	struct ib_umem *umem;		/* or a process's */
+	struct bnxt_re_mem *companion;
+	struct bnxt_re_buf data;
+	struct ib_umem *umem;
 	struct bnxt_re_buf leaves;
 	struct bnxt_re_buf directory;
-	dma_addr_t root;		/* the top table, or the only page */
+	dma_addr_t root;
 	u8 levels;
 	u8 page_shift;
-	u32 ticket;			/* while it is parked */
+	u32 ticket;
 };
 
-static inline void *bnxt_re_buf_at(const struct bnxt_re_buf *buf, size_t offset)
-{
-	return buf->blocks[offset >> buf->shift].va + (offset & buf->mask);
-}
-
-static inline dma_addr_t bnxt_re_buf_dma(const struct bnxt_re_buf *buf, size_t offset)
-{
-	return buf->blocks[offset >> buf->shift].dma + (offset & buf->mask);
-}
-
-struct bnxt_re_mem *bnxt_re_mem_alloc(struct bnxt_re_hw *hw, size_t size,
+struct bnxt_re_mem *bnxt_re_mem_alloc(struct bnxt_re_dev *rdev, size_t size,
 				      enum bnxt_re_mem_kind kind);
-struct bnxt_re_mem *bnxt_re_mem_user_ring(struct bnxt_re_hw *hw, struct ib_umem *umem, size_t size);
-struct bnxt_re_mem *bnxt_re_mem_user_region(struct bnxt_re_hw *hw, struct ib_umem *umem, u64 iova);
-void bnxt_re_mem_put(struct bnxt_re_hw *hw, struct bnxt_re_mem *mem, u32 ticket);
+struct bnxt_re_mem *bnxt_re_mem_user_ring(struct bnxt_re_dev *rdev, struct ib_umem *umem,
+					  size_t size);
+struct bnxt_re_mem *bnxt_re_mem_user_region(struct bnxt_re_dev *rdev, struct ib_umem *umem,
+					    u64 iova);
 void bnxt_re_mem_free(struct device *dev, struct bnxt_re_mem *mem);
 
 #define BNXT_RE_MR_PAGE_SIZES	GENMASK(30, 12)
 
-/* ctx_mem.c */
-struct bnxt_re_ctx_mem {
-	struct bnxt_re_mem *table[BNXT_RE_CTX_TABLES];
-	struct bnxt_re_mem *tqm[BNXT_RE_TQM_RINGS];
-};
-
-int bnxt_re_ctx_mem_alloc(struct bnxt_re_hw *hw, struct bnxt_re_ctx_mem *ctx,
-			  struct bnxt_re_cmd_init_fw *cmd);
-void bnxt_re_ctx_mem_put(struct bnxt_re_hw *hw, struct bnxt_re_ctx_mem *ctx, u32 ticket);
+/* The chip's access rights for the IB core's */
+static inline u8 bnxt_re_access(int access)
+{
+	return (access & IB_ACCESS_LOCAL_WRITE ? BNXT_RE_ACCESS_LOCAL_WRITE : 0) |
+	       (access & IB_ACCESS_REMOTE_READ ? BNXT_RE_ACCESS_REMOTE_READ : 0) |
+	       (access & IB_ACCESS_REMOTE_WRITE ? BNXT_RE_ACCESS_REMOTE_WRITE : 0) |
+	       (access & IB_ACCESS_REMOTE_ATOMIC ? BNXT_RE_ACCESS_REMOTE_ATOMIC : 0) |
+	       (access & IB_ACCESS_MW_BIND ? BNXT_RE_ACCESS_BIND : 0);
+}
 
 #endif

@@ -26,7 +26,7 @@ struct pacing_page {
 #define DECAY_MS	5
 #define DRAIN_READS	1000
 
-static u32 reg_offset(const struct bnxt_re_pacing *pacing)
+static u32 fifo_reg_offset(const struct bnxt_re_pacing *pacing)
 {
 	return BNXT_RE_GRC_WINDOW + (pacing->fifo.reg & BNXT_RE_GRC_OFFSET);
 }
@@ -34,25 +34,26 @@ static u32 reg_offset(const struct bnxt_re_pacing *pacing)
 /* The FIFO register as it reads, or 0 if there is none to read */
 u32 bnxt_re_pacing_register(struct bnxt_re_pacing *pacing)
 {
-	if (!pacing->hw || READ_ONCE(pacing->hw->detached))
+	if (bnxt_re_dev_detached(pacing->rdev))
 		return 0;
-	return readl(pacing->hw->adapter->en.regs + reg_offset(pacing));
+	return readl(pacing->rdev->func->en.regs + fifo_reg_offset(pacing));
 }
 
 phys_addr_t bnxt_re_pacing_address(struct bnxt_re_pacing *pacing)
 {
-	return pci_resource_start(pacing->hw->adapter->pdev, BNXT_RE_REG_BAR) + reg_offset(pacing);
+	return pci_resource_start(pacing->rdev->func->pdev,
+				  BNXT_RE_REG_BAR) + fifo_reg_offset(pacing);
 }
 
 /* The register counts free room. Nonsense, as from a dead chip, reads as empty. */
-static u32 occupancy(struct bnxt_re_pacing *pacing)
+static u32 fifo_occupancy(struct bnxt_re_pacing *pacing)
 {
-	u32 room = (bnxt_re_pacing_register(pacing) & pacing->fifo.mask) >> pacing->fifo.shift;
+	u32 unused = (bnxt_re_pacing_register(pacing) & pacing->fifo.mask) >> pacing->fifo.shift;
 
-	return room <= pacing->fifo.depth ? pacing->fifo.depth - room : 0;
+	return unused <= pacing->fifo.depth ? pacing->fifo.depth - unused : 0;
 }
 
-static void publish(struct bnxt_re_pacing *pacing, u32 chance, u32 threshold)
+static void pacing_publish(struct bnxt_re_pacing *pacing, u32 chance, u32 threshold)
 {
 	struct pacing_page *page = page_address(pacing->page);
 
@@ -62,15 +63,15 @@ static void publish(struct bnxt_re_pacing *pacing, u32 chance, u32 threshold)
 	WRITE_ONCE(page->alarm_level, 2 * threshold);
 }
 
-static void answer_alarm(struct bnxt_re_pacing *pacing, u32 threshold)
+static void pacing_answer_alarm(struct bnxt_re_pacing *pacing, u32 threshold)
 {
 	u32 factor = pacing->chance > CHANCE_IDLE ? 2 : 8;
 
-	for (int i = 0; i < DRAIN_READS && occupancy(pacing) >= threshold; i++)
+	for (int i = 0; i < DRAIN_READS && fifo_occupancy(pacing) >= threshold; i++)
 		cond_resched();
-	publish(pacing, min_t(u32, pacing->chance * factor, CHANCE_MAX), THRESHOLD_BUSY);
+	pacing_publish(pacing, min_t(u32, pacing->chance * factor, CHANCE_MAX), THRESHOLD_BUSY);
 	pacing->alarmed = false;
-	bnxt_re_count(pacing->hw, BNXT_RE_TALLY_PACING_ALERT);
+	bnxt_re_count(pacing->rdev, BNXT_RE_COUNT_PACING_ALERT);
 }
 
 static void pacing_work(struct work_struct *work)
@@ -79,23 +80,23 @@ static void pacing_work(struct work_struct *work)
 	struct pacing_page *page = page_address(pacing->page);
 
 	guard(mutex)(&pacing->lock);
-	if (READ_ONCE(pacing->hw->detached))
+	if (bnxt_re_dev_detached(pacing->rdev))
 		return;
 
 	if (pacing->alarmed) {
-		answer_alarm(pacing, page->threshold);
+		pacing_answer_alarm(pacing, page->threshold);
 	} else {
 		u32 chance = pacing->chance;
 
-		if (occupancy(pacing) <= page->threshold)
+		if (fifo_occupancy(pacing) <= page->threshold)
 			chance -= chance / 8;
 		if (chance <= CHANCE_IDLE) {
-			publish(pacing, CHANCE_IDLE, THRESHOLD_IDLE);
-			bnxt_re_count(pacing->hw, BNXT_RE_TALLY_PACING_COMPLETE);
+			pacing_publish(pacing, CHANCE_IDLE, THRESHOLD_IDLE);
+			bnxt_re_count(pacing->rdev, BNXT_RE_COUNT_PACING_COMPLETE);
 			return;
 		}
-		publish(pacing, chance, THRESHOLD_BUSY);
-		bnxt_re_count(pacing->hw, BNXT_RE_TALLY_PACING_RESCHED);
+		pacing_publish(pacing, chance, THRESHOLD_BUSY);
+		bnxt_re_count(pacing->rdev, BNXT_RE_COUNT_PACING_RESCHED);
 	}
 	schedule_delayed_work(&pacing->work, msecs_to_jiffies(DECAY_MS));
 }
@@ -104,7 +105,7 @@ void bnxt_re_pacing_alarm(struct bnxt_re_pacing *pacing)
 {
 	struct pacing_page *page;
 
-	if (!pacing->page)
+	if (!pacing)
 		return;
 	page = page_address(pacing->page);
 
@@ -122,7 +123,7 @@ void bnxt_re_pacing_report_dead(struct bnxt_re_pacing *pacing)
 {
 	struct pacing_page *page;
 
-	if (!pacing->page)
+	if (!pacing)
 		return;
 	page = page_address(pacing->page);
 	WRITE_ONCE(page->device_dead, 1);
@@ -131,17 +132,21 @@ void bnxt_re_pacing_report_dead(struct bnxt_re_pacing *pacing)
 	WRITE_ONCE(page->fifo_depth, 0);
 }
 
-int bnxt_re_pacing_start(struct bnxt_re_pacing *pacing, struct bnxt_re_hw *hw,
-			 const struct bnxt_re_fifo *fifo)
+/* Sets @rdev->pacing, unless the FIFO's register makes no sense. */
+int bnxt_re_pacing_start(struct bnxt_re_dev *rdev, const struct bnxt_re_fifo *fifo)
 {
-	pacing->hw = hw;
+	struct bnxt_re_pacing *pacing __free(kfree) = kzalloc_obj(*pacing);
+
+	if (!pacing)
+		return -ENOMEM;
+	pacing->rdev = rdev;
 	pacing->fifo = *fifo;
 	mutex_init(&pacing->lock);
 	INIT_DELAYED_WORK(&pacing->work, pacing_work);
 
-	writel(fifo->reg & BNXT_RE_GRC_PAGE, hw->adapter->en.regs + BNXT_RE_GRC_WINDOW_SELECT);
-	if (occupancy(pacing) >= fifo->depth - 1) {
-		bnxt_re_err(hw, "the doorbell FIFO reads as full; carrying on without pacing\n");
+	writel(fifo->reg & BNXT_RE_GRC_PAGE, rdev->func->en.regs + BNXT_RE_GRC_WINDOW_SELECT);
+	if (fifo_occupancy(pacing) >= fifo->depth - 1) {
+		bnxt_re_err(rdev, "the doorbell FIFO reads as full; carrying on without pacing\n");
 		return 0;
 	}
 
@@ -152,18 +157,23 @@ int bnxt_re_pacing_start(struct bnxt_re_pacing *pacing, struct bnxt_re_hw *hw,
 		.fifo_depth = fifo->depth,
 		.room_mask = fifo->mask,
 		.room_shift = fifo->shift,
-		.reg_offset = reg_offset(pacing),
+		.reg_offset = fifo_reg_offset(pacing),
 	};
-	publish(pacing, CHANCE_IDLE, THRESHOLD_IDLE);
+	pacing_publish(pacing, CHANCE_IDLE, THRESHOLD_IDLE);
+	rdev->pacing = no_free_ptr(pacing);
 	return 0;
 }
 
-void bnxt_re_pacing_stop(struct bnxt_re_pacing *pacing)
+void bnxt_re_pacing_stop(struct bnxt_re_dev *rdev)
 {
-	if (!pacing->page)
+	struct bnxt_re_pacing *pacing = rdev->pacing;
+
+	if (!pacing)
 		return;
+	rdev->pacing = NULL;
 	cancel_delayed_work_sync(&pacing->work);
 	/* A process may still have the page mapped. */
 	bnxt_re_pacing_report_dead(pacing);
 	put_page(pacing->page);
+	kfree(pacing);
 }

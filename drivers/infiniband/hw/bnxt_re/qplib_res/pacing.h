@@ -5,7 +5,7 @@
 
 #include <linux/workqueue.h>
 
-#include "adapter.h"
+#include "device.h"
 
 /* Where firmware says that the FIFO's free room can be read */
 struct bnxt_re_fifo {
@@ -16,18 +16,17 @@ struct bnxt_re_fifo {
 };
 
 struct bnxt_re_pacing {
-	struct bnxt_re_hw *hw;
+	struct bnxt_re_dev *rdev;
 	struct bnxt_re_fifo fifo;
-	struct page *page;		/* NULL if there is no pacing */
+	struct page *page;		/* which every process can read */
 	struct mutex lock;		/* guards the page and the next two */
 	u32 chance;			/* what it was before the latest alarm */
 	bool alarmed;
 	struct delayed_work work;
 };
 
-int bnxt_re_pacing_start(struct bnxt_re_pacing *pacing, struct bnxt_re_hw *hw,
-			 const struct bnxt_re_fifo *fifo);
-void bnxt_re_pacing_stop(struct bnxt_re_pacing *pacing);
+int bnxt_re_pacing_start(struct bnxt_re_dev *rdev, const struct bnxt_re_fifo *fifo);
+void bnxt_re_pacing_stop(struct bnxt_re_dev *rdev);
 void bnxt_re_pacing_alarm(struct bnxt_re_pacing *pacing);
 void bnxt_re_pacing_report_dead(struct bnxt_re_pacing *pacing);
 u32 bnxt_re_pacing_register(struct bnxt_re_pacing *pacing);

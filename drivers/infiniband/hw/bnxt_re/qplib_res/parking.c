@@ -10,16 +10,47 @@
 
 #include "parking.h"
 
-/* Another version of the module may find a bequest, so change this with the layout of either. */
-#define BEQUEST_FORMAT	(0x626e78745f010000ULL | sizeof(struct bnxt_re_mem))
+/* Another version of the module may find a handover, so change this with the layout of either. */
+#define HANDOVER_FORMAT	(0x626e78745f010000ULL | sizeof(struct bnxt_re_mem))
 
 /* What the driver leaves with a PCI device */
-struct bequest {
+struct handover {
 	u64 format;
 	struct list_head parked;
 	bool initialized;
 	bool holds_core;
 };
+
+/**
+ * bnxt_re_mem_put() - Give up memory
+ * @rdev: the device
+ * @mem: the memory; NULL and error pointers are ignored
+ * @ticket: until when the adapter may still use it
+ *
+ * Memory that may be in use is parked: it stays allocated, mapped and pinned until its ticket has
+ * run out.
+ */
+void bnxt_re_mem_put(struct bnxt_re_dev *rdev, struct bnxt_re_mem *mem, u32 ticket)
+{
+	if (IS_ERR_OR_NULL(mem))
+		return;
+	if (unlikely(mem->companion))
+		bnxt_re_mem_put(rdev, mem->companion, ticket ?: mem->companion->ticket);
+	if (ticket == BNXT_RE_UNUSED) {
+		bnxt_re_mem_free(rdev->dev, mem);
+		return;
+	}
+
+	/* Releasing a umem goes through the IB device that it came from. */
+	if (mem->umem)
+		get_device(&mem->umem->ibdev->dev);
+	mem->ticket = ticket;
+	scoped_guard(spinlock, &rdev->func->parked_lock)
+		list_add(&mem->node, &rdev->func->parked);
+	/* The ticket may have run out already. */
+	if (ticket >= BNXT_RE_FIRST_TICKET)
+		queue_delayed_work(system_long_wq, &rdev->reap_work, HZ);
+}
 
 static struct bnxt_re_parked_size measure_parked(struct list_head *parked)
 {
@@ -35,10 +66,10 @@ static struct bnxt_re_parked_size measure_parked(struct list_head *parked)
 	return size;
 }
 
-struct bnxt_re_parked_size bnxt_re_parking_size(struct bnxt_re_adapter *adapter)
+struct bnxt_re_parked_size bnxt_re_parking_size(struct bnxt_re_func *func)
 {
-	guard(spinlock)(&adapter->parked_lock);
-	return measure_parked(&adapter->parked);
+	guard(spinlock)(&func->parked_lock);
+	return measure_parked(&func->parked);
 }
 
 static void free_parked(struct pci_dev *pdev, struct list_head *parked)
@@ -55,63 +86,63 @@ static void free_parked(struct pci_dev *pdev, struct list_head *parked)
 }
 
 /* Frees the memory of objects that firmware no longer has. */
-void bnxt_re_parking_free_redeemed(struct bnxt_re_adapter *adapter, struct xarray *open_tickets)
+void bnxt_re_parking_free_expired(struct bnxt_re_func *func, struct xarray *open_tickets)
 {
 	struct bnxt_re_mem *mem, *next;
-	LIST_HEAD(redeemed);
+	LIST_HEAD(expired);
 
-	scoped_guard(spinlock, &adapter->parked_lock) {
-		list_for_each_entry_safe(mem, next, &adapter->parked, node)
+	scoped_guard(spinlock, &func->parked_lock) {
+		list_for_each_entry_safe(mem, next, &func->parked, node)
 			if (mem->ticket >= BNXT_RE_FIRST_TICKET &&
 			    !xa_load(open_tickets, mem->ticket))
-				list_move(&mem->node, &redeemed);
+				list_move(&mem->node, &expired);
 	}
-	free_parked(adapter->pdev, &redeemed);
+	free_parked(func->pdev, &expired);
 }
 
 /* Nobody keeps track of single objects any more, so their memory has to wait for a stop. */
-void bnxt_re_parking_drop_tickets(struct bnxt_re_adapter *adapter)
+void bnxt_re_parking_drop_tickets(struct bnxt_re_func *func)
 {
 	struct bnxt_re_mem *mem;
 
-	guard(spinlock)(&adapter->parked_lock);
-	list_for_each_entry(mem, &adapter->parked, node)
+	guard(spinlock)(&func->parked_lock);
+	list_for_each_entry(mem, &func->parked, node)
 		if (mem->ticket >= BNXT_RE_FIRST_TICKET)
 			mem->ticket = BNXT_RE_UNTIL_STOP;
 }
 
 /* bnxt_en says that it has reset the function, and firmware's fresh start will confirm that. */
-void bnxt_re_parking_expect_reset(struct bnxt_re_adapter *adapter)
+void bnxt_re_parking_expect_reset(struct bnxt_re_func *func)
 {
 	struct bnxt_re_mem *mem;
 
-	guard(spinlock)(&adapter->parked_lock);
-	list_for_each_entry(mem, &adapter->parked, node)
+	guard(spinlock)(&func->parked_lock);
+	list_for_each_entry(mem, &func->parked, node)
 		mem->ticket = BNXT_RE_UNTIL_STOP;
 }
 
 /* Firmware's RoCE side has stopped. Rings and statistics contexts from HWRM outlive that. */
-void bnxt_re_parking_stopped(struct bnxt_re_adapter *adapter)
+void bnxt_re_parking_stopped(struct bnxt_re_func *func)
 {
 	struct bnxt_re_mem *mem, *next;
 	LIST_HEAD(stopped);
 
-	scoped_guard(spinlock, &adapter->parked_lock) {
-		list_for_each_entry_safe(mem, next, &adapter->parked, node)
+	scoped_guard(spinlock, &func->parked_lock) {
+		list_for_each_entry_safe(mem, next, &func->parked, node)
 			if (mem->ticket != BNXT_RE_UNTIL_RESET)
 				list_move(&mem->node, &stopped);
 	}
-	free_parked(adapter->pdev, &stopped);
+	free_parked(func->pdev, &stopped);
 }
 
-void bnxt_re_parking_was_reset(struct bnxt_re_adapter *adapter)
+void bnxt_re_parking_was_reset(struct bnxt_re_func *func)
 {
 	LIST_HEAD(all);
 
-	adapter->initialized = false;
-	scoped_guard(spinlock, &adapter->parked_lock)
-		list_splice_init(&adapter->parked, &all);
-	free_parked(adapter->pdev, &all);
+	func->initialized = false;
+	scoped_guard(spinlock, &func->parked_lock)
+		list_splice_init(&func->parked, &all);
+	free_parked(func->pdev, &all);
 }
 
 static bool has_user_pages(struct list_head *parked)
@@ -124,53 +155,56 @@ static bool has_user_pages(struct list_head *parked)
 	return false;
 }
 
-void bnxt_re_parking_leave(struct bnxt_re_adapter *adapter)
+void bnxt_re_parking_leave(struct bnxt_re_func *func)
 {
-	struct device *dev = &adapter->pdev->dev;
-	struct bequest *bequest;
+	struct device *dev = &func->pdev->dev;
+	struct handover *handover;
 
-	if (list_empty(&adapter->parked))
+	if (list_empty(&func->parked))
 		return;
 	dev_warn(dev, "RoCE: %llu bytes stay parked until the adapter is seen to have let go of them\n",
-		 measure_parked(&adapter->parked).bytes);
+		 measure_parked(&func->parked).bytes);
 
-	bequest = kzalloc_obj(*bequest, GFP_KERNEL | __GFP_NOFAIL);
-	bequest->format = BEQUEST_FORMAT;
-	bequest->initialized = adapter->initialized;
-	list_replace_init(&adapter->parked, &bequest->parked);
+	handover = kzalloc_obj(*handover, GFP_KERNEL | __GFP_NOFAIL);
+	handover->format = HANDOVER_FORMAT;
+	handover->initialized = func->initialized;
+	list_replace_init(&func->parked, &handover->parked);
 	/* A process's pages hold their IB device, whose code must stay for as long. */
-	bequest->holds_core = has_user_pages(&bequest->parked) && symbol_get(ib_wq);
+	handover->holds_core = has_user_pages(&handover->parked) && symbol_get(ib_wq);
 	/* One in a format that we don't know can only stay where it is, unfreed. */
 	if (dev->platform_data)
 		kmemleak_not_leak(dev->platform_data);
-	dev->platform_data = bequest;
+	dev->platform_data = handover;
 }
 
-static struct bequest *find_bequest(struct pci_dev *pdev)
+static struct handover *find_handover(struct pci_dev *pdev)
 {
-	struct bequest *bequest = pdev->vendor == PCI_VENDOR_ID_BROADCOM ?
+	struct handover *handover = pdev->vendor == PCI_VENDOR_ID_BROADCOM ?
 				  dev_get_platdata(&pdev->dev) : NULL;
 
-	return bequest && bequest->format == BEQUEST_FORMAT ? bequest : NULL;
+	return handover && handover->format == HANDOVER_FORMAT ? handover : NULL;
 }
 
-static void close_bequest(struct pci_dev *pdev, struct bequest *bequest)
+static void close_handover(struct pci_dev *pdev, struct handover *handover)
 {
 	pdev->dev.platform_data = NULL;
-	if (bequest->holds_core)
+	if (handover->holds_core)
 		symbol_put(ib_wq);
-	kfree(bequest);
+	kfree(handover);
 }
 
-void bnxt_re_parking_adopt(struct bnxt_re_adapter *adapter)
+/* Sets up a new function's list, with whatever an earlier instance of the driver has left. */
+void bnxt_re_parking_adopt(struct bnxt_re_func *func)
 {
-	struct bequest *bequest = find_bequest(adapter->pdev);
+	struct handover *handover = find_handover(func->pdev);
 
-	if (!bequest)
+	spin_lock_init(&func->parked_lock);
+	INIT_LIST_HEAD(&func->parked);
+	if (!handover)
 		return;
-	list_splice(&bequest->parked, &adapter->parked);
-	adapter->initialized = bequest->initialized;
-	close_bequest(adapter->pdev, bequest);
+	list_splice(&handover->parked, &func->parked);
+	func->initialized = handover->initialized;
+	close_handover(func->pdev, handover);
 }
 
 static int reset_unbound_function(struct pci_dev *pdev)
@@ -192,12 +226,12 @@ static int reset_unbound_function(struct pci_dev *pdev)
 static int pci_bus_event(struct notifier_block *block, unsigned long event, void *dev)
 {
 	struct pci_dev *pdev = to_pci_dev(dev);
-	struct bequest *bequest = event == BUS_NOTIFY_UNBOUND_DRIVER ? find_bequest(pdev) : NULL;
+	struct handover *handover = event == BUS_NOTIFY_UNBOUND_DRIVER ? find_handover(pdev) : NULL;
 
-	if (!bequest || reset_unbound_function(pdev))
+	if (!handover || reset_unbound_function(pdev))
 		return NOTIFY_DONE;
-	free_parked(pdev, &bequest->parked);
-	close_bequest(pdev, bequest);
+	free_parked(pdev, &handover->parked);
+	close_handover(pdev, handover);
 	return NOTIFY_OK;
 }
 

@@ -30,7 +30,7 @@ static void test_edges(struct kunit *test)
 }
 
 /* However often it wraps, no count is lost while it is read once in each lap. */
-static void test_laps(struct kunit *test)
+static void test_counter_laps(struct kunit *test)
 {
 	unsigned int bits = *(const unsigned int *)test->param_value;
 	u64 mask = BIT_ULL(bits) - 1, truth = 0, total = 0;
@@ -84,7 +84,7 @@ static void test_cleared_together(struct kunit *test)
 
 static struct kunit_case counter_cases[] = {
 	KUNIT_CASE_PARAM(test_edges, width_gen_params),
-	KUNIT_CASE_PARAM(test_laps, width_gen_params),
+	KUNIT_CASE_PARAM(test_counter_laps, width_gen_params),
 	KUNIT_CASE_PARAM(test_credible, width_gen_params),
 	KUNIT_CASE(test_full_width),
 	KUNIT_CASE(test_cleared_together),

@@ -40,7 +40,7 @@ struct sweep {
 	u32 sges;			/* the most in this mode */
 };
 
-static void begin(struct kunit *test, struct sweep *s)
+static void begin_layout(struct kunit *test, struct sweep *s)
 {
 	*s = (struct sweep) { .test = test, .mode = test->param_value };
 	KUNIT_ASSERT_EQ(test, caps_of(s->mode->chip, 0xff, &s->caps), 0);
@@ -61,7 +61,7 @@ static void check_requests(struct kunit *test, void (*check)(struct sweep *s))
 {
 	struct sweep s;
 
-	begin(test, &s);
+	begin_layout(test, &s);
 	for (int d = 0; d < ARRAY_SIZE(depths) && depths[d] <= s.caps.max_qp_wr; d++) {
 		for (u32 sges = 0; sges <= s.sges; sges++) {
 			s.init.cap = (struct ib_qp_cap) { depths[d], depths[d], sges, sges };
@@ -188,7 +188,7 @@ static void test_beyond_limits(struct kunit *test)
 {
 	struct sweep s;
 
-	begin(test, &s);
+	begin_layout(test, &s);
 	check_limit(&s, &s.init.cap.max_send_wr, s.caps.max_qp_wr);
 	check_limit(&s, &s.init.cap.max_recv_wr, s.caps.max_qp_wr);
 	check_limit(&s, &s.init.cap.max_send_sge, s.sges);

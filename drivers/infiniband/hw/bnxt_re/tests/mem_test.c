@@ -52,6 +52,7 @@ static void fake_release(struct ib_umem *umem)
 #define dma_alloc_coherent	fake_alloc
 #define dma_free_coherent	fake_free
 #define ib_umem_release		fake_release
+#include "qplib_res/buf.c"
 #include "qplib_res/mem.c"
 
 #define FLAGS		GENMASK_ULL(11, 0)
@@ -61,7 +62,7 @@ static void fake_release(struct ib_umem *umem)
 #define BUS_BASE	BIT_ULL(46)
 #define USER_BASE	BIT_ULL(42)
 
-static struct bnxt_re_hw hw;
+static struct bnxt_re_dev rdev;
 
 /* Other suites get their rings from here too. */
 static void reset_host(struct kunit *test)
@@ -71,7 +72,7 @@ static void reset_host(struct kunit *test)
 
 static void put_all(struct kunit *test, struct bnxt_re_mem *mem)
 {
-	bnxt_re_mem_put(&hw, mem, BNXT_RE_UNUSED);
+	bnxt_re_mem_free(NULL, mem);
 	KUNIT_EXPECT_EQ(test, host.bytes, 0);
 	KUNIT_EXPECT_EQ(test, host.umems, 0);
 }
@@ -119,8 +120,8 @@ static u64 table_entry(u64 table, size_t index)
 }
 
 /* Returns the address of @page of @pages, having checked each flag on the way to it. */
-static u64 walk(struct kunit *test, const struct bnxt_re_mem *mem, size_t page, size_t pages,
-		enum bnxt_re_mem_kind kind)
+static u64 walk_tables(struct kunit *test, const struct bnxt_re_mem *mem, size_t page, size_t pages,
+		       enum bnxt_re_mem_kind kind)
 {
 	u64 flags = kind == BNXT_RE_MEM_BARE_TABLE ? 0 : VALID, entry = mem->root;
 
@@ -149,7 +150,7 @@ static void check_span(struct kunit *test, const struct bnxt_re_mem *mem, const 
 	for (size_t page = 0; page < pages; page++) {
 		u64 first = page ? page * size - skip : 0;
 		u64 last = min((page + 1) * size - skip, span->length) - 1;
-		u64 address = walk(test, mem, page, pages, kind);
+		u64 address = walk_tables(test, mem, page, pages, kind);
 
 		KUNIT_ASSERT_EQ(test, address + (skip + first) % size, bus_address(span, first));
 		KUNIT_ASSERT_EQ(test, address + (skip + last) % size, bus_address(span, last));
@@ -158,7 +159,7 @@ static void check_span(struct kunit *test, const struct bnxt_re_mem *mem, const 
 
 static void check_region(struct kunit *test, const struct span *span, u64 iova, u8 page_shift)
 {
-	struct bnxt_re_mem *mem = bnxt_re_mem_user_region(&hw, new_umem(test, span), iova);
+	struct bnxt_re_mem *mem = bnxt_re_mem_user_region(&rdev, new_umem(test, span), iova);
 
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, mem);
 	KUNIT_EXPECT_EQ(test, mem->page_shift, page_shift);
@@ -169,7 +170,7 @@ static void check_region(struct kunit *test, const struct span *span, u64 iova, 
 static void check_user_ring(struct kunit *test, u64 start, u64 pinned, u64 used)
 {
 	struct span span = { PAGE_SIZE, start, pinned };
-	struct bnxt_re_mem *mem = bnxt_re_mem_user_ring(&hw, new_umem(test, &span), used);
+	struct bnxt_re_mem *mem = bnxt_re_mem_user_ring(&rdev, new_umem(test, &span), used);
 
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, mem);
 	KUNIT_EXPECT_EQ(test, mem->page_shift, 12);
@@ -242,13 +243,13 @@ static void test_refusals(struct kunit *test)
 {
 	const struct span unaligned = { PAGE_SIZE, 64, SZ_8K }, empty = { PAGE_SIZE };
 
-	KUNIT_EXPECT_PTR_EQ(test, bnxt_re_mem_user_ring(&hw, new_umem(test, &unaligned), SZ_8K),
+	KUNIT_EXPECT_PTR_EQ(test, bnxt_re_mem_user_ring(&rdev, new_umem(test, &unaligned), SZ_8K),
 			    ERR_PTR(-EINVAL));
-	KUNIT_EXPECT_PTR_EQ(test, bnxt_re_mem_user_region(&hw, new_umem(test, &unaligned), 65),
+	KUNIT_EXPECT_PTR_EQ(test, bnxt_re_mem_user_region(&rdev, new_umem(test, &unaligned), 65),
 			    ERR_PTR(-EINVAL));
-	KUNIT_EXPECT_PTR_EQ(test, bnxt_re_mem_user_region(&hw, new_umem(test, &empty), 0),
+	KUNIT_EXPECT_PTR_EQ(test, bnxt_re_mem_user_region(&rdev, new_umem(test, &empty), 0),
 			    ERR_PTR(-EINVAL));
-	KUNIT_EXPECT_PTR_EQ(test, bnxt_re_mem_user_region(&hw, ERR_PTR(-EFAULT), 0),
+	KUNIT_EXPECT_PTR_EQ(test, bnxt_re_mem_user_region(&rdev, ERR_PTR(-EFAULT), 0),
 			    ERR_PTR(-EFAULT));
 	put_all(test, NULL);
 }
@@ -256,14 +257,15 @@ static void test_refusals(struct kunit *test)
 /* Each page is the CPU's at that offset and starts out zeroed, so no table overlaps one. */
 static void check_kernel_memory(struct kunit *test, size_t pages, enum bnxt_re_mem_kind kind)
 {
-	struct bnxt_re_mem *mem = bnxt_re_mem_alloc(&hw, pages * SZ_4K - 32, kind);
+	struct bnxt_re_mem *mem = bnxt_re_mem_alloc(&rdev, pages * SZ_4K - 32, kind);
 
 	KUNIT_ASSERT_NOT_NULL(test, mem);
 	KUNIT_EXPECT_EQ(test, mem->page_shift, 12);
 	for (size_t page = 0; page < pages; page++) {
 		void *data = bnxt_re_buf_at(&mem->data, page * SZ_4K);
 
-		KUNIT_ASSERT_EQ(test, walk(test, mem, page, pages, kind), virt_to_phys(data));
+		KUNIT_ASSERT_EQ(test, walk_tables(test, mem, page, pages, kind),
+				virt_to_phys(data));
 		KUNIT_ASSERT_NULL(test, memchr_inv(data, 0, 64));
 	}
 	put_all(test, mem);
@@ -295,7 +297,7 @@ static void test_out_of_memory(struct kunit *test)
 
 	do {
 		host.countdown = allowed++;
-		mem = bnxt_re_mem_alloc(&hw, 513 * SZ_4K, BNXT_RE_MEM_QUEUE);
+		mem = bnxt_re_mem_alloc(&rdev, 513 * SZ_4K, BNXT_RE_MEM_QUEUE);
 		put_all(test, mem);
 	} while (!mem && allowed < 100);
 	KUNIT_EXPECT_NOT_NULL(test, mem);
@@ -303,7 +305,7 @@ static void test_out_of_memory(struct kunit *test)
 
 	for (allowed = 0; allowed < 2; allowed++) {
 		host.countdown = allowed;
-		mem = bnxt_re_mem_user_region(&hw, new_umem(test, &span), USER_BASE);
+		mem = bnxt_re_mem_user_region(&rdev, new_umem(test, &span), USER_BASE);
 		KUNIT_EXPECT_PTR_EQ(test, mem, ERR_PTR(-ENOMEM));
 		put_all(test, mem);
 	}

@@ -26,7 +26,7 @@ KUNIT_ARRAY_PARAM_DESC(table, table_kinds, name);
 /* A QP, and where the test reckons that it stands */
 struct sender {
 	struct bnxt_re_qp qp;
-	struct bnxt_re_hw hw;
+	struct bnxt_re_dev rdev;
 	const struct table_kind *kind;
 	__le64 doorbell;
 	u32 mtu;
@@ -40,7 +40,8 @@ static void free_sender(void *data)
 	struct sender *s = data;
 
 	bnxt_re_wq_free(&s->qp.sq);
-	bnxt_re_mem_put(&s->hw, s->qp.sq_mem, BNXT_RE_UNUSED);
+	if (s->qp.sq_mem)
+		bnxt_re_mem_free(NULL, s->qp.sq_mem);
 }
 
 static struct sender *new_sender(struct kunit *test, u32 mtu, u32 psn)
@@ -56,12 +57,12 @@ static struct sender *new_sender(struct kunit *test, u32 mtu, u32 psn)
 	s->kind = kind;
 	s->mtu = mtu;
 	s->psn = psn;
-	caps_of(kind->chip, 0xff, &s->hw.caps);
-	s->hw.caps.msn_table = kind->msn;
+	caps_of(kind->chip, 0xff, &s->rdev.caps);
+	s->rdev.caps.msn_table = kind->msn;
 
 	qp = &s->qp;
-	KUNIT_ASSERT_EQ(test, bnxt_re_qp_layout(&s->hw.caps, &rules, &init, &qp->layout), 0);
-	qp->sq_mem = bnxt_re_mem_alloc(&s->hw, qp->layout.sq.bytes, BNXT_RE_MEM_QUEUE);
+	KUNIT_ASSERT_EQ(test, bnxt_re_qp_layout(&s->rdev.caps, &rules, &init, &qp->layout), 0);
+	qp->sq_mem = bnxt_re_mem_alloc(&s->rdev, qp->layout.sq.bytes, BNXT_RE_MEM_QUEUE);
 	KUNIT_ASSERT_NOT_NULL(test, qp->sq_mem);
 	KUNIT_ASSERT_EQ(test, bnxt_re_wq_init(&qp->sq, &qp->layout.sq, qp->sq_mem, 60), 0);
 	spin_lock_init(&qp->sq.lock);
@@ -98,7 +99,8 @@ static void check_entry(struct kunit *test, struct sender *s, u64 type, u64 next
 }
 
 /* Posts a request, which is to become a WQE of @type that takes so many PSNs. */
-static void post(struct kunit *test, struct sender *s, struct ib_send_wr *wr, u8 type, u32 packets)
+static void post_request(struct kunit *test, struct sender *s, struct ib_send_wr *wr, u8 type,
+			 u32 packets)
 {
 	u32 next = (s->psn + packets) % PSN_SPACE, ring = s->qp.layout.sq.slots, index;
 	const struct ib_send_wr *bad;
@@ -123,7 +125,7 @@ static void post_data(struct kunit *test, struct sender *s, bool read, u32 lengt
 		.wr.num_sge = sges,
 	};
 
-	post(test, s, &wr.wr, read ? 6 : 0, DIV_ROUND_UP_ULL(length, s->mtu) ?: 1);
+	post_request(test, s, &wr.wr, read ? 6 : 0, DIV_ROUND_UP_ULL(length, s->mtu) ?: 1);
 }
 
 static void test_packet_counts(struct kunit *test)
@@ -164,9 +166,9 @@ static void test_laps(struct kunit *test)
 	for (u32 i = 0; i < LAPS * s->qp.layout.table_entries; i++) {
 		post_data(test, s, i % 2, i * 37 % 5000, 1 + i % 3);
 		if (i % 5 == 0)
-			post(test, s, &invalidate, 0xc, 0);
+			post_request(test, s, &invalidate, 0xc, 0);
 		if (i % 7 == 0)
-			post(test, s, &add.wr, 0xb, 1);
+			post_request(test, s, &add.wr, 0xb, 1);
 	}
 	KUNIT_EXPECT_GE(test, s->slots, LAPS * s->qp.layout.sq.slots);
 }

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What compat/ keeps for a function that has joined bnxt_en */
+#ifndef BNXT_RE_COMPAT_EN_CLIENT_H
+#define BNXT_RE_COMPAT_EN_CLIENT_H
+
+/* What bnxt_en has for the handle of a function that has joined it */
+struct en_client {
+	const struct bnxt_re_newest_ulp_ops *ops;
+	void *handle;
+	struct delayed_work dcb_poll;
+	bool suspended;
+	bool for_reset;			/* of firmware, and not for a self-test or the like */
+};
+
+static inline struct en_client *client_of(struct bnxt_en_dev *dev)
+{
+	return dev->ulp_tbl->handle;
+}
+
+#endif

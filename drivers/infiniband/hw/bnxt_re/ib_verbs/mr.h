@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Memory regions */
+#ifndef BNXT_RE_MR_H
+#define BNXT_RE_MR_H
+
+#include "qplib_rcfw/commands.h"
+
+#define BNXT_RE_FAST_REG_PAGES	BNXT_RE_PTES_PER_PAGE
+#define BNXT_RE_MAX_MR_SIZE	BIT_ULL(39)
+
+struct bnxt_re_mr {
+	struct ib_mr ibmr;
+	u32 key;			/* as firmware made it; consumers change theirs */
+	enum bnxt_re_key_type type;
+	struct bnxt_re_mem *mem;	/* a fast-reg MR's is its page table */
+	u32 pages;
+	u32 max_pages;
+};
+
+#define to_bnxt_re_mr(ptr)	container_of(ptr, struct bnxt_re_mr, ibmr)
+
+u32 bnxt_re_key_free(struct ib_pd *ibpd, enum bnxt_re_key_type type, u32 key);
+int bnxt_re_mr_register(struct bnxt_re_mr *mr, u64 iova, u64 length, int access);
+struct ib_mr *bnxt_re_get_dma_mr(struct ib_pd *ibpd, int access);
+struct ib_mr *bnxt_re_reg_user_mr(struct ib_pd *ibpd, u64 start, u64 length, u64 iova, int access,
+				  struct ib_dmah *dmah, struct ib_udata *udata);
+struct ib_mr *bnxt_re_reg_dmabuf_mr(struct ib_pd *ibpd, u64 offset, u64 length, u64 iova, int fd,
+				    int access, struct ib_dmah *dmah,
+				    struct uverbs_attr_bundle *attrs);
+struct ib_mr *bnxt_re_alloc_mr(struct ib_pd *ibpd, enum ib_mr_type type, u32 max_pages);
+int bnxt_re_map_mr_sg(struct ib_mr *ibmr, struct scatterlist *sg, int count, unsigned int *offset);
+int bnxt_re_dereg_mr(struct ib_mr *ibmr, struct ib_udata *udata);
+
+#endif

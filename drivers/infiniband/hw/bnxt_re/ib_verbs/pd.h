@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Protection domains */
+#ifndef BNXT_RE_PD_H
+#define BNXT_RE_PD_H
+
+#include "p4/fence.h"
+#include "qplib_rcfw/leftover.h"
+
+struct bnxt_re_pd {
+	struct ib_pd ibpd;
+	u32 id;
+	struct bnxt_re_fence fence;
+};
+
+#define to_bnxt_re_pd(ptr)	container_of(ptr, struct bnxt_re_pd, ibpd)
+
+/* Keeps a PD's number out of use while firmware may have an object in it. Returns @ticket. */
+static inline u32 bnxt_re_pd_hold(struct ib_pd *ibpd, u32 ticket)
+{
+	if (unlikely(ticket))
+		bnxt_re_leftover_keep_number(to_bnxt_re_dev(ibpd->device), ticket,
+					     BNXT_RE_NUMBER_PD, to_bnxt_re_pd(ibpd)->id);
+	return ticket;
+}
+
+int bnxt_re_alloc_pd(struct ib_pd *ibpd, struct ib_udata *udata);
+int bnxt_re_dealloc_pd(struct ib_pd *ibpd, struct ib_udata *udata);
+
+#endif

@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What HWRM tells of the function: its firmware, features and doorbells */
+#include "hwrm_send.h"
+
+#define DEFAULT_TIMEOUT_S	40
+#define P5_FIFO_DEPTH		0x2c00
+#define P7_FIFO_DEPTH		0x8000
+
+static int hwrm_read_version(struct bnxt_re_dev *rdev)
+{
+	struct bnxt_re_hwrm_version_reply ver = {};
+	int err = bnxt_re_hwrm_get_version(rdev, &ver);
+
+	if (err)
+		return err;
+	rdev->caps.hwrm_version = bnxt_re_hwrm_version(le16_to_cpu(ver.major),
+						       le16_to_cpu(ver.minor),
+						       le16_to_cpu(ver.build),
+						       le16_to_cpu(ver.patch));
+	rdev->caps.timeout_s = le16_to_cpu(ver.timeout_s) ?: DEFAULT_TIMEOUT_S;
+	return 0;
+}
+
+/* The device can do without the answer, so a failure gets a second try and is then only logged. */
+static int hwrm_ask_optional(struct bnxt_re_dev *rdev, const char *what, u16 type, void *req,
+			     size_t req_size, void *resp, size_t resp_size)
+{
+	int err = bnxt_re_hwrm_send(rdev, type, req, req_size, resp, resp_size);
+
+	if (err)
+		err = bnxt_re_hwrm_send(rdev, type, req, req_size, resp, resp_size);
+	if (err) {
+		bnxt_re_err(rdev, "firmware doesn't tell %s (%pe); carrying on without optional features\n",
+			    what, ERR_PTR(err));
+		memset(resp, 0, resp_size);
+	}
+	return err;
+}
+
+static void hwrm_read_features(struct bnxt_re_dev *rdev)
+{
+	struct bnxt_re_hwrm_query_function req = { .function = cpu_to_le16(BNXT_RE_THIS_FUNCTION) };
+	struct bnxt_re_hwrm_caps_reply func = {};
+
+	hwrm_ask_optional(rdev, "its capabilities", BNXT_RE_HWRM_FUNC_QCAPS, &req, sizeof(req),
+			  &func, sizeof(func));
+	rdev->caps.push = le32_to_cpu(func.flags) & BNXT_RE_QCAPS_PUSH;
+	rdev->caps.pacing = le32_to_cpu(func.flags2) &
+			  (BNXT_RE_QCAPS2_PACING_V0 | BNXT_RE_QCAPS2_PACING_EXT);
+	rdev->caps.lossless_queues = le32_to_cpu(func.flags2) & BNXT_RE_QCAPS2_LOSSLESS_QUEUES;
+	rdev->caps.mirror = le32_to_cpu(func.flags3) & BNXT_RE_QCAPS3_MIRROR;
+}
+
+/* P4's offsets come later, from QUERY_FUNC. */
+static void read_doorbell_layout(struct bnxt_re_dev *rdev)
+{
+	struct bnxt_re_hwrm_query_function req = { .function = cpu_to_le16(BNXT_RE_THIS_FUNCTION) };
+	u32 l2_size = rdev->func->en.l2_db_size;
+	struct bnxt_re_caps *caps = &rdev->caps;
+	struct bnxt_re_hwrm_config_reply cfg = {};
+	bool spare_pages;
+
+	if (hwrm_ask_optional(rdev, "its configuration", BNXT_RE_HWRM_FUNC_QCFG, &req, sizeof(req),
+			      &cfg, sizeof(cfg))) {
+		/* bnxt_en had the same figure when it started. */
+		cfg.legacy_l2_db_kib = cpu_to_le16(rdev->func->en.l2_db_offset / SZ_1K);
+		caps->mirror = false;
+	}
+	caps->mirror_vnic = le16_to_cpu(cfg.mirror_vnic);
+
+	if (caps->gen == BNXT_RE_P7)
+		caps->db_offset = PAGE_ALIGN(le16_to_cpu(cfg.legacy_l2_db_kib) * SZ_1K);
+	else
+		caps->db_offset = caps->vf ? BNXT_RE_P5_VF_DB_OFFSET : BNXT_RE_P5_PF_DB_OFFSET;
+
+	/* What bnxt_en has mapped is uncached, so only pages beyond can combine writes. */
+	spare_pages = l2_size < pci_resource_len(rdev->func->pdev, BNXT_RE_DB_BAR);
+	caps->push = caps->push && spare_pages && cfg.l2_db_kib;
+	caps->user_db_offset = caps->db_offset;
+	if (caps->push || (caps->gen == BNXT_RE_P7 && spare_pages))
+		caps->user_db_offset = max(l2_size, caps->db_offset);
+}
+
+int bnxt_re_hwrm_read_caps(struct bnxt_re_dev *rdev)
+{
+	int err = hwrm_read_version(rdev);
+
+	if (err)
+		return err;
+	hwrm_read_features(rdev);
+	read_doorbell_layout(rdev);
+	return 0;
+}
+
+int bnxt_re_hwrm_query_fifo(struct bnxt_re_dev *rdev, struct bnxt_re_fifo *fifo)
+{
+	struct bnxt_re_hwrm_pacing_reply cfg = {};
+	struct bnxt_re_hwrm_hdr req = {};
+	int err;
+
+	err = bnxt_re_hwrm_send(rdev, BNXT_RE_HWRM_FUNC_DBR_PACING_QCFG, &req, sizeof(req),
+				&cfg, sizeof(cfg));
+	if (err)
+		return err;
+
+	fifo->reg = le32_to_cpu(cfg.fifo_reg);
+	fifo->mask = le32_to_cpu(cfg.room_mask);
+	fifo->shift = cfg.room_shift;
+	fifo->depth = le32_to_cpu(cfg.fifo_depth) ?:
+		      rdev->caps.gen == BNXT_RE_P7 ? P7_FIFO_DEPTH : P5_FIFO_DEPTH;
+	if ((fifo->reg & BNXT_RE_FIFO_SPACE) != BNXT_RE_FIFO_IN_GRC ||
+	    fifo->shift >= BITS_PER_TYPE(u32))
+		return -EPROTO;
+	return 0;
+}

@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Sending an HWRM request through bnxt_en, and how long to wait for it */
+#include "hwrm_send.h"
+
+#define NO_COMPLETION_RING	0xffff
+#define VERSION_TIMEOUT_MS	500
+
+static int hwrm_send_within(struct bnxt_re_dev *rdev, u16 type, void *req, size_t req_size,
+			    void *resp, size_t resp_size, u32 timeout_ms)
+{
+	struct bnxt_re_hwrm_hdr *hdr = req;
+	int err;
+
+	/* After a reset our IDs may be someone else's. */
+	if (bnxt_re_dev_detached(rdev) || READ_ONCE(rdev->overdue))
+		return -ENODEV;
+
+	hdr->type = cpu_to_le16(type);
+	hdr->target = cpu_to_le16(BNXT_RE_THIS_FUNCTION);
+	hdr->completion_ring = cpu_to_le16(NO_COMPLETION_RING);
+	err = bnxt_re_en_send(&rdev->func->en, req, req_size, resp, resp_size, timeout_ms);
+	WRITE_ONCE(rdev->hwrm_suspect, bnxt_re_hwrm_unsure(err));
+	return err;
+}
+
+int bnxt_re_hwrm_get_version(struct bnxt_re_dev *rdev, struct bnxt_re_hwrm_version_reply *ver)
+{
+	struct bnxt_re_hwrm_get_version req = {
+		.major = BNXT_RE_INTERFACE_MAJOR,
+		.minor = BNXT_RE_INTERFACE_MINOR,
+		.update = BNXT_RE_INTERFACE_UPDATE,
+	};
+
+	return hwrm_send_within(rdev, BNXT_RE_HWRM_VER_GET, &req, sizeof(req), ver,
+				ver ? sizeof(*ver) : 0, VERSION_TIMEOUT_MS);
+}
+
+/* Tells quickly whether firmware answers, which it doesn't during a reset either. */
+bool bnxt_re_hwrm_answers(struct bnxt_re_dev *rdev)
+{
+	return !bnxt_re_hwrm_unsure(bnxt_re_hwrm_get_version(rdev, NULL));
+}
+
+/* Fills in the header of @req. @resp may be NULL. */
+int bnxt_re_hwrm_send(struct bnxt_re_dev *rdev, u16 type, void *req, size_t req_size,
+		      void *resp, size_t resp_size)
+{
+	/* An unload frees dozens of rings, and can't wait out a whole timeout for each. */
+	if (READ_ONCE(rdev->hwrm_suspect) && !bnxt_re_hwrm_answers(rdev))
+		return -ENODEV;
+
+	return hwrm_send_within(rdev, type, req, req_size, resp, resp_size,
+				rdev->caps.timeout_s * MSEC_PER_SEC);
+}
+
+/* As with commands, a refusal gets a second try and a timeout doesn't. */
+int bnxt_re_hwrm_send_free(struct bnxt_re_dev *rdev, u16 type, void *req, size_t size)
+{
+	int err;
+
+	if (READ_ONCE(rdev->maybe_reset))
+		return -ENODEV;
+	err = bnxt_re_hwrm_send(rdev, type, req, size, NULL, 0);
+	if (err && err != -ENODEV && !bnxt_re_hwrm_unsure(err))
+		err = bnxt_re_hwrm_send(rdev, type, req, size, NULL, 0);
+	return err;
+}

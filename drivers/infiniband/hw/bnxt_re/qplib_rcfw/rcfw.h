@@ -1,0 +1,224 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The inside of the command channel, for this directory alone */
+#ifndef BNXT_RE_RCFW_H
+#define BNXT_RE_RCFW_H
+
+#include <linux/semaphore.h>
+
+#include "channel.h"
+#include "commands.h"
+#include "evq.h"
+#include "leftover.h"
+
+/* A cookie is a slot's index and a count of the slot's uses. The first slot is kept for pings. */
+#define BNXT_RE_SLOTS		256
+/* The longest wait under a lock that others need */
+#define BNXT_RE_BRIEF_WAIT	(5 * HZ)
+
+/* An object, as the command that destroys it names it */
+struct bnxt_re_fw_object {
+	u8 destroy;			/* the opcode */
+	u8 key_type;			/* for DEALLOCATE_KEY */
+	u32 id;
+};
+
+/**
+ * struct bnxt_re_call - One command, and how to wait for it
+ * @cmd: the command, which begins with a header that has the opcode
+ * @size: its size
+ * @resp: for a query, where the answer goes if firmware agrees
+ * @resp_size: the size of that
+ * @destroys: for a destroy, its object. Such a command is of use even after the device has died.
+ * @atomic: the caller can't sleep, so spin. Not for queries.
+ * @brief: the caller holds a lock that others need, so give up early
+ * @insistent: send it even to firmware that is silent
+ * @quiet: don't log a refusal
+ * @lingers: it makes no object, yet memory has to stay in case firmware carries it out late
+ * @undo: for a create, the opcode that destroys what it makes
+ * @undo_key: and the type of key, for DEALLOCATE_KEY
+ * @ticket: set if the command leaves firmware with something that the caller can't destroy
+ * @reply: firmware's reply
+ *
+ * The channel copies in and out, so all of this can be on the stack.
+ */
+struct bnxt_re_call {
+	void *cmd;
+	size_t size;
+	void *resp;
+	size_t resp_size;
+	const struct bnxt_re_fw_object *destroys;
+	bool atomic:1;
+	bool brief:1;
+	bool insistent:1;
+	bool quiet:1;
+	bool lingers:1;
+	u8 undo;
+	u8 undo_key;
+	u32 ticket;
+	struct bnxt_re_creqe reply;
+};
+
+#define BNXT_RE_CALL(command, ...) \
+	((struct bnxt_re_call) { .cmd = &(command), .size = sizeof(command), __VA_ARGS__ })
+
+enum bnxt_re_slot_state {
+	BNXT_RE_SLOT_FREE,
+	BNXT_RE_SLOT_WAITING,
+	BNXT_RE_SLOT_ANSWERED,
+	BNXT_RE_SLOT_ABANDONED,
+};
+
+/**
+ * struct bnxt_re_cmd_slot - A command, from its sending until firmware has replied
+ * @node: its place on the channel's list for its state
+ * @done: wakes the caller
+ * @reply: firmware's reply
+ * @resp: the buffer that firmware writes a query's answer to
+ * @call: the command, while its caller waits
+ * @sent: when it was sent, in jiffies
+ * @advanced: when a command ahead of it was last answered
+ * @state: where it stands
+ * @end: the producer's index just after it
+ * @ticket: once the caller has left, the leftover that a late reply is about
+ * @cookie: what the reply has to carry
+ * @opcode: the command's, for the core dump
+ * @superseded: it is a destroy whose ID firmware has given out again, so it has evidently worked
+ */
+struct bnxt_re_cmd_slot {
+	struct list_head node;
+	struct completion done;
+	struct bnxt_re_creqe reply;
+	struct bnxt_re_mem *resp;
+	const struct bnxt_re_call *call;
+	unsigned long sent;
+	unsigned long advanced;
+	enum bnxt_re_slot_state state;
+	u32 end;
+	u32 ticket;
+	u16 cookie;
+	u8 opcode;
+	bool superseded;
+};
+
+/**
+ * struct bnxt_re_rcfw - The command channel to RoCE firmware
+ * @creq: the ring of replies and events. Its lock guards the whole channel, and the device's state.
+ * @rdev: the device
+ * @event: gets the events
+ * @ring: the ring of commands
+ * @slots: all of the slots
+ * @free_slots: those that can be used, longest unused first
+ * @waiting: those whose caller is waiting, oldest first
+ * @abandoned: those whose caller has left, oldest first
+ * @spare_resps: response buffers that no slot has
+ * @sleepers: limits how many commands of sleeping callers are in flight
+ * @health_work: pings firmware after a timeout
+ * @prod: the producer's index in @ring
+ * @read: how far replies show firmware to have read
+ * @replies: how many have come
+ * @last_reply: when the latest came that was not to a ping, in jiffies
+ * @ready: firmware has been told where @ring is
+ * @started: a command has been sent
+ * @in_doubt: no reply has come since a timeout
+ * @initialized: this channel's INITIALIZE_FW may be in effect
+ * @stop_sent: DEINITIALIZE_FW has been sent, or is about to be
+ * @leftovers: objects that firmware may still have, by ticket
+ * @last_ticket: the latest that was given out
+ * @untracked: there was no memory to note a leftover down
+ * @reap_delay: the pause before destroys are next repeated
+ */
+struct bnxt_re_rcfw {
+	struct bnxt_re_evq creq;
+	struct bnxt_re_dev *rdev;
+	bnxt_re_event_fn event;
+	struct bnxt_re_mem *ring;
+	struct bnxt_re_cmd_slot *slots;
+	struct list_head free_slots;
+	struct list_head waiting;
+	struct list_head abandoned;
+	struct list_head spare_resps;
+	struct semaphore sleepers;
+	struct work_struct health_work;
+	u32 prod;
+	u32 read;
+	u32 replies;
+	unsigned long last_reply;
+	bool ready;
+	bool started;
+	bool in_doubt;
+	bool initialized;
+	bool stop_sent;
+
+	struct xarray leftovers;
+	u32 last_ticket;
+	bool untracked;
+	unsigned long reap_delay;
+};
+
+/* The pause before a destroy is first repeated, and the longest that it grows to */
+#define BNXT_RE_FIRST_REAP_DELAY	(HZ / 4)
+#define BNXT_RE_LONGEST_REAP_DELAY	(8 * HZ)
+/* Marks a leftover whose destroy hasn't been sent, as firmware was in doubt or no slot was free */
+#define BNXT_RE_WITHHELD		XA_MARK_0
+
+/* The longest that firmware says a command can take, in jiffies */
+static inline unsigned long bnxt_re_command_time(const struct bnxt_re_rcfw *rcfw)
+{
+	return secs_to_jiffies(rcfw->rdev->caps.timeout_s);
+}
+
+/* How long after its sending an unanswered command counts as over, one way or the other */
+static inline unsigned long bnxt_re_grace_time(const struct bnxt_re_rcfw *rcfw)
+{
+	return 4 * bnxt_re_command_time(rcfw);
+}
+
+/* reaper.c */
+u32 bnxt_re_destroy_object(struct bnxt_re_dev *rdev, struct bnxt_re_fw_object object, bool atomic);
+
+/* channel.c */
+int bnxt_re_exec(struct bnxt_re_dev *rdev, struct bnxt_re_call *call);
+int bnxt_re_exec_retry(struct bnxt_re_dev *rdev, struct bnxt_re_call *call);
+int bnxt_re_exec_create(struct bnxt_re_dev *rdev, struct bnxt_re_call *call,
+			struct bnxt_re_created *made);
+int bnxt_re_exec_query(struct bnxt_re_dev *rdev, enum bnxt_re_opcode opcode, u32 id, void *resp,
+		       size_t size);
+
+/* health.c */
+void bnxt_re_health_work(struct work_struct *work);
+
+/* creq.c */
+int bnxt_re_creq_create(struct bnxt_re_rcfw *rcfw);
+bool bnxt_re_creq_poll(struct bnxt_re_rcfw *rcfw);
+
+/* slots.c */
+int bnxt_re_slots_alloc(struct bnxt_re_rcfw *rcfw);
+void bnxt_re_slots_free(struct bnxt_re_rcfw *rcfw);
+struct bnxt_re_cmd_hdr *bnxt_re_call_header(const struct bnxt_re_call *call);
+struct bnxt_re_cmd_slot *bnxt_re_slot_post(struct bnxt_re_rcfw *rcfw, struct bnxt_re_call *call,
+					   struct bnxt_re_mem *resp);
+void bnxt_re_slot_ping(struct bnxt_re_rcfw *rcfw);
+void bnxt_re_slot_take_reply(struct bnxt_re_rcfw *rcfw, const struct bnxt_re_creqe *reply);
+bool bnxt_re_slot_collect(struct bnxt_re_rcfw *rcfw, struct bnxt_re_cmd_slot *slot,
+			  struct bnxt_re_call *call);
+void bnxt_re_dev_degrade_locked(struct bnxt_re_dev *rdev, enum bnxt_re_dev_state state,
+				const char *cause);
+
+/* leftover.c: with the channel's lock held */
+bool bnxt_re_leftover_may_retry(struct bnxt_re_rcfw *rcfw, u32 ticket);
+void bnxt_re_leftover_note_timeout(struct bnxt_re_rcfw *rcfw, struct bnxt_re_call *call);
+void bnxt_re_leftover_note_late_reply(struct bnxt_re_rcfw *rcfw, u32 ticket,
+				      const struct bnxt_re_creqe *reply);
+void bnxt_re_leftover_note_new_id(struct bnxt_re_rcfw *rcfw, u8 destroy, u32 id);
+
+/* leftover.c: without it */
+void bnxt_re_leftovers_init(struct bnxt_re_rcfw *rcfw);
+void bnxt_re_leftovers_close(struct bnxt_re_rcfw *rcfw);
+u32 bnxt_re_leftover_add(struct bnxt_re_rcfw *rcfw, struct bnxt_re_fw_object object, bool withheld);
+bool bnxt_re_leftover_begin_retry(struct bnxt_re_rcfw *rcfw, u32 ticket, bool now,
+				  struct bnxt_re_fw_object *object);
+void bnxt_re_leftover_end_retry(struct bnxt_re_rcfw *rcfw, u32 ticket, int err);
+bool bnxt_re_leftover_is_gone(struct bnxt_re_rcfw *rcfw, u32 ticket);
+bool bnxt_re_leftovers_free(struct bnxt_re_rcfw *rcfw, bool even_live);
+
+#endif
