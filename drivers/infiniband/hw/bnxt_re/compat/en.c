@@ -95,7 +95,7 @@ int bnxt_re_compat_join(struct bnxt_en_dev *dev, const struct bnxt_re_newest_ulp
 	INIT_DELAYED_WORK(&client->dcb_poll, poll_dcb);
 
 	lock_en();
-	/* During a reset it has no table of interrupts, and an old one doesn't check for that. */
+	/* During a reset bnxt_en has no MSI-X table, and an old one doesn't check for that. */
 	if (__is_defined(HAVE_EN_LOCK) || dev->pdev->msix_enabled)
 		err = (bnxt_register_dev)(dev, &client_ops, client);
 	unlock_en();

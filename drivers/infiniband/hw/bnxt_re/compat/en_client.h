@@ -3,13 +3,13 @@
 #ifndef BNXT_RE_COMPAT_EN_CLIENT_H
 #define BNXT_RE_COMPAT_EN_CLIENT_H
 
-/* What bnxt_en has for the handle of a function that has joined it */
+/* The handle that bnxt_en is given for a function. It wraps the driver's own callbacks. */
 struct en_client {
 	const struct bnxt_re_newest_ulp_ops *ops;
 	void *handle;
 	struct delayed_work dcb_poll;
 	bool suspended;
-	bool for_reset;			/* of firmware, and not for a self-test or the like */
+	bool for_reset;			/* suspended for a firmware reset, not a self-test */
 };
 
 static inline struct en_client *client_of(struct bnxt_en_dev *dev)

@@ -2,7 +2,7 @@
 /* Loading and unloading out of tree, where the modules beside us need not be the kernel's own */
 #include <linux/module.h>
 
-/* Those that we use are loaded by now, and can't change while we are. */
+/* The modules that we depend on are loaded by now, and can't be replaced while we are loaded. */
 static bool is_out_of_tree(const char *name)
 {
 	struct kobject *kobj = kset_find_obj(THIS_MODULE->mkobj.kobj.kset, name);

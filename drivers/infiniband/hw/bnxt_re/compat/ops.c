@@ -116,7 +116,7 @@ void bnxt_re_compat_set_ops(struct ib_device *ibdev, const struct bnxt_re_newest
 	struct ib_device_ops ops = {};
 
 	BNXT_RE_STEADY_OPS(COPY_OP)
-	/* One of the driver's tables has all of those that change. */
+	/* The operations that differ between kernels are all in the table that has create_cq. */
 	if (newest->create_cq)
 		set_changing_ops(&ops, newest);
 	if (newest->alloc_hw_port_stats && BNXT_RE_BEFORE_6_18) {

@@ -34,7 +34,10 @@ static int link_event(struct notifier_block *block, unsigned long event, void *i
 
 static struct notifier_block link_notifier = { .notifier_call = link_event };
 
-/* The driver announces the first state itself. A link event that has come sooner knows better. */
+/*
+ * Records the first port state, which the driver announces itself, unless a link event has already
+ * recorded a newer one.
+ */
 int bnxt_re_compat_register_device(struct ib_device *ibdev, const char *name, struct device *dma)
 {
 	int err = (ib_register_device)(ibdev, name, dma);

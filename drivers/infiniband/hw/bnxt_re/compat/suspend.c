@@ -23,9 +23,9 @@ static struct bnxt_en_dev *joined_dev(struct auxiliary_device *adev)
 }
 
 /*
- * It also suspends us to restart its own rings, as after a transmit timeout. That leaves RoCE
- * alone, and later kernels don't mention it. It is the only suspend that one of bnxt_en's own work
- * items makes without a reset of firmware.
+ * An old bnxt_en also suspends us to restart its own rings, as after a transmit timeout. That
+ * leaves RoCE alone, and later kernels don't suspend for it. It is the only suspend that one of
+ * bnxt_en's own work items makes without a reset of firmware.
  */
 static bool only_ethernet_restarts(struct bnxt_en_dev *dev)
 {
@@ -49,7 +49,7 @@ static int suspend_under_rtnl(struct auxiliary_device *adev, pm_message_t state)
 	reset = dev->en_state & (EN_RESET_FOUND | EN_IN_RESET);
 	client->suspended = true;
 	client->for_reset = reset;
-	/* The reset is over, as it came while the port was down. The newest bnxt_en says so. */
+	/* The reset is over: it came while the port was down. Report it as a new bnxt_en does. */
 	if (reset == EN_RESET_FOUND)
 		client->ops->ulp_irq_stop(client->handle, true);
 	bnxt_re_lifecycle_suspend(auxiliary_get_drvdata(adev), PATIENCE_UNDER_RTNL);

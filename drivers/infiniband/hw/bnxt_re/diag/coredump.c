@@ -9,7 +9,7 @@
 #include "errors.h"
 #include "qplib_rcfw/channel.h"
 
-/* Room for a few thousand queues. The commands come first. */
+/* Enough for a few thousand queues. The command history comes first, so it is never cut off. */
 #define DUMP_SIZE	SZ_512K
 
 static void dump_wq(struct seq_buf *dump, const char *name, const struct bnxt_re_wq *wq)

@@ -92,7 +92,7 @@ static int info_show(struct seq_file *s, void *unused)
 }
 DEFINE_SHOW_ATTRIBUTE(info);
 
-/* Before the IB device is registered, as that makes the first QP */
+/* Call this before the IB device is registered, because registering creates QP1. */
 int bnxt_re_debugfs_add_dev(struct bnxt_re_dev *rdev)
 {
 	debugfs_create_file("info", 0400, rdev->func->debugfs, rdev, &info_fops);

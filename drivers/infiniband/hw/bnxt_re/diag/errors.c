@@ -24,7 +24,7 @@ struct bnxt_re_history {
 	struct error_line lines[HISTORY];
 };
 
-/* Firmware's codes. Those it has no meaning for are NULL. */
+/* Firmware's reason codes in words. Codes without a meaning are NULL. */
 static const char * const requester_reasons[] = {
 	[BNXT_RE_REQUESTER_WRONG_OPCODE] = "a response had the wrong opcode",
 	[BNXT_RE_REQUESTER_RETRIES] = "retries ran out with no answer from the peer",
@@ -148,7 +148,7 @@ static const char *name_owner(const struct rdma_restrack_entry *res, char buf[BN
 		snprintf(buf, BNXT_RE_OWNER_SIZE, "kernel [%s]", res->kern_name ?: KBUILD_MODNAME);
 		return buf;
 	}
-	/* Callers hold locks that interrupts take, so do without the task's. A name may be torn. */
+	/* Callers hold IRQ-safe locks, so the task's lock isn't taken. The name may be torn. */
 	strscpy(comm, res->task->comm, sizeof(comm));
 	/* A process picks its own name, and mustn't forge a line of the log with it. */
 	snprintf(buf, BNXT_RE_OWNER_SIZE, "%*pEp[%d]", (int)strlen(comm), comm,
@@ -187,7 +187,10 @@ const char *bnxt_re_qp_state_name(const struct bnxt_re_qp *qp)
 	return states[bnxt_re_qp_state(qp)];
 }
 
-/* Without the modify lock, whose holder may be waiting for us. At worst an address is torn. */
+/*
+ * Reads the path without modify_lock, whose holder may be waiting for this work item. At worst the
+ * address is torn.
+ */
 static void put_peer(struct seq_buf *line, const struct bnxt_re_qp *qp)
 {
 	struct in6_addr addr;
@@ -229,7 +232,10 @@ void bnxt_re_report_qp_error(struct bnxt_re_qp *qp, const struct bnxt_re_creqe *
 	record_error(to_bnxt_re_dev(qp->ibqp.device), BNXT_RE_COUNT_QP_ERROR, &line);
 }
 
-/* A consumer may see the failed completion, and destroy the QP, first. Any context. */
+/*
+ * Logs an error of a QP that no longer exists: its consumer may see the failed completion and
+ * destroy it before firmware's event arrives. Any context may call this.
+ */
 void bnxt_re_report_late_qp_error(struct bnxt_re_dev *rdev, const struct bnxt_re_creqe *event)
 {
 	DECLARE_SEQ_BUF(line, LINE_SIZE);

@@ -43,7 +43,7 @@ static int qp_details(struct sk_buff *msg, struct ib_qp *ibqp)
 		{ "timeout", READ_ONCE(qp->attr.timeout) },
 		{ "retry_cnt", READ_ONCE(qp->attr.retry_cnt) },
 		{ "rnr_retry", READ_ONCE(qp->attr.rnr_retry) },
-		/* The last four: a process's requests never pass through the driver. */
+		/* The last four are left out for a user QP, whose requests bypass the driver. */
 		{ "sq_posted", READ_ONCE(qp->sq.head) },
 		{ "sq_completed", READ_ONCE(qp->sq.tail) },
 		{ "rq_posted", READ_ONCE(qp->rq.head) },

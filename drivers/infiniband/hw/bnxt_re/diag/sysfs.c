@@ -35,7 +35,7 @@ static struct attribute *identity_attrs[] = {
 static const struct attribute_group identity_group = { .attrs = identity_attrs };
 static const struct ib_device_ops sysfs_ops = { .device_group = &identity_group };
 
-/* Read once, since VPD is slow and every scrape wants it. Without VPD it stays empty. */
+/* Read once, as VPD is slow and monitoring tools ask often. Without VPD, board_id stays empty. */
 static void read_part_number(struct bnxt_re_dev *rdev)
 {
 	unsigned int size, length;

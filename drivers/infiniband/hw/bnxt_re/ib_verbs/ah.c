@@ -5,7 +5,10 @@
 #include "pd.h"
 #include "reserve.h"
 
-/* There is a @ticket if firmware may still have the handle. */
+/*
+ * Drops what an address handle holds. A non-zero @ticket means that firmware may still have the
+ * handle, so its GID and PD number stay reserved until it has gone (qplib_res/parking.h).
+ */
 static void release_ah(struct bnxt_re_ah *ah, struct bnxt_re_gid *gid, u32 ticket)
 {
 	struct bnxt_re_dev *rdev = to_bnxt_re_dev(ah->ibah.device);
@@ -14,7 +17,10 @@ static void release_ah(struct bnxt_re_ah *ah, struct bnxt_re_gid *gid, u32 ticke
 	bnxt_re_gauge_down(rdev, BNXT_RE_GAUGE_AH);
 }
 
-/* @ah has its device, PD, attributes and network type. It takes over a reference to @gid. */
+/*
+ * Creates @ah in firmware. The caller has set its device, PD, attributes and network type. The
+ * caller's reference to @gid passes to @ah, and is dropped on an error.
+ */
 int bnxt_re_ah_setup(struct bnxt_re_ah *ah, struct bnxt_re_gid *gid, bool atomic)
 {
 	struct bnxt_re_dev *rdev = to_bnxt_re_dev(ah->ibah.device);
@@ -59,7 +65,7 @@ int bnxt_re_create_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init, struct
 		return -EINVAL;
 
 	ah->attr = *init->ah_attr;
-	/* The reference is the core's, and a query must not hand it out. */
+	/* The core owns the reference to sgid_attr, so a query must not return it. */
 	ah->attr.grh.sgid_attr = NULL;
 	ah->user = !!udata;
 	ah->network = bnxt_re_gid_network(sgid);
@@ -67,7 +73,7 @@ int bnxt_re_create_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init, struct
 	if (!err && udata) {
 		void *shared = page_address(bnxt_re_context_of(udata)->shared->page);
 
-		/* The provider holds a lock of its own until it has read this. */
+		/* The ID returns through the shared page. The provider serialises AH creates. */
 		WRITE_ONCE(*(u32 *)(shared + BNXT_RE_AVID_OFFT), ah->id);
 	}
 	return err;

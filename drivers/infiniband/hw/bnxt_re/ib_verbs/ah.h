@@ -5,13 +5,22 @@
 
 #include "gid.h"
 
+/**
+ * struct bnxt_re_ah - An address handle
+ * @ibah: the core's part
+ * @id: firmware's ID for it, which datagram WQEs carry
+ * @user: a process owns it
+ * @network: the RoCE and IP version of its packets
+ * @attr: its attributes, for queries and for the headers that P4's QP1 needs
+ * @gid: its source address, to which it holds a reference
+ */
 struct bnxt_re_ah {
 	struct ib_ah ibah;
 	u32 id;
 	bool user;
 	enum bnxt_re_network network;
 	struct rdma_ah_attr attr;
-	struct bnxt_re_gid *gid;	/* holds a reference */
+	struct bnxt_re_gid *gid;
 };
 
 #define to_bnxt_re_ah(ptr)	container_of(ptr, struct bnxt_re_ah, ibah)

@@ -41,7 +41,7 @@ static int mmap_fill(struct bnxt_re_dev *rdev, struct bnxt_re_mmap *map, struct 
 	}
 }
 
-/* Offers a page for mmap(). One of memory is @page, or a new one if that is NULL. */
+/* Offers a page for mmap(). The kinds that map memory use @page, or a new page if it is NULL. */
 struct bnxt_re_mmap *bnxt_re_mmap_new(struct bnxt_re_context *ctx, enum bnxt_re_mmap_kind kind,
 				      struct page *page)
 {
@@ -111,7 +111,10 @@ int bnxt_re_mmap(struct ib_ucontext *ibctx, struct vm_area_struct *vma)
 	return err;
 }
 
-/* Taken at the first PD or CQ, so that tools can still query when none is left. */
+/*
+ * Returns the context's doorbell page. It is allocated with the first PD or CQ, not with the
+ * context, so that tools can still open and query a device whose doorbell pages have run out.
+ */
 struct bnxt_re_mmap *bnxt_re_context_doorbell(struct bnxt_re_context *ctx)
 {
 	struct bnxt_re_mmap *map;
@@ -123,14 +126,17 @@ struct bnxt_re_mmap *bnxt_re_context_doorbell(struct bnxt_re_context *ctx)
 	return map;
 }
 
-/* For a CQ or an SRQ, which always uses the context's own doorbell page */
+/* bnxt_re_doorbell_hold() for a CQ or an SRQ, which always uses its context's doorbell page */
 void bnxt_re_context_hold(struct ib_udata *udata, u32 ticket)
 {
 	if (udata && ticket)
 		bnxt_re_doorbell_hold(bnxt_re_context_of(udata)->doorbell, ticket);
 }
 
-/* The provider reads byte 0 of whatever it maps, so each queue needs a whole page. */
+/*
+ * Allocates the page from which a process reads a queue's toggle (see struct bnxt_re_source). The
+ * provider reads byte 0 of whatever it maps, so each queue needs a whole page.
+ */
 int bnxt_re_toggle_alloc(struct bnxt_re_context *ctx, struct bnxt_re_source *source)
 {
 	struct bnxt_re_mmap *map;
@@ -159,7 +165,7 @@ int bnxt_re_toggle_publish(struct bnxt_re_source *source)
 	return xa_insert(toggles_of(source), source->id, source->toggle_map, GFP_KERNEL);
 }
 
-/* Comes after the source has left its NQ, and before firmware can reuse its ID. */
+/* Call this after bnxt_re_source_withdraw(), and before firmware can reuse the queue's ID. */
 void bnxt_re_toggle_free(struct bnxt_re_source *source)
 {
 	if (!source->toggle_map)

@@ -11,21 +11,40 @@
 
 enum bnxt_re_mmap_kind {
 	BNXT_RE_MMAP_SHARED,		/* a page of memory */
-	BNXT_RE_MMAP_READ_ONLY,		/* likewise */
+	BNXT_RE_MMAP_READ_ONLY,		/* the same, but not writable */
 	BNXT_RE_MMAP_DOORBELL,
 	BNXT_RE_MMAP_PUSH,		/* a doorbell page that combines writes */
-	BNXT_RE_MMAP_FIFO,		/* the register that pacing watches */
+	BNXT_RE_MMAP_FIFO,		/* the doorbell FIFO's register: see qplib_res/pacing.c */
 };
 
-/* One page that a process may map. It goes when the last mapping does. */
+/**
+ * struct bnxt_re_mmap - One page that a process may map
+ * @entry: the core's part
+ * @kind: what the page is
+ * @page: the memory, for the two kinds that map memory
+ * @dpi: for a doorbell or push page, its doorbell page index (DPI) in the adapter's BAR
+ * @qps: how many QPs were told to use this doorbell page
+ *
+ * It is freed once it has been removed and its last mapping has gone.
+ */
 struct bnxt_re_mmap {
 	struct rdma_user_mmap_entry entry;
 	enum bnxt_re_mmap_kind kind;
 	struct page *page;
 	u32 dpi;
-	atomic_t qps;			/* that were told to use this doorbell page */
+	atomic_t qps;
 };
 
+/**
+ * struct bnxt_re_context - A process's context
+ * @ibctx: the core's part
+ * @rules: how its provider sizes rings, which the driver has to match
+ * @shared: the page through which the provider gets the ID of a new address handle
+ * @lock: guards @doorbell and @has_push_page
+ * @doorbell: its default doorbell page, or NULL until one is needed
+ * @has_push_page: it has its one write-combining doorbell page
+ * @toggles: the toggle pages of its CQs and of its SRQs, by queue ID: see struct bnxt_re_source
+ */
 struct bnxt_re_context {
 	struct ib_ucontext ibctx;
 	struct bnxt_re_ring_rules rules;
@@ -33,7 +52,6 @@ struct bnxt_re_context {
 	struct mutex lock;		/* guards the next two */
 	struct bnxt_re_mmap *doorbell;
 	bool has_push_page;
-	/* Toggle pages by the ID of their CQ or SRQ, of this context alone */
 	struct xarray toggles[BNXT_RE_SRQ_TOGGLE_MEM + 1];
 };
 
@@ -45,8 +63,8 @@ static inline struct bnxt_re_context *bnxt_re_context_of(struct ib_udata *udata)
 }
 
 /*
- * For a create that is done with its request and reply. If the core fails after
- * that, some versions hand both to the destroy, and warn when it refuses them.
+ * Marks a create's request and reply as consumed. If the core fails after the driver's create, some
+ * versions pass the same udata to the destroy, and warn when the destroy rejects it as not empty.
  */
 static inline void bnxt_re_udata_done(struct ib_udata *udata)
 {
@@ -56,7 +74,10 @@ static inline void bnxt_re_udata_done(struct ib_udata *udata)
 	}
 }
 
-/* Keeps a doorbell page from a next owner, who could ring for a queue that firmware still has. */
+/*
+ * With a @ticket, firmware may still have a queue that uses this doorbell page. Keep the page from
+ * other processes until that queue has gone, as they could ring its doorbell.
+ */
 static inline void bnxt_re_doorbell_hold(struct bnxt_re_mmap *doorbell, u32 ticket)
 {
 	if (unlikely(ticket) && doorbell) {

@@ -19,7 +19,7 @@ static bool has_cq_buffer(const struct uverbs_attr_bundle *attrs)
 	       uverbs_attr_is_valid(attrs, UVERBS_ATTR_CREATE_CQ_BUFFER_FD);
 }
 
-/* Returns the DPI through which the process will ring. */
+/* Returns the index of the process's doorbell page (its DPI), or a negative error. */
 static int cq_prepare_user(struct bnxt_re_cq *cq, u32 cqes, struct uverbs_attr_bundle *attrs)
 {
 	struct bnxt_re_context *ctx = to_bnxt_re_context(attrs->context);
@@ -32,7 +32,10 @@ static int cq_prepare_user(struct bnxt_re_cq *cq, u32 cqes, struct uverbs_attr_b
 	err = ib_copy_validate_udata_in(&attrs->driver_udata, req, cq_handle);
 	if (err)
 		return err;
-	/* Released providers leave garbage in the mask, but none of them sends a buffer. */
+	/*
+	 * Released providers leave garbage in comp_mask. None of them sends a buffer attribute, so
+	 * the mask is trusted only with one.
+	 */
 	if (has_cq_buffer(attrs)) {
 		if (req.comp_mask & ~(u64)BNXT_RE_CQ_FIXED_NUM_CQE_ENABLE)
 			return -EOPNOTSUPP;
@@ -123,7 +126,7 @@ static void cq_teardown(struct bnxt_re_dev *rdev, struct bnxt_re_cq *cq, struct 
 	cq_release(cq, udata, ticket);
 }
 
-/* Firmware has made @cq. On an error it is given up. */
+/* Lets events and notifications find a CQ that firmware has made. On an error, @cq is released. */
 static int cq_publish(struct bnxt_re_dev *rdev, struct bnxt_re_cq *cq, struct ib_udata *udata)
 {
 	int err = xa_insert_irq(&rdev->cqs, cq->source.id, cq, GFP_KERNEL);
@@ -182,7 +185,7 @@ int bnxt_re_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 	return 0;
 }
 
-/* The core is about to stop its polling, which a notification must not start again. */
+/* The core is about to cancel its polling of the CQ, and no notification may restart that. */
 int bnxt_re_pre_destroy_cq(struct ib_cq *ibcq)
 {
 	guard(spinlock_irqsave)(&to_bnxt_re_cq(ibcq)->source.nq->evq.lock);
@@ -219,7 +222,7 @@ static int cq_swap_ring(struct bnxt_re_cq *cq, u64 va, u32 depth)
 
 	err = bnxt_re_fw_resize_cq(cq->rdev, cq->source.id, mem, depth, &ticket);
 	if (bnxt_re_cmd_unsure(err)) {
-		/* The chip may yet turn to a ring that the process has given up. */
+		/* The chip may yet switch to the new ring, so keep both and report a CQ error. */
 		queue_work(cq->rdev->func->event_wq, &cq->error_work);
 		mem->ticket = ticket;
 		cq->source.mem->companion = mem;
@@ -230,9 +233,9 @@ static int cq_swap_ring(struct bnxt_re_cq *cq, u64 va, u32 depth)
 		return err;
 	}
 	/*
-	 * The chip uses the old ring until it has written a cut-off CQE there. Only
-	 * the process sees that, and it could lie, so the ring stays pinned until
-	 * firmware has taken yet another, or has destroyed the CQ.
+	 * The chip uses the old ring until it has written a cut-off CQE, which marks the switch.
+	 * Only the process sees that CQE, and it can't be trusted to say so. The old ring therefore
+	 * stays pinned until the next resize succeeds, or the CQ is destroyed.
 	 */
 	bnxt_re_mem_put(cq->rdev, cq->old_ring, BNXT_RE_UNUSED);
 	cq->old_ring = cq->source.mem;

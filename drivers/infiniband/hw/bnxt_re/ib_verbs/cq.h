@@ -6,7 +6,7 @@
 #include "hsi/cqe.h"
 #include "qplib_fp/nq.h"
 
-/* A CQ finds this many senders, and as many receivers, without a search. */
+/* The size of a CQ's two caches of recently seen QPs, which spare a poll the xarray lookup */
 #define BNXT_RE_RECENT_QPS	16
 
 /**
@@ -19,23 +19,24 @@
  * @edge: the index at which @next leaves its block of memory, or the ring
  * @depth: the number of entries, of which one always stays empty
  * @lap_start: how many CQEs were consumed before this lap of the ring
- * @phase: the bit that a new CQE has on this lap
+ * @phase: the phase bit of a new CQE. The chip inverts it on each lap, so old CQEs differ.
  * @dead: the adapter is gone, so no doorbell is rung
  * @serves_qp1: QP1 completes here, so a failure of the CQ ends connection management
  * @armed: the consumer has asked for a notification
- * @db_word: the doorbell without its index, but with the bit that flips on each lap
+ * @db_word: the doorbell without its index, but with the epoch, a bit that flips on each lap
  * @db: where that is written
  * @qps: the kernel QPs that complete here, by the index in their handles
  * @flushing: the queues of failed QPs, whose requests polls have to flush
  * @rdev: the device
  * @senders: a cache of @qps, for send completions
- * @receivers: and for receive completions
+ * @receivers: a cache of @qps, for receive completions
  * @resize_lock: guards @old_ring and the swap of rings
  * @old_ring: the ring before the latest resize, which the chip may not have left yet
  * @error_work: reports its failure
  * @error_reason: firmware's reason for that
  *
- * A process polls its own CQs, so the members from @lock to @receivers serve kernel CQs.
+ * A process polls its own CQs, so of the members from @lock to @receivers a user CQ needs only
+ * @depth and @rdev.
  */
 struct bnxt_re_cq {
 	struct ib_cq ibcq;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Asynchronous events. Their object is looked up as they arrive, before firmware
- * can reuse its ID, but consumers are called from the object's own work item.
+ * Asynchronous events. An event's QP or CQ is looked up as the event arrives, before firmware can
+ * reuse the ID. The consumer is called later, from that object's own work item.
  */
 #include "diag/errors.h"
 #include "events.h"
@@ -76,7 +76,7 @@ static void raise_qp_event(struct ib_qp *ibqp, enum ib_event_type type)
 	struct ib_event event = { .device = ibqp->device, .element.qp = ibqp, .event = type };
 
 	trace_bnxt_re_async_event(&event, ibqp->qp_num);
-	/* The MAD layer would only log that QP1 is dead, which it isn't for long. */
+	/* QP1 is repaired (gsi_upkeep.c), and the MAD layer would only log it as dead. */
 	if (ibqp->event_handler && ibqp->qp_type != IB_QPT_GSI)
 		ibqp->event_handler(&event, ibqp->qp_context);
 }
@@ -110,7 +110,9 @@ void bnxt_re_qp_work(struct work_struct *work)
 	if (bnxt_re_qp_is_gsi(qp))
 		bnxt_re_gsi_check(to_bnxt_re_dev(qp->ibqp.device));
 
-	/* The bit stays set meanwhile, which keeps a second error out of @qp->error. */
+	/*
+	 * The bit stays set until the report is done, so that no later error overwrites @qp->error.
+	 */
 	if (test_bit_acquire(BNXT_RE_QP_DO_ERROR_EVENT, &qp->todo)) {
 		raise_qp_error(qp);
 		clear_bit_unlock(BNXT_RE_QP_DO_ERROR_EVENT, &qp->todo);
@@ -134,7 +136,7 @@ static void note_qp_error(struct bnxt_re_dev *rdev, const struct bnxt_re_creqe *
 	}
 
 	if (!error->req_reason && !error->resp_reason) {
-		/* With an SRQ, this is how firmware says that it takes no more from it. */
+		/* No reason: the QP has stopped, and takes no more WQEs from its SRQ, if any. */
 		set_bit(qp->srq ? BNXT_RE_QP_DO_LAST_WQE_EVENT : BNXT_RE_QP_DO_FATAL_EVENT,
 			&qp->todo);
 	} else if (!test_bit(BNXT_RE_QP_DO_ERROR_EVENT, &qp->todo)) {
@@ -160,7 +162,7 @@ void bnxt_re_cq_error_work(struct work_struct *work)
 	trace_bnxt_re_async_event(&event, cq->source.id);
 	if (cq->ibcq.event_handler)
 		cq->ibcq.event_handler(&event, cq->ibcq.cq_context);
-	/* No command repairs a CQ, and the MAD layer makes its own only for a new device. */
+	/* No command repairs a CQ, and the MAD layer replaces QP1's only on a new device. */
 	if (READ_ONCE(cq->serves_qp1) && !bnxt_re_dev_leaving(rdev))
 		bnxt_re_request_restart(rdev, "QP1's CQ has failed");
 }
@@ -177,7 +179,7 @@ static void note_cq_error(struct bnxt_re_dev *rdev, const struct bnxt_re_creqe *
 	queue_work(rdev->func->event_wq, &cq->error_work);
 }
 
-/* The command channel's callback */
+/* The command channel calls this for each error event from firmware, with interrupts off. */
 void bnxt_re_fw_event(struct bnxt_re_dev *rdev, const struct bnxt_re_creqe *event)
 {
 	if (FIELD_GET(BNXT_RE_EVENT_TYPE, event->type) == BNXT_RE_EVENT_FUNCTION)
@@ -188,7 +190,7 @@ void bnxt_re_fw_event(struct bnxt_re_dev *rdev, const struct bnxt_re_creqe *even
 		note_cq_error(rdev, event);
 }
 
-/* Raises an event of the device or its port, while there is anyone to hear it. */
+/* Raises an event of the device or its port, unless the device isn't registered. */
 void bnxt_re_port_event(struct bnxt_re_dev *rdev, enum ib_event_type type)
 {
 	struct ib_event event = {

@@ -2,10 +2,11 @@
 /*
  * Keeping peers out of memory that a kernel consumer is about to free.
  *
- * A process's memory can be parked, but a kernel consumer's buffers are its own, and it frees them
- * once its QP has stopped or its key is revoked. If firmware won't confirm that, the driver takes
- * the gentlest step that works: it stops the QPs through which the key could be used, or all of
- * firmware's RoCE side, or else the function's DMA. Only the last interrupts Ethernet.
+ * A process's memory can be parked: kept pinned until the adapter is done with it. But a kernel
+ * consumer frees its buffers itself, once its QP has stopped or its key is revoked. If firmware
+ * won't confirm that, the driver takes the gentlest step that works: it stops the QPs through which
+ * the key could be used, or all of firmware's RoCE side, or else the function's DMA. Only the last
+ * interrupts Ethernet.
  */
 #include "exposure.h"
 #include "pd.h"
@@ -15,7 +16,10 @@ static void note_exposure(void *qp, void *exposed)
 	*(bool *)exposed |= bnxt_re_qp_exposes_memory(qp);
 }
 
-/* For a channel that has died, before requests are flushed */
+/*
+ * Halts the adapter if a kernel consumer's QP may still be running. This is called when the command
+ * channel has died, before the flush that lets consumers free their buffers.
+ */
 void bnxt_re_halt_if_exposed(struct bnxt_re_dev *rdev)
 {
 	bool exposed = false;
@@ -58,7 +62,10 @@ void bnxt_re_stop_kernel_qps(struct bnxt_re_dev *rdev, const struct ib_pd *ibpd)
 	}
 }
 
-/* A key works only through QPs of its own PD. No more of those start until it is revoked. */
+/*
+ * Firmware hasn't confirmed that a kernel consumer's key is revoked. If it still doesn't, stop the
+ * kernel QPs of the key's PD, as only they can use it, and let no more start until it is revoked.
+ */
 void bnxt_re_contain_key(struct ib_pd *ibpd, u32 ticket)
 {
 	struct bnxt_re_dev *rdev = to_bnxt_re_dev(ibpd->device);
@@ -71,8 +78,9 @@ void bnxt_re_contain_key(struct ib_pd *ibpd, u32 ticket)
 }
 
 /*
- * Leaves every receive of a QP that firmware may still have with no room, so that a packet fails
- * the QP instead of landing in a buffer. That spares Ethernet when only QP1 is left running.
+ * Sets the length of every receive buffer to 0, for a QP that firmware may still have. A packet
+ * then fails the QP instead of landing in freed memory. When only QP1 is left running, this avoids
+ * halting the adapter, which could interrupt Ethernet.
  */
 void bnxt_re_empty_receives(struct bnxt_re_qp *qp)
 {
@@ -84,6 +92,6 @@ void bnxt_re_empty_receives(struct bnxt_re_qp *qp)
 		if (slot % layout->wqe_slots >= BNXT_RE_HDR_SLOTS)
 			WRITE_ONCE(sge->length, 0);
 	}
-	/* The ring must say so before the caller frees the buffers. */
+	/* The chip must see the zero lengths before the caller frees the buffers. */
 	dma_wmb();
 }

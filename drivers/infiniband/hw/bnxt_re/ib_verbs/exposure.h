@@ -10,7 +10,10 @@ static inline bool bnxt_re_is_consumers_kernel_qp(const struct bnxt_re_qp *qp)
 	return !qp->user && qp->owner->qp_type != IB_QPT_GSI;
 }
 
-/* A QP gets to the error state only by firmware's word, or after one of the steps in exposure.c. */
+/*
+ * Whether a peer could reach a kernel consumer's memory through @qp. The error state counts as
+ * safe: a QP enters it only when firmware has stopped it, or after a step in exposure.c or halt.c.
+ */
 static inline bool bnxt_re_qp_exposes_memory(const struct bnxt_re_qp *qp)
 {
 	enum ib_qp_state state = bnxt_re_qp_state(qp);

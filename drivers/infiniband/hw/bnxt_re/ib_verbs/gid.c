@@ -21,17 +21,20 @@
 /* A link-local prefix that no interface uses */
 #define SPARE_PREFIX	0xfe8000000000abcdULL
 #define DEFAULT_PREFIX	0xfe80000000000000ULL
-/* How long the core waits for somebody else's command */
+/* How long a call from the IB core waits for the table's lock */
 #define TURN_TIMEOUT	HZ
-/* The pause between tries doubles from a second, so many times. */
+/* The pause between retries starts at a second, and doubles this many times. */
 #define MAX_DOUBLINGS	9
-/* A rescan asks twice, so these take 15 s, in which a late reply would have come. */
+/*
+ * A lost entry may cause this many refusals before the device is restarted. A rescan offers each
+ * address twice, so they take 15 s, by when a late reply would have come.
+ */
 #define MAX_REFUSALS	8
 
 /**
  * struct bnxt_re_gids - Our copy of firmware's GID table, and what makes up for failed commands
  * @rdev: the device
- * @lock: guards the entries, across a command. It is no mutex, as the core's wait is limited.
+ * @lock: guards the entries, across a command. It is a semaphore, for down_timeout().
  * @tidy_work: deletes unused entries from firmware, and corrects stale MAC addresses
  * @rescan_work: has the core offer its addresses again
  * @tidy_failures: how many runs of @tidy_work in a row have left something undone
@@ -77,7 +80,7 @@ static bool is_refusal(int err)
 	return err && !bnxt_re_cmd_unsure(err) && err != -EAGAIN && err != -ENODEV;
 }
 
-/* Passes on a command's result. */
+/* Returns @err, having marked the table as slow if the command timed out. */
 static int gid_note_timeout(struct bnxt_re_dev *rdev, int err)
 {
 	if (bnxt_re_cmd_unsure(err))
@@ -102,7 +105,10 @@ static bool gid_claim_id(struct bnxt_re_dev *rdev, u32 id)
 	return sound;
 }
 
-/* The lost entry that explains why firmware refuses @refused: by its address, or its room. */
+/*
+ * Returns the lost entry, if any, that explains why firmware refuses to add @refused: either it has
+ * the same address, or it takes up a place in a table that shouldn't be full.
+ */
 static struct bnxt_re_gid *gid_find_obstacle(struct bnxt_re_dev *rdev, struct bnxt_re_gid *refused,
 					     int err)
 {
@@ -171,7 +177,7 @@ static int gid_remove_from_firmware(struct bnxt_re_dev *rdev, struct bnxt_re_gid
 	else if (is_refusal(err) && entry->state == BNXT_RE_GID_MAYBE_DELETED)
 		entry->state = BNXT_RE_GID_LOST;
 
-	/* An address may have been waiting for the room. */
+	/* An address that was refused may fit into the table now. */
 	if (!err && READ_ONCE(rdev->gids->missing))
 		mod_delayed_work(system_long_wq, &rdev->gids->rescan_work, gid_backoff(0));
 	return err;
@@ -190,7 +196,7 @@ static bool gid_is_untidy(const struct bnxt_re_gid *entry)
 	return entry->state == BNXT_RE_GID_MAYBE_DELETED;
 }
 
-/* Sends the command that @entry is waiting for, if any. Returns whether it needs no other. */
+/* Deletes @entry if it is unused, or corrects its MAC address. Returns whether it is now tidy. */
 static bool gid_tidy(struct bnxt_re_dev *rdev, struct bnxt_re_gid *entry)
 {
 	if (!gid_is_untidy(entry) || READ_ONCE(rdev->gids->slow))
@@ -226,7 +232,7 @@ static void gids_tidy_after(struct bnxt_re_dev *rdev, unsigned long delay)
 	mod_delayed_work(system_long_wq, &rdev->gids->tidy_work, delay);
 }
 
-/* The core adds what the interfaces have by now, so an address that has gone stays gone. */
+/* Has the core offer the interfaces' present addresses again, so that refused ones are retried. */
 static void gids_rescan_work(struct work_struct *work)
 {
 	struct bnxt_re_gids *gids = container_of(work, struct bnxt_re_gids, rescan_work.work);
@@ -234,7 +240,7 @@ static void gids_rescan_work(struct work_struct *work)
 
 	if (bnxt_re_dev_dead(rdev) || bnxt_re_dev_leaving(rdev))
 		return;
-	/* It may still be being registered. */
+	/* The device's registration may not have finished yet. */
 	if (!ib_device_try_get(&rdev->ibdev)) {
 		queue_delayed_work(system_long_wq, &gids->rescan_work, gid_backoff(0));
 		return;
@@ -257,7 +263,10 @@ static void gids_plan_rescan(struct bnxt_re_gids *gids)
 				   gid_backoff(READ_ONCE(gids->rescans)));
 }
 
-/* For the core. Whoever fails to get a turn has to queue one of the work items. */
+/*
+ * Takes the lock for a call from the core, which can't wait long. A caller that doesn't get it must
+ * queue one of the work items to make up for that.
+ */
 static bool gids_lock_for_core(struct bnxt_re_gids *gids)
 {
 	if (!down_timeout(&gids->lock, READ_ONCE(gids->slow) ? 0 : TURN_TIMEOUT))
@@ -296,7 +305,10 @@ static struct bnxt_re_gid *gid_find(struct bnxt_re_dev *rdev, const struct bnxt_
 	return spare;
 }
 
-/* The caller has its turn. Unless it may @wait, it gets only what firmware has already. */
+/*
+ * Returns a reference to the entry for @wanted. The caller holds the table's lock. Unless it may
+ * @wait for a command, it only gets an entry that firmware already has.
+ */
 static struct bnxt_re_gid *gid_find_or_add(struct bnxt_re_dev *rdev,
 					   const struct bnxt_re_gid *wanted,
 					   const struct bnxt_re_stats_ctx *stats, bool wait)
@@ -313,15 +325,15 @@ static struct bnxt_re_gid *gid_find_or_add(struct bnxt_re_dev *rdev,
 	if (err)
 		return ERR_PTR(err);
 
-	/* Ordered, so that whoever takes a reference without a turn sees the entry complete */
+	/* Fully ordered, so that whoever takes a reference locklessly sees a complete entry. */
 	atomic_inc_return(&entry->users);
-	/* With the old source address for a while, the entry is still better than none. */
+	/* Until a stale MAC address is corrected, the entry is still better than none. */
 	if (!gid_tidy(rdev, entry))
 		gids_tidy_after(rdev, gid_backoff(0));
 	return entry;
 }
 
-/* Any context. Returns NULL if the core has dropped the address. */
+/* Takes a reference, from any context. Returns NULL if the core has dropped the address. */
 struct bnxt_re_gid *bnxt_re_gid_get(const struct ib_gid_attr *attr)
 {
 	struct bnxt_re_gid *entry = attr ? rdma_read_gid_hw_context(attr) : NULL;
@@ -335,7 +347,7 @@ struct bnxt_re_gid *bnxt_re_gid_get(const struct ib_gid_attr *attr)
 	return NULL;
 }
 
-/* Any context */
+/* Drops a reference, from any context. A work item deletes an unused entry from firmware. */
 void bnxt_re_gid_put(struct bnxt_re_dev *rdev, struct bnxt_re_gid *entry)
 {
 	if (!IS_ERR_OR_NULL(entry) && atomic_dec_and_test(&entry->users))
@@ -347,7 +359,10 @@ static void gid_put_for_leftover(struct bnxt_re_dev *rdev, void *entry)
 	bnxt_re_gid_put(rdev, entry);
 }
 
-/* For an object that is given up: with a @ticket, firmware may still have it send from @entry. */
+/*
+ * Drops the reference of a destroyed QP or address handle. With a @ticket, firmware may still have
+ * that object and send from @entry, so the reference is kept until the object has gone.
+ */
 void bnxt_re_gid_put_after(struct bnxt_re_dev *rdev, struct bnxt_re_gid *entry, u32 ticket)
 {
 	if (unlikely(ticket))
@@ -382,8 +397,9 @@ struct bnxt_re_gid *bnxt_re_gid_get_first(struct bnxt_re_dev *rdev)
 		if (atomic_inc_not_zero(&entry->users))
 			return entry;
 	/*
-	 * The core has none while the interface changes its address or namespace. Or
-	 * firmware has failed the core, and then may go on refusing the default GID.
+	 * The core has no GID while the interface changes its address or namespace, so add the
+	 * default one. If firmware has refused the core an address, it may go on refusing the
+	 * default GID, so add a spare one instead.
 	 */
 	return gid_get_link_local(rdev,
 				  READ_ONCE(rdev->gids->missing) ? SPARE_PREFIX : DEFAULT_PREFIX,
@@ -453,13 +469,13 @@ int bnxt_re_add_gid(const struct ib_gid_attr *attr, void **context)
 int bnxt_re_del_gid(const struct ib_gid_attr *attr, void **context)
 {
 	struct bnxt_re_dev *rdev = to_bnxt_re_dev(attr->device);
-	/* Whoever still holds the core's entry finds that it has nothing behind it. */
+	/* From here on, bnxt_re_gid_get() fails for anyone who still holds the core's entry. */
 	struct bnxt_re_gid *entry = xchg(context, NULL);
 	bool tidy = false;
 
 	if (!entry || !atomic_dec_and_test(&entry->users))
 		return 0;
-	/* At once if it can be, as the next address may need the room. */
+	/* Delete it at once if possible, as the next address may need its place in the table. */
 	if (gids_lock_for_core(rdev->gids)) {
 		tidy = gid_tidy(rdev, entry);
 		up(&rdev->gids->lock);

@@ -18,11 +18,11 @@ enum bnxt_re_gid_state {
  * @id: firmware's name for it
  * @of_port: that interface is the port's own, and not a VLAN or the like
  * @stale_mac: firmware still has an earlier MAC address
- * @refusals: how often firmware has refused an address since this entry was lost
+ * @refusals: while it is lost, how many refusals of an address have been put down to it
  * @state: whether firmware has it
  * @users: the core's entries, the address handles and the QPs that name it
  *
- * While it has users it is present, and only its MAC address changes.
+ * While it has users its state is BNXT_RE_GID_PRESENT, and only its MAC address changes.
  */
 struct bnxt_re_gid {
 	struct bnxt_re_gid_params addr;

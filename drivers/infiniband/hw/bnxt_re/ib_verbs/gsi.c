@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* QP1. From P5 on it is an ordinary UD QP; P4's has a relay (p4/post.c). */
+/*
+ * QP1. From P5 on it is an ordinary UD QP. On P4 it is a raw Ethernet queue, and receives through a
+ * hidden UD QP, the relay (p4/post.c).
+ */
 #include "gsi.h"
 #include "p4/gsi.h"
 
@@ -8,7 +11,7 @@ int bnxt_re_gsi_create(struct bnxt_re_qp *qp1, struct ib_qp_init_attr *init)
 	struct bnxt_re_dev *rdev = to_bnxt_re_dev(qp1->ibqp.device);
 	int err;
 
-	/* A repair saves no more of a receive, and the MAD layer needs no more. */
+	/* A repair of QP1 saves only one SGE of each receive, which is all the MAD layer uses. */
 	if (init->cap.max_recv_sge != 1)
 		return -EINVAL;
 
@@ -23,7 +26,7 @@ int bnxt_re_gsi_create(struct bnxt_re_qp *qp1, struct ib_qp_init_attr *init)
 		bnxt_re_qp_teardown(qp1);
 		return err;
 	}
-	/* The MAD layer makes a new one whenever the device changes its namespace. */
+	/* Start afresh: the MAD layer makes a new QP1 whenever the device changes its namespace. */
 	rdev->qp1 = qp1;
 	rdev->qp1_dscp = 0;
 	rdev->qp1_failures = 0;
@@ -37,7 +40,7 @@ int bnxt_re_gsi_modify(struct bnxt_re_qp *qp1, const struct ib_qp_attr *attr, in
 	struct bnxt_re_dev *rdev = to_bnxt_re_dev(qp1->ibqp.device);
 	int err;
 
-	/* This is the MAD layer's cure for a failed send. Our repair is under way already. */
+	/* The MAD layer asks for SQE to RTS after a failed send, but gsi_upkeep.c repairs QP1. */
 	if (mask == (IB_QP_STATE | IB_QP_CUR_STATE) && attr->cur_qp_state == IB_QPS_SQE &&
 	    attr->qp_state == IB_QPS_RTS)
 		return 0;

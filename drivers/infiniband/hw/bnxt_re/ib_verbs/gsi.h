@@ -5,10 +5,10 @@
 
 #include "qp.h"
 
-/* This lets what has arrived be polled first, and spares firmware in a flood of bad datagrams. */
+/* The delay lets earlier completions be polled first, and limits repairs in a flood of errors. */
 #define BNXT_RE_GSI_CHECK_DELAY_MS	10
 
-/* Has QP1 looked after soon, unless a retry is due anyway. Any context may call it. */
+/* Schedules bnxt_re_gsi_upkeep(), unless it is already pending. Any context may call this. */
 static inline void bnxt_re_gsi_check(struct bnxt_re_dev *rdev)
 {
 	if (READ_ONCE(rdev->qp1_started))

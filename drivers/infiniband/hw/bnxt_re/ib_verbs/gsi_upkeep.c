@@ -11,12 +11,15 @@
 #include "p4/gsi.h"
 #include "qplib_fp/fastpath.h"
 
-/* The pauses between these are 1, 2 and 4 s. */
+/* The tries at a repair before the device is restarted. They are 1, 2 and 4 s apart. */
 #define MAX_TRIES		4
 #define FLUSH_POLL_US		(2 * USEC_PER_MSEC)
 #define FLUSH_TIMEOUT_US	(3 * USEC_PER_SEC)
 
-/* Whoever destroys QP1 holds the core's locks, and waits for the command that is under way. */
+/*
+ * Once this is true, the upkeep sends no more commands: the core destroys QP1 with its locks held,
+ * and would have to wait for them.
+ */
 static bool device_is_going(struct bnxt_re_dev *rdev)
 {
 	return bnxt_re_dev_leaving(rdev) || bnxt_re_dev_dead(rdev);
@@ -56,7 +59,10 @@ static int qp1_await_reopen(struct bnxt_re_dev *rdev)
 				 FLUSH_POLL_US, FLUSH_TIMEOUT_US, false, rdev->qp1);
 }
 
-/* Even if firmware hasn't stopped QP1, as the MAD layer can't let go of a port without them. */
+/*
+ * Lets QP1's held sends be flushed. That is done even if firmware hasn't stopped QP1, because the
+ * MAD layer can't close a port until every send has completed.
+ */
 static void qp1_release_sends(struct bnxt_re_qp *qp1)
 {
 	if (!READ_ONCE(qp1->sends_held))
@@ -97,7 +103,10 @@ static int qp1_update_dscp(struct bnxt_re_dev *rdev)
 	return err;
 }
 
-/* A QP1 that merely has the wrong DSCP isn't worth every connection. */
+/*
+ * Schedules another try. After the last, a QP1 that is @out_of_service has the device restarted. A
+ * wrong DSCP alone doesn't justify that, as a restart ends every connection.
+ */
 static void qp1_retry_or_give_up(struct bnxt_re_dev *rdev, bool out_of_service)
 {
 	if (++rdev->qp1_failures < MAX_TRIES) {
@@ -107,7 +116,7 @@ static void qp1_retry_or_give_up(struct bnxt_re_dev *rdev, bool out_of_service)
 	rdev->qp1_failures = 0;
 	if (!out_of_service)
 		return;
-	/* The restart may be put off, and then it is worth going on. */
+	/* The restart may be postponed, so keep trying meanwhile. */
 	mod_delayed_work(system_long_wq, &rdev->qp1_upkeep, HZ << MAX_TRIES);
 	bnxt_re_request_restart(rdev, "QP1 can't be repaired");
 }
@@ -135,7 +144,10 @@ void bnxt_re_gsi_upkeep(struct work_struct *work)
 		qp1_retry_or_give_up(rdev, err != 0);
 }
 
-/* For a device that is leaving without interrupts. From here on the driver completes each send. */
+/*
+ * Fails QP1 on a device that is being removed without interrupts. The driver then completes each
+ * send in software, so that the MAD layer doesn't wait for the chip.
+ */
 void bnxt_re_gsi_give_up(struct bnxt_re_dev *rdev)
 {
 	guard(mutex)(&rdev->qp1_lock);
@@ -152,7 +164,7 @@ void bnxt_re_gsi_follow_dscp(struct bnxt_re_dev *rdev)
 		return;
 
 	guard(mutex)(&rdev->qp1_lock);
-	/* On P4 we write the headers, ECN bits and all. */
+	/* On P4 the driver writes QP1's IP headers, so it needs the whole TOS byte. */
 	if (rdev->caps.raw_gsi) {
 		rdev->port_tos = info.base.tos;
 		if (rdev->qp1)

@@ -6,14 +6,14 @@
 #include "qplib_rcfw/channel.h"
 #include "qplib_rcfw/commands.h"
 
-/* Within a reset of its own, bnxt_en gets this long to turn DMA on again. */
+/* If bnxt_en is resetting the function, it gets this long to turn DMA on again before we do. */
 #define EN_RESET_TIME	(30 * HZ)
 
 static bool stop_dma = true;
 module_param(stop_dma, bool, 0644);
 MODULE_PARM_DESC(stop_dma, "Reset the function if a peer could reach freed kernel memory (default Y)");
 
-/* Doesn't sleep. pci_reset.c brings the function back. */
+/* Turns off the function's DMA, Ethernet's too, without sleeping. pci_reset.c then recovers it. */
 void bnxt_re_stop_dma(struct bnxt_re_func *func)
 {
 	bool en_resets = READ_ONCE(func->suspended);
@@ -34,7 +34,7 @@ void bnxt_re_halt(struct bnxt_re_dev *rdev, const char *cause)
 	if (!bnxt_re_fw_deinit(rdev) || !READ_ONCE(stop_dma)) {
 		bnxt_re_request_restart(rdev, cause);
 	} else if (!READ_ONCE(rdev->halted)) {
-		/* A reset that came to light while we waited for firmware would have set that. */
+		/* @halted is checked again, as a reset noticed during the wait above sets it. */
 		bnxt_re_dev_degrade(rdev, BNXT_RE_DETACHED, cause);
 		bnxt_re_stop_dma(rdev->func);
 	}

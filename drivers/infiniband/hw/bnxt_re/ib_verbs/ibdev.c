@@ -95,7 +95,7 @@ static void bnxt_re_get_fw_str(struct ib_device *ibdev, char *str)
 		 version[0], version[1], version[2], version[3]);
 }
 
-/* Mirroring keeps one entry for itself. */
+/* One of firmware's GIDs is kept for the sniffer flow: see bnxt_re_gid_get_mirror(). */
 static int gid_table_length(const struct bnxt_re_caps *caps)
 {
 	return caps->max_gids - caps->mirror;
@@ -140,7 +140,7 @@ static int bnxt_re_query_pkey(struct ib_device *ibdev, u32 port, u16 index, u16 
 	return index ? -EINVAL : 0;
 }
 
-/* Its presence lets the core remove the device under running processes. */
+/* There is nothing to do, but the core removes a device under running processes only with this. */
 static void bnxt_re_disassociate_ucontext(struct ib_ucontext *ibctx)
 {
 }
@@ -258,7 +258,7 @@ int bnxt_re_ib_register(struct bnxt_re_dev *rdev)
 	if (IS_ENABLED(CONFIG_INFINIBAND_USER_ACCESS))
 		ibdev->driver_def = bnxt_re_uapi;
 
-	/* The first to set an operation wins. */
+	/* ib_set_device_ops() never overwrites an operation, so P4's are set first. */
 	if (caps->raw_gsi || caps->ud_stalls)
 		ib_set_device_ops(ibdev, &p4_ops);
 	ib_set_device_ops(ibdev, &ops);

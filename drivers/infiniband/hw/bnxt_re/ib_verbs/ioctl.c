@@ -78,7 +78,10 @@ static int UVERBS_HANDLER(BNXT_RE_METHOD_ALLOC_PAGE)(struct uverbs_attr_bundle *
 	       put_attr_u32(attrs, BNXT_RE_ALLOC_PAGE_DPI, map->dpi);
 }
 
-/* For pages and doorbell regions alike. When a process exits, the core tries again. */
+/*
+ * Frees a page or a doorbell region. It is busy while QPs use it; when a process exits, the core
+ * tries again after destroying those.
+ */
 static int free_page_object(struct ib_uobject *uobj, enum rdma_remove_reason why,
 			    struct uverbs_attr_bundle *attrs)
 {

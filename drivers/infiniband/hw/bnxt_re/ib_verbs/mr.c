@@ -50,7 +50,7 @@ int bnxt_re_mr_register(struct bnxt_re_mr *mr, u64 iova, u64 length, int access)
 	return err;
 }
 
-/* Counts the region, so the caller goes on to mr_finish() whatever happens. */
+/* Allocates an MR and counts it. Unless that fails, the caller must end with mr_finish(). */
 static struct bnxt_re_mr *alloc_counted_mr(struct bnxt_re_dev *rdev, bool user)
 {
 	struct bnxt_re_mr *mr = kzalloc_obj(*mr);
@@ -219,7 +219,7 @@ int bnxt_re_dereg_mr(struct ib_mr *ibmr, struct ib_udata *udata)
 	if (err)
 		return err;
 	ticket = bnxt_re_key_free(ibmr->pd, mr->type, mr->key);
-	/* The pages behind a physical key are its consumer's, and can't be parked. */
+	/* A kernel consumer frees a physical key's pages itself, so the driver can't keep them. */
 	if (unlikely(ticket) && mr->type == BNXT_RE_KEY_PHYS_MR)
 		bnxt_re_contain_key(ibmr->pd, ticket);
 	bnxt_re_mem_put(rdev, mr->mem, ticket);

@@ -8,11 +8,20 @@
 #define BNXT_RE_FAST_REG_PAGES	BNXT_RE_PTES_PER_PAGE
 #define BNXT_RE_MAX_MR_SIZE	BIT_ULL(39)
 
+/**
+ * struct bnxt_re_mr - A memory region
+ * @ibmr: the core's part
+ * @key: its key as firmware made it. A fast registration changes only the copies in @ibmr.
+ * @type: the kind of key, which firmware needs in order to free it
+ * @mem: its pages; for a fast-registration MR, its page table; NULL for a DMA MR
+ * @pages: how many entries of that page table ib_sg_to_pages() has filled
+ * @max_pages: how many it may fill, or 0 if this is no fast-registration MR
+ */
 struct bnxt_re_mr {
 	struct ib_mr ibmr;
-	u32 key;			/* as firmware made it; consumers change theirs */
+	u32 key;
 	enum bnxt_re_key_type type;
-	struct bnxt_re_mem *mem;	/* a fast-reg MR's is its page table */
+	struct bnxt_re_mem *mem;
 	u32 pages;
 	u32 max_pages;
 };

@@ -35,7 +35,7 @@ int bnxt_re_alloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
 		ida_free(&rdev->pds, id);
 		return err;
 	}
-	/* Only RC QPs need the fence, and they try again. */
+	/* A failure is ignored: only RC QPs need P4's fence, and bnxt_re_fence_get() retries. */
 	if (!udata && rdev->caps.needs_fences)
 		bnxt_re_fence_alloc(ibpd);
 	bnxt_re_udata_done(udata);

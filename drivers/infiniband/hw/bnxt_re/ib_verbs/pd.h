@@ -6,6 +6,12 @@
 #include "p4/fence.h"
 #include "qplib_rcfw/leftover.h"
 
+/**
+ * struct bnxt_re_pd - A protection domain
+ * @ibpd: the core's part
+ * @id: its number, which the driver chooses
+ * @fence: on P4, the keys that its kernel RC QPs need: see p4/fence.c
+ */
 struct bnxt_re_pd {
 	struct ib_pd ibpd;
 	u32 id;
@@ -14,7 +20,10 @@ struct bnxt_re_pd {
 
 #define to_bnxt_re_pd(ptr)	container_of(ptr, struct bnxt_re_pd, ibpd)
 
-/* Keeps a PD's number out of use while firmware may have an object in it. Returns @ticket. */
+/*
+ * With a @ticket, firmware may still have an object in this PD, so keep the PD's number from being
+ * reused until that object has gone. Returns @ticket.
+ */
 static inline u32 bnxt_re_pd_hold(struct ib_pd *ibpd, u32 ticket)
 {
 	if (unlikely(ticket))

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The verbs that make, change and destroy a QP. QP1 takes a way of its own from here. */
+/* The verbs that make, change and destroy a QP. For QP1 they call gsi.c. */
 #include "context.h"
 #include "diag/debugfs.h"
 #include "gsi.h"
@@ -32,7 +32,7 @@ int bnxt_re_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct i
 	struct bnxt_re_qp *qp = to_bnxt_re_qp(ibqp);
 	int err;
 
-	/* nvmet could accept a connection after its last sweep, and the removal would hang. */
+	/* nvmet could accept a connection after it has closed the others, and hang the removal. */
 	if (bnxt_re_dev_leaving(rdev))
 		return -ENODEV;
 	err = bnxt_re_gauge_claim(rdev, BNXT_RE_GAUGE_QP, rdev->caps.max_qps, udata);

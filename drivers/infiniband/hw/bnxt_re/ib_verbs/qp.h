@@ -20,7 +20,7 @@ enum bnxt_re_qp_todo {
  * struct bnxt_re_qp - A queue pair
  * @ibqp: the core's part
  * @sq: its send queue. Of a process's QP, only the CQ is filled in.
- * @rq: its receive queue, likewise. With an SRQ it stays empty too.
+ * @rq: its receive queue. Of a process's QP, or with an SRQ, only the CQ is filled in.
  * @layout: the geometry of both
  * @handle: what its CQEs carry: a process's own value, or BNXT_RE_HANDLE_* fields
  * @owner: the QP that its completions name: itself, or QP1 if it is P4's relay
@@ -31,7 +31,7 @@ enum bnxt_re_qp_todo {
  * @datagram_wc_flags: what a received datagram's completion can be trusted to have
  * @opcodes: a bit for each opcode that may be posted
  * @psn: the PSN of the next packet
- * @msn: the next entry of the MSN table
+ * @msn: the next entry of the MSN table: see bnxt_re_table_entry()
  * @mtu_shift: log2 of the path's MTU
  * @request_flags: the BNXT_RE_REQ_* flags that every send gets
  * @local_op_flags: the WQE flags that a registration or an invalidation gets
@@ -39,7 +39,7 @@ enum bnxt_re_qp_todo {
  * @gsi: on P4, what QP1 and its relay share: see p4/post.c
  * @phantoms: phantom WQEs that are posted and not yet retired
  * @phantom_end: the SQ's head just after the phantom that is awaited
- * @awaiting_phantom: a completion is being held back for that
+ * @awaiting_phantom: a completion is being held back until that phantom has completed
  * @stall_mark: the SQ's head when P4 last got the modify that keeps it from stalling
  * @stall_work: sends the modifies that the fast path needs but can't wait for
  * @modify_lock: guards @attr and @network, across a command
@@ -50,7 +50,7 @@ enum bnxt_re_qp_todo {
  * @failed: it is in the error state, whatever @attr says
  * @work: flushes, notifies and raises events
  * @todo: what the two work items are to do, by enum bnxt_re_qp_todo
- * @error: firmware's report, while BNXT_RE_QP_DO_ERROR_EVENT is set
+ * @error: firmware's error event, while BNXT_RE_QP_DO_ERROR_EVENT is set
  * @sq_mem: the SQ's ring, and the PSN or MSN table behind it
  * @rq_mem: the RQ's ring
  * @reads_mem: where the chip keeps track of reads and atomics
@@ -58,7 +58,8 @@ enum bnxt_re_qp_todo {
  * @gid: its source address, to which it holds a reference
  * @debugfs: its file
  *
- * The SQ's lock guards the members from @opcodes to @stall_mark.
+ * The SQ's lock guards the members from @opcodes to @stall_mark, except for @awaiting_phantom,
+ * which the send CQ's lock guards.
  */
 struct bnxt_re_qp {
 	struct ib_qp ibqp;

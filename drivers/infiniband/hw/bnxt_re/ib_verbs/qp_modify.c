@@ -39,7 +39,10 @@ static const struct {
 	{ IB_QP_RATE_LIMIT, AT(rate_limit), SIZE(rate_limit) },
 };
 
-/* We flush a kernel QP after any error. What is left of a user's, firmware knows best. */
+/*
+ * The state that a modify starts from. A kernel QP is in ERR after any error, because the driver
+ * flushes it. For a user QP the last state that was set is used, and firmware judges the rest.
+ */
 static enum ib_qp_state qp_known_state(const struct bnxt_re_qp *qp)
 {
 	return qp->user ? qp->attr.qp_state : bnxt_re_qp_state(qp);
@@ -125,7 +128,7 @@ static struct bnxt_re_gid *find_source_gid(struct bnxt_re_dev *rdev, struct bnxt
 	const struct ib_gid_attr *sgid = change->attr.ah_attr.grh.sgid_attr;
 	struct bnxt_re_gid *gid;
 
-	/* The reference is the core's, and a query must not hand it out. */
+	/* The core owns the reference to sgid_attr, so a query must not return it. */
 	change->attr.ah_attr.grh.sgid_attr = NULL;
 	if (!(change->mask & IB_QP_AV)) {
 		if (bnxt_re_is_step(change, IB_QPS_INIT, IB_QPS_RTR))
@@ -148,7 +151,7 @@ static void qp_set_gid(struct bnxt_re_qp *qp, struct bnxt_re_gid *gid)
 	qp->gid = gid;
 }
 
-/* Makes @change say what firmware will have after either of the two steps to RTS. */
+/* Adjusts @change to what firmware will really set in the steps INIT to RTR and RTR to RTS. */
 static void settle_step(struct bnxt_re_dev *rdev, const struct bnxt_re_qp *qp,
 			struct bnxt_re_modify_params *change)
 {
@@ -167,7 +170,7 @@ static void settle_step(struct bnxt_re_dev *rdev, const struct bnxt_re_qp *qp,
 
 static void qp_enter_error(struct bnxt_re_qp *qp, bool firmware_will_report)
 {
-	/* A drain with an SRQ waits for this event, so it has to come from somewhere. */
+	/* Draining a QP with an SRQ waits for LAST_WQE_REACHED, so raise it if firmware won't. */
 	if (!firmware_will_report)
 		set_bit(BNXT_RE_QP_DO_LAST_WQE_EVENT, &qp->todo);
 	bnxt_re_qp_stopped(qp);
@@ -204,7 +207,7 @@ static int qp_modify_locked(struct bnxt_re_qp *qp, const struct ib_qp_attr *attr
 	was_in_error = bnxt_re_qp_state(qp) == IB_QPS_ERR;
 	begin_change(qp, qp_known_state(qp), &change);
 	merge_attributes(&change, attr, mask);
-	/* A connection manager passes on the peer's figure, so this one is lowered, not refused. */
+	/* Connection managers pass on the peer's read depth, so clamp it rather than refuse it. */
 	change.attr.max_rd_atomic = min_t(u32, change.attr.max_rd_atomic, rdev->caps.max_reads);
 	err = check_change(rdev, qp, &change);
 	if (err)
@@ -223,8 +226,9 @@ static int qp_modify_locked(struct bnxt_re_qp *qp, const struct ib_qp_attr *attr
 	if (err && change.attr.qp_state != IB_QPS_ERR)
 		return err;
 	/*
-	 * Consumers can't cope with failing to stop a QP, so that always works. They
-	 * then free their buffers, which makes it worth asking twice.
+	 * Consumers can't cope with a failed modify to ERR, so it always succeeds. They then free
+	 * their buffers, so ask firmware a second time, and halt the adapter if a peer could still
+	 * reach those.
 	 */
 	if (err)
 		err = bnxt_re_fw_modify_qp(rdev, &change, &qp->has_shaper);
@@ -237,7 +241,7 @@ static int qp_modify_locked(struct bnxt_re_qp *qp, const struct ib_qp_attr *attr
 	return 0;
 }
 
-/* Stops a QP whose consumer hasn't asked for that, and says so. */
+/* Moves a QP to ERR on the driver's own initiative, and raises IB_EVENT_QP_FATAL. */
 static void qp_stop(struct bnxt_re_qp *qp)
 {
 	static const struct ib_qp_attr error = { .qp_state = IB_QPS_ERR };
@@ -252,14 +256,14 @@ int bnxt_re_qp_change(struct bnxt_re_qp *qp, const struct ib_qp_attr *attr, int 
 
 	guard(mutex)(&qp->modify_lock);
 	err = qp_modify_locked(qp, attr, mask);
-	/* What firmware doesn't take on the way to RTS, it takes once it is there. */
+	/* If firmware took no RNR timer in the step to RTS, set it with a second modify. */
 	if (!err && (mask & IB_QP_MIN_RNR_TIMER) && qp->attr.min_rnr_timer != attr->min_rnr_timer)
 		err = qp_modify_locked(qp, attr, IB_QP_STATE | IB_QP_MIN_RNR_TIMER);
 	if (!bnxt_re_cmd_unsure(err) || qp_known_state(qp) == IB_QPS_RESET ||
 	    (mask == IB_QP_STATE && attr->qp_state == qp_known_state(qp)))
 		return err;
 
-	/* Firmware may yet carry it out, and no command takes that back. */
+	/* The modify timed out but may yet take effect, so the QP's state is unknown: stop it. */
 	qp_stop(qp);
 	return err;
 }
@@ -299,7 +303,10 @@ static bool qp_stop_if_asked(struct bnxt_re_qp *qp)
 	return true;
 }
 
-/* Ends or prevents a stall: of an RQ that is out of step with the chip, or of an SQ on P4. */
+/*
+ * Sends the modifies that the fast path needs but can't sleep for. It stops a QP whose RQ is out of
+ * step with the chip (see bnxt_re_qp_abort()), or keeps a datagram QP on P4 from stalling.
+ */
 void bnxt_re_qp_stall_work(struct work_struct *work)
 {
 	struct bnxt_re_qp *qp = container_of(work, struct bnxt_re_qp, stall_work);

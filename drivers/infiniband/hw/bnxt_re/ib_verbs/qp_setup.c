@@ -79,7 +79,10 @@ static int qp_read_request(struct bnxt_re_qp *qp, struct ib_udata *udata,
 	qp->doorbell = IS_ERR(region) ? bnxt_re_context_of(udata)->doorbell : region;
 	atomic_inc(&qp->doorbell->qps);
 
-	/* Released providers leave garbage in the mask, but send neither attribute. */
+	/*
+	 * Released providers leave garbage in comp_mask. They send neither a doorbell region nor a
+	 * buffer attribute, so the mask is trusted only with one of those.
+	 */
 	if (IS_ERR(region) && !has_qp_buffer(attrs))
 		return 0;
 	if (req->comp_mask & ~(u64)BNXT_RE_QP_REQ_MASK_FIXED_QUE_ATTR)
@@ -206,7 +209,7 @@ static void qp_release(struct bnxt_re_dev *rdev, struct bnxt_re_qp *qp, u32 tick
 	if (!qp->user && qp->handle)
 		bnxt_re_qp_detach(qp);
 	cancel_work_sync(&qp->work);
-	/* The consumer no longer needs to hear of it, but the operator does. */
+	/* An error that wasn't delivered is of no use to the consumer now, but is still logged. */
 	if (test_bit(BNXT_RE_QP_DO_ERROR_EVENT, &qp->todo))
 		bnxt_re_report_qp_error(qp, &qp->error);
 
@@ -224,7 +227,7 @@ static void qp_release(struct bnxt_re_dev *rdev, struct bnxt_re_qp *qp, u32 tick
 
 static void qp_unpublish(struct bnxt_re_dev *rdev, struct bnxt_re_qp *qp)
 {
-	/* Whoever has found a kernel QP in order to stop it is done with it afterwards. */
+	/* The lock waits for bnxt_re_stop_kernel_qps(), which may be using this QP. */
 	if (!qp->user)
 		mutex_lock(&rdev->kernel_qp_lock);
 	xa_cmpxchg_irq(&rdev->qps, qp->ibqp.qp_num, qp, NULL, 0);
@@ -248,7 +251,7 @@ u32 bnxt_re_qp_teardown(struct bnxt_re_qp *qp)
 	u32 ticket;
 
 	qp_unpublish(rdev, qp);
-	/* It must not modify the next QP that gets this number. */
+	/* The work item must not modify the next QP that gets this number. */
 	disable_work_sync(&qp->stall_work);
 	ticket = bnxt_re_fw_destroy_qp(rdev, qp->ibqp.qp_num);
 	if (unlikely(ticket) && !qp->user)
@@ -257,7 +260,7 @@ u32 bnxt_re_qp_teardown(struct bnxt_re_qp *qp)
 	return ticket;
 }
 
-/* @qp has its device, PD and type, as the core sets them. */
+/* Creates a QP. The caller has set the device, PD and type in @qp->ibqp, as the core does. */
 int bnxt_re_qp_setup(struct bnxt_re_qp *qp, struct ib_qp_init_attr *init, struct ib_udata *udata)
 {
 	struct bnxt_re_dev *rdev = to_bnxt_re_dev(qp->ibqp.device);
@@ -282,7 +285,7 @@ int bnxt_re_qp_setup(struct bnxt_re_qp *qp, struct ib_qp_init_attr *init, struct
 	resp.qpid = qp->ibqp.qp_num;
 	err = xa_insert_irq(&rdev->qps, qp->ibqp.qp_num, qp, GFP_KERNEL);
 	if (err == -EBUSY) {
-		/* A destroy would hit the other QP. */
+		/* No destroy is sent, as it would hit the live QP with that number. */
 		bnxt_re_err(rdev, "firmware gave out QP %u twice\n", qp->ibqp.qp_num);
 		qp_release(rdev, qp, bnxt_re_leftover_unnamed(rdev));
 		return -EIO;

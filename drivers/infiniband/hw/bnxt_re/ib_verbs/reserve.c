@@ -7,7 +7,10 @@
 
 #define RESERVED_SHARE		32
 #define MAX_RESERVED		256
-/* A restart is worth it once firmware's leftovers hold this share of a pool that has run out. */
+/*
+ * Leftovers are destroyed objects that firmware may still have. The device is restarted when a pool
+ * of numbers has run out and they hold more than a quarter of it.
+ */
 #define LEFTOVER_SHARE		4
 
 static u32 reserved_share(u32 limit)
@@ -48,7 +51,7 @@ static int alloc_unused_number(struct bnxt_re_dev *rdev, struct ida *ida, enum b
 	return -ENOMEM;
 }
 
-/* Returns the number of a PD or of a doorbell page, which goes back to its IDA, or an error. */
+/* Returns a PD number or a doorbell page's index, or an error. The caller frees it to its IDA. */
 int bnxt_re_number_alloc(struct bnxt_re_dev *rdev, enum bnxt_re_number kind, bool user)
 {
 	bool pd = kind == BNXT_RE_NUMBER_PD;

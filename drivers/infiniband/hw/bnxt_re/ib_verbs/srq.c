@@ -15,7 +15,7 @@ static void srq_lay_out(struct bnxt_re_srq *srq, const struct bnxt_re_ring_rules
 			      &srq->wq.layout);
 }
 
-/* Returns the DPI through which the process will ring. */
+/* Returns the index of the process's doorbell page (its DPI), or a negative error. */
 static int srq_prepare_user(struct bnxt_re_dev *rdev, struct bnxt_re_srq *srq,
 			    const struct ib_srq_attr *attr, struct ib_udata *udata)
 {
@@ -83,7 +83,10 @@ static int srq_respond(struct bnxt_re_srq *srq, struct ib_udata *udata)
 	return bnxt_re_toggle_publish(&srq->source) ?: ib_respond_udata(udata, resp);
 }
 
-/* If firmware has @made the SRQ, it is destroyed there. Otherwise @ticket tells its fate. */
+/*
+ * Releases an SRQ. If firmware has @made it, it is destroyed there first. Otherwise @ticket is that
+ * of the failed create, and is non-zero if firmware may have the SRQ all the same.
+ */
 static void srq_teardown(struct bnxt_re_srq *srq, struct ib_udata *udata, bool made, u32 ticket)
 {
 	struct bnxt_re_dev *rdev = to_bnxt_re_dev(srq->ibsrq.device);

@@ -18,7 +18,7 @@ static struct bnxt_re_mem *alloc_ctx_table(struct bnxt_re_dev *rdev, __le32 coun
 	return bnxt_re_mem_alloc(rdev, roundup_pow_of_two(size), BNXT_RE_MEM_TABLE);
 }
 
-/* Enters a transmit-queue ring in the directory that all of them share. */
+/* Enters a ring of the transmit scheduler (TQM) in the page directory that all of them share. */
 static int link_tqm_ring(__le64 *entries, const struct bnxt_re_mem *ring)
 {
 	size_t leaves = ring->data.size / BNXT_RE_PAGE_SIZE / BNXT_RE_PTES_PER_PAGE;

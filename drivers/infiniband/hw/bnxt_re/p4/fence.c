@@ -2,10 +2,10 @@
 /*
  * P4's phantom WQE.
  *
- * The chip may complete a request of a kernel RC QP too early, and then marks
- * its PSN entry. Such a completion is held back until a fenced operation that
- * was posted later has completed too: a window bind that does nothing, and that
- * the consumer never sees. The whole CQ waits meanwhile.
+ * The chip may complete a request of a kernel RC QP too early, and then marks the request's entry
+ * in the PSN table. The driver holds such a completion back and posts a phantom: a fenced window
+ * bind that does nothing, and that the consumer never sees. The completion is reported once the
+ * phantom has completed too. The whole CQ waits meanwhile.
  */
 #include "fence.h"
 #include "qplib_fp/fastpath.h"
@@ -18,9 +18,8 @@ static void set_phantoms(struct bnxt_re_qp *qp, u32 phantoms)
 }
 
 /*
- * The ring has a spare WQE for the first phantom, and each later one follows a
- * request that has been retired. So only a chip that marks one request again
- * and again can find no room.
+ * The ring has a spare WQE for the first phantom, and each later one follows a request that has
+ * been retired. So the ring can only be full if the chip marks one request again and again.
  */
 static bool post_phantom(struct bnxt_re_qp *qp)
 {

@@ -10,7 +10,13 @@ struct bnxt_re_qp;
 /* Phantom WQEs use up to this many requests beyond the consumer's quota. */
 #define BNXT_RE_MAX_PHANTOMS	64
 
-/* P4's means to fence a send queue: a window that is bound to a tiny region */
+/**
+ * struct bnxt_re_fence - The memory window and the tiny region that a PD's phantom WQEs bind
+ * @mem: the region's memory, or NULL if the PD has no fence
+ * @mr_key: the region's key
+ * @window_key: the window's key, as firmware made it
+ * @binds: counts the binds, so that each can use another low byte of @window_key
+ */
 struct bnxt_re_fence {
 	struct bnxt_re_mem *mem;
 	u32 mr_key;

@@ -39,8 +39,8 @@ int bnxt_re_fence_alloc(struct ib_pd *ibpd)
 }
 
 /*
- * For a kernel RC QP. If the PD has no fence yet, this is another try. Like the stock driver, the
- * QP does without one rather than fail, and then gets NULL.
+ * Returns the PD's fence for a kernel RC QP, allocating it if that failed when the PD was made. If
+ * firmware refuses, this returns NULL and the QP runs without a fence, as with the stock driver.
  */
 struct bnxt_re_fence *bnxt_re_fence_get(struct ib_pd *ibpd)
 {

@@ -16,21 +16,32 @@
  * RQs of both, a request's ID is the index of its frame.
  */
 struct bnxt_re_frame {
-	u64 wr_id;			/* these two are the consumer's */
+	u64 wr_id;			/* @wr_id and @sge are as the consumer posted them */
 	struct ib_sge sge;
 	struct ib_wc wc;
 	bool posted;
 };
 
+/**
+ * struct bnxt_re_gsi - What P4's QP1 and its relay share
+ * @relay: the hidden UD QP that copies received datagrams into the consumer's buffers
+ * @ah: the relay's path to itself. It changes only while the relay is stopped.
+ * @rdev: the device
+ * @headers: a buffer for the packet headers of each request on QP1's SQ
+ * @buffers: a buffer for the raw frame of each request on QP1's RQ
+ * @frames: the state of each of those receives
+ * @next_frame: where the search for a free entry of @frames starts
+ * @tos: the port's TOS byte, or negative if it is not known
+ */
 struct bnxt_re_gsi {
 	struct bnxt_re_qp relay;
-	struct bnxt_re_ah *ah;		/* to ourselves; changes only while the relay is stopped */
+	struct bnxt_re_ah *ah;
 	struct bnxt_re_dev *rdev;
-	struct bnxt_re_mem *headers;	/* one for each request of QP1's SQ */
-	struct bnxt_re_mem *buffers;	/* and of its RQ */
+	struct bnxt_re_mem *headers;
+	struct bnxt_re_mem *buffers;
 	struct bnxt_re_frame *frames;
-	u32 next_frame;			/* where the search for a free one starts */
-	int tos;			/* the port's, or negative if it is not known */
+	u32 next_frame;
+	int tos;
 };
 
 /* post.c */

@@ -24,7 +24,7 @@
 #define UDP_SOURCE_PORT		0x8cd1
 /* The chip puts this much in front of a frame that it loops back. */
 #define LOOPBACK_PREFIX		4
-/* The relay's own GRH goes behind the longest frame. */
+/* The relay's own GRH is of no use. It lands in the frame's buffer, behind the longest frame. */
 #define SCRATCH_OFFSET		(BNXT_RE_GSI_FRAME_SIZE - IB_GRH_BYTES)
 
 static void watch_for_stall(struct bnxt_re_qp *qp)
@@ -35,7 +35,7 @@ static void watch_for_stall(struct bnxt_re_qp *qp)
 	queue_work(qp->sq.cq->rdev->func->event_wq, &qp->stall_work);
 }
 
-/* After a modify that failed, there is still time for many more tries. */
+/* The modify that prevents a stall has failed, so ask for another after STALL_RETRY more sends. */
 void bnxt_re_p4_rewatch_stall(struct bnxt_re_qp *qp)
 {
 	guard(spinlock_irqsave)(&qp->sq.lock);
@@ -120,7 +120,7 @@ static int qp1_send_frame(struct bnxt_re_qp *qp, const struct ib_send_wr *wr)
 		sges[i + 1] = wr->sg_list[i];
 		payload += wr->sg_list[i].length;
 	}
-	/* Nothing here would supply padding. */
+	/* The driver adds no padding, so the payload must need none. */
 	if (payload > IB_MGMT_MAD_SIZE || !IS_ALIGNED(payload, 4))
 		return -EINVAL;
 	/* The header's buffer is free only if the queue isn't full. */
@@ -225,7 +225,7 @@ static enum bnxt_re_network frame_network(const struct bnxt_re_cqe *cqe)
 	return flags & BNXT_RE_RAW_IPV6 ? BNXT_RE_NET_IPV6 : BNXT_RE_NET_IPV4;
 }
 
-/* Nor does it say whether there is a prefix: see if a RoCE frame starts behind one. */
+/* The CQE doesn't say whether there is a loopback prefix, so look for a RoCE frame behind one. */
 static bool frame_is_looped_back(struct bnxt_re_gsi *gsi, const void *frame, u32 ip_size)
 {
 	const struct ethhdr *eth = frame + LOOPBACK_PREFIX;
@@ -238,7 +238,10 @@ static bool frame_is_looped_back(struct bnxt_re_gsi *gsi, const void *frame, u32
 	return eth->h_proto == htons(ETH_P_IBOE);
 }
 
-/* @from is the network header and the MAD; an IPv4 header goes to the end of the GRH. */
+/*
+ * Has the relay copy a frame into the consumer's buffer, by sending it to itself. @from is the
+ * network header and the MAD. An IPv4 header goes to the end of the GRH's 40 bytes.
+ */
 static int relay_post(struct bnxt_re_gsi *gsi, u32 index, struct ib_sge *from)
 {
 	struct bnxt_re_frame *frame = &gsi->frames[index];
@@ -319,7 +322,7 @@ static void relay_deliver(struct bnxt_re_qp *relay, struct ib_wc *wc)
 {
 	struct bnxt_re_frame *frame = &relay->gsi->frames[wc->wr_id];
 
-	/* The send had no CQE, for which there would be no room, but it is evidently done. */
+	/* The relay's send was unsignalled, to save a CQE. Its arrival shows that it is done. */
 	if (bnxt_re_wq_pending(&relay->sq))
 		bnxt_re_wq_retire(&relay->sq, 1);
 	*wc = frame->wc;
@@ -339,7 +342,7 @@ bool bnxt_re_p4_received(struct bnxt_re_qp *qp, const struct bnxt_re_cqe *cqe, s
 		relay_deliver(qp, wc);
 		return true;
 	}
-	/* The MAD layer doesn't replace a buffer that fails, so it waits for another frame. */
+	/* The MAD layer never reposts a failed receive, so drop the frame and reuse the buffer. */
 	if (relay_frame(qp, cqe, wc)) {
 		guard(spinlock)(&qp->rq.lock);
 		qp1_post_frame(qp, index);

@@ -10,7 +10,7 @@ static int create_relay_qp(struct bnxt_re_qp *qp1, struct bnxt_re_gsi *gsi,
 		.qp_type = IB_QPT_UD,
 		.send_cq = qp1_init->recv_cq,
 		.recv_cq = qp1_init->recv_cq,
-		/* The CQ was sized for QP1, and has no room for the relay's sends. */
+		/* The CQ was sized for QP1, and has no entries for the relay's sends. */
 		.sq_sig_type = IB_SIGNAL_REQ_WR,
 		.cap.max_send_wr = qp1_init->cap.max_recv_wr,
 		.cap.max_recv_wr = qp1_init->cap.max_recv_wr,
@@ -27,7 +27,7 @@ static int create_relay_qp(struct bnxt_re_qp *qp1, struct bnxt_re_gsi *gsi,
 	if (err)
 		return err;
 
-	/* Its receives complete as QP1's, and its sends as nobody's. */
+	/* The relay's receives are reported as QP1's, and its sends are never reported. */
 	relay->owner = &qp1->ibqp;
 	relay->request_flags |= BNXT_RE_REQ_HIDDEN;
 	relay->gsi = gsi;
@@ -79,7 +79,7 @@ int bnxt_re_relay_renew_ah(struct bnxt_re_qp *qp1)
 
 static void free_gsi(struct bnxt_re_gsi *gsi, bool in_use)
 {
-	/* Two QPs share these, so no one destroy would free them. */
+	/* QP1 and the relay share these buffers, so neither's ticket alone can release them. */
 	u32 ticket = in_use ? BNXT_RE_UNTIL_STOP : BNXT_RE_UNUSED;
 
 	bnxt_re_mem_put(gsi->rdev, gsi->headers, ticket);
@@ -134,7 +134,7 @@ int bnxt_re_relay_modify(struct bnxt_re_qp *qp1, const struct ib_qp_attr *attr, 
 	return bnxt_re_qp_change(&qp1->gsi->relay, &relay, mask);
 }
 
-/* Comes after QP1's own destroy, as polls of QP1 feed the relay. */
+/* Call this after QP1's teardown, because polls of QP1 post to the relay. */
 void bnxt_re_relay_destroy(struct bnxt_re_gsi *gsi, u32 qp1_ticket)
 {
 	u32 ticket;

@@ -18,7 +18,7 @@ struct wc_array {
 	struct ib_wc *end;
 };
 
-/* @count must not go past the edge. */
+/* Steps over @count CQEs, which must not reach beyond @cq->edge. */
 static inline void cq_consume(struct bnxt_re_cq *cq, u32 count)
 {
 	cq->next += count;
@@ -27,7 +27,10 @@ static inline void cq_consume(struct bnxt_re_cq *cq, u32 count)
 		bnxt_re_cq_seek(cq);
 }
 
-/* Under the lock: the chip drops a doorbell that seems older than the last. */
+/*
+ * Tells the chip how far the ring has been read. The CQ's lock must be held, because the chip drops
+ * a doorbell that seems older than the last.
+ */
 static inline void cq_return_entries(struct bnxt_re_cq *cq)
 {
 	if (likely(!cq->dead))
@@ -47,7 +50,7 @@ static noinline void drop_cqe(struct bnxt_re_cq *cq)
 	cq_consume(cq, 1);
 }
 
-/* The QP of that handle, if its SQ, or else its RQ, completes here */
+/* Returns the QP with @handle, provided that its SQ (if @send) or its RQ completes on @cq. */
 static struct bnxt_re_qp *cq_look_up_qp(struct bnxt_re_cq *cq, u64 handle, bool send)
 {
 	struct bnxt_re_qp *qp = xa_load(&cq->qps, bnxt_re_handle_index(handle, send));
@@ -89,7 +92,7 @@ static __always_inline struct bnxt_re_qp *cq_find_qp(struct bnxt_re_cq *cq, bool
 	return likely(qp && qp->handle == handle) ? qp : cq_search_qp(cq, handle, send);
 }
 
-/* The chip is done with @wq, or with neither queue if it is NULL. */
+/* Fails @qp and starts its flush. @wq, unless NULL, is a queue that the chip is done with. */
 static noinline void cq_fail_qp(struct bnxt_re_cq *cq, struct bnxt_re_qp *qp, struct bnxt_re_wq *wq)
 {
 	if (wq)
@@ -98,7 +101,7 @@ static noinline void cq_fail_qp(struct bnxt_re_cq *cq, struct bnxt_re_qp *qp, st
 	bnxt_re_qp_join_flush(qp, cq);
 }
 
-/* Reports a send that went well, if it asked for that. Returns false if it has to wait. */
+/* Reports a successful send if it was signalled. Returns false if the caller's array is full. */
 static __always_inline bool report_send(struct bnxt_re_qp *qp, u32 number, struct wc_array *out)
 {
 	const struct bnxt_re_request *req = bnxt_re_wq_request(&qp->sq, number);
@@ -157,7 +160,7 @@ static u32 covered_by_error(struct bnxt_re_qp *qp, u16 index)
 	if (!qp->layout.variable)
 		return bnxt_re_wq_covered(&qp->sq, index);
 
-	/* With variable-size WQEs it names the slot where the failed one starts. */
+	/* With variable-size WQEs, @index is the slot where the failed one starts. */
 	for (u32 i = 0; i < pending; i++)
 		if (bnxt_re_wq_request(&qp->sq, qp->sq.tail + i)->slot == index)
 			return i + 1;
@@ -184,7 +187,7 @@ static noinline struct ib_wc *take_send_error(struct bnxt_re_cq *cq, struct bnxt
 	return out.next;
 }
 
-/* On P4, any send may have to wait for a phantom. */
+/* On P4, any completion may have to wait for a phantom WQE: see p4/fence.c. */
 static noinline struct ib_wc *take_fenced_send(struct bnxt_re_cq *cq, struct bnxt_re_qp *qp,
 					       struct wc_array out)
 {
@@ -215,7 +218,7 @@ static noinline struct ib_wc *take_sends(struct bnxt_re_cq *cq, struct bnxt_re_q
 	} while (++cqe != edge && cqe_continues_run(cqe, first, qp, true));
 full:
 	bnxt_re_wq_retire(&qp->sq, done);
-	/* The array had room, so only a CQE that fits nothing gets nowhere. */
+	/* The array wasn't full, so no progress means that the CQE fits no request. */
 	if (likely(done))
 		cq_consume(cq, cqe - cq->next);
 	else
@@ -223,7 +226,10 @@ full:
 	return out.next;
 }
 
-/* The chip's last word on a QP, which may come to either CQ and acknowledge sends */
+/*
+ * A terminal CQE says that the chip has stopped a QP. It may come to either of the QP's CQs, and
+ * may also complete sends that succeeded before the stop.
+ */
 static noinline struct ib_wc *take_terminal(struct bnxt_re_cq *cq, struct wc_array out)
 {
 	u64 handle = cqe_handle(cq->next, true);
@@ -291,8 +297,9 @@ static __always_inline u32 complete_receives(struct bnxt_re_qp *qp, const struct
 }
 
 /*
- * A tag beyond the ring is noise. With any other, a message is lost, and an RQ
- * is out of step with the chip for good. So the QP has to fail.
+ * Drops a receive CQE that fits no request. Its tag is the index of the receive that it claims to
+ * complete, and one beyond the ring is merely ignored. With any other, a message is lost and an RQ
+ * is out of step with the chip for good, so the QP has to fail.
  */
 static noinline struct ib_wc *reject_receive(struct bnxt_re_cq *cq, struct bnxt_re_qp *qp,
 					     struct wc_array out)
@@ -304,7 +311,7 @@ static noinline struct ib_wc *reject_receive(struct bnxt_re_cq *cq, struct bnxt_
 	if (tag >= (qp->srq ? &qp->srq->wq : &qp->rq)->layout.size)
 		return out.next;
 	bnxt_re_qp_abort(qp);
-	/* No flush would give an SRQ's buffer back. */
+	/* An SRQ is never flushed, so give the buffer back with an error here. */
 	if (qp->srq && bnxt_re_srq_free_tag(qp->srq, tag, &wr_id)) {
 		start_wc(out.next, qp, wr_id, IB_WC_RECV, 0);
 		out.next++->status = IB_WC_GENERAL_ERR;
@@ -320,7 +327,7 @@ static noinline struct ib_wc *take_receive_error(struct bnxt_re_cq *cq, struct b
 	if (!qp->srq)
 		cq_fail_qp(cq, qp, &qp->rq);
 	cq_consume(cq, 1);
-	/* The MAD layer would never post that buffer again, so it stays ours. */
+	/* The MAD layer never reposts a failed receive, so keep it for QP1's repair. */
 	if (bnxt_re_qp_is_gsi(qp))
 		return out.next;
 	if (!qp->srq)
@@ -328,7 +335,10 @@ static noinline struct ib_wc *take_receive_error(struct bnxt_re_cq *cq, struct b
 	return out.next + 1;
 }
 
-/* The CQ has one entry for each receive of P4's QP1, so that is freed before the relay's comes. */
+/*
+ * Takes a receive of P4's QP1 or of its relay (p4/post.c). A datagram makes a CQE on each, but the
+ * CQ is sized for one, so QP1's entry is returned to the chip before the relay is posted to.
+ */
 static noinline struct ib_wc *take_frame(struct bnxt_re_cq *cq, struct bnxt_re_qp *qp, u8 first,
 					 struct wc_array out)
 {
@@ -390,7 +400,10 @@ skip:
 	return out.next;
 }
 
-/* The MAD layer repeats what the network loses, but gives up on what its own port fails to send. */
+/*
+ * QP1's flushed sends are reported as successful while the device lives. The MAD layer retries a
+ * datagram that the network has lost, but gives up on one whose send has failed.
+ */
 static void flush_send(struct bnxt_re_qp *qp, struct wc_array *out)
 {
 	if (bnxt_re_qp_is_gsi(qp) && !READ_ONCE(qp->sq.cq->dead))
@@ -436,7 +449,10 @@ static noinline int cq_take_all(struct bnxt_re_cq *cq, int budget, struct ib_wc 
 	u64 before = cq->db_word | cq->index;
 	const struct bnxt_re_cqe *last = NULL;
 
-	/* Until we ring, a sane chip stays within one lap. A CQE that is left ends the poll. */
+	/*
+	 * The chip can't write more than one lap before the doorbell, which bounds the loop. A CQE
+	 * that take_cqes() leaves in the ring ends the poll.
+	 */
 	for (u32 left = cq->depth; left && out.next != out.end; left--) {
 		if (cq->next == last || !bnxt_re_cqe_is_new(cq->next, cq->phase))
 			break;
@@ -451,7 +467,7 @@ static noinline int cq_take_all(struct bnxt_re_cq *cq, int budget, struct ib_wc 
 	return out.next - wc;
 }
 
-/* Flushes that are due go first, or a busy ring would never leave room for them. */
+/* Flushes that are due go first, or a busy ring's CQEs would always fill the caller's array. */
 static noinline int cq_flush_and_take(struct bnxt_re_cq *cq, int budget, struct ib_wc *wc)
 {
 	int count = cq_flush(cq, (struct wc_array) { wc, wc + max(budget, 0) }) - wc;
@@ -491,7 +507,10 @@ static noinline bool cq_has_completions(struct bnxt_re_cq *cq)
 static __always_inline void cq_arm_for_consumer(struct bnxt_re_cq *cq,
 						enum ib_cq_notify_flags notify)
 {
-	/* Pairs with call_cq(): a notification finds the CQ armed, or the arm finds its toggle. */
+	/*
+	 * Pairs with call_cq_handler(): either the notification finds the CQ armed, or this arm
+	 * finds the notification's toggle.
+	 */
 	smp_store_mb(cq->armed, true);
 	if (unlikely((notify & IB_CQ_SOLICITED_MASK) == IB_CQ_SOLICITED))
 		bnxt_re_cq_arm(cq, BNXT_RE_DB_CQ_ARM_SOLICITED);
@@ -507,7 +526,7 @@ int bnxt_re_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags notify)
 	spin_lock_irqsave(&cq->lock, flags);
 	if ((notify & IB_CQ_REPORT_MISSED_EVENTS) && cq_may_have_completions(cq) &&
 	    cq_has_completions(cq)) {
-		/* The consumer will poll, but not every one then asks again. */
+		/* Arm it anyway: not every consumer asks again after it has polled. */
 		cq_arm_for_consumer(cq, notify);
 		spin_unlock_irqrestore(&cq->lock, flags);
 		return 1;

@@ -40,7 +40,7 @@ struct bnxt_re_cqe *bnxt_re_cq_peek(struct bnxt_re_cq *cq, u32 ahead)
 	return cqe;
 }
 
-/* How many CQEs the chip has ever written. Those in the ring come first, and so can be bisected. */
+/* How many CQEs the chip has ever written. The unread ones are consecutive, so bisect them. */
 u32 bnxt_re_cq_written(struct bnxt_re_cq *cq)
 {
 	u32 low = 0, high = cq->depth;
@@ -56,7 +56,7 @@ u32 bnxt_re_cq_written(struct bnxt_re_cq *cq)
 	return cq->lap_start + cq->index + low;
 }
 
-/* Disowns the CQEs of @qp that are still in the ring, and frees their SRQ tags. */
+/* Marks @qp's unread CQEs so that polls skip them, and frees their SRQ tags. */
 void bnxt_re_cq_scrub(struct bnxt_re_cq *cq, struct bnxt_re_qp *qp)
 {
 	__le64 handle = cpu_to_le64(qp->handle), scrubbed = cpu_to_le64(BNXT_RE_HANDLE_SCRUBBED);

@@ -5,12 +5,15 @@
 
 #include "ib_verbs/qp.h"
 
-/* A kernel QP's handle: its index in each CQ's table, and a generation */
+/*
+ * A kernel QP's handle, which its CQEs carry: its index in the tables of its send and receive CQs,
+ * and a generation that tells it from earlier QPs with the same indices.
+ */
 #define BNXT_RE_HANDLE_SEND		GENMASK_ULL(19, 0)
 #define BNXT_RE_HANDLE_RECV		GENMASK_ULL(39, 20)
 #define BNXT_RE_HANDLE_GENERATION	GENMASK_ULL(62, 40)
 #define BNXT_RE_HANDLE_VALID		BIT_ULL(63)
-/* What a CQE is left with when its QP has been reset or destroyed */
+/* The handle that bnxt_re_cq_scrub() puts into the CQEs of a reset or destroyed QP */
 #define BNXT_RE_HANDLE_SCRUBBED		BNXT_RE_HANDLE_GENERATION
 
 void bnxt_re_cq_init(struct bnxt_re_cq *cq, struct bnxt_re_dev *rdev);
@@ -54,7 +57,7 @@ static inline u32 bnxt_re_cqe_tag(const struct bnxt_re_cqe *cqe)
 	return le32_get_bits(READ_ONCE(cqe->tag), BNXT_RE_CQE_TAG);
 }
 
-/* Frees @tag. Returns false unless a request of @length bytes or more has it. */
+/* Completes SRQ receive @tag. Returns false if it is not posted, or is shorter than @length. */
 static __always_inline bool bnxt_re_srq_complete(struct bnxt_re_srq *srq, u32 tag, u32 length,
 						 u64 *wr_id)
 {

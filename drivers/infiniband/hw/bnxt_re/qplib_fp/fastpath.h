@@ -10,7 +10,11 @@
 
 #define BNXT_RE_DATAGRAM_WC_FLAGS	(IB_WC_GRH | IB_WC_WITH_SMAC | IB_WC_WITH_NETWORK_HDR_TYPE)
 
-/* An entry of the PSN or MSN table, which follows the SQ's last slot */
+/*
+ * An entry of the table that follows an RC SQ's last slot, from which the chip learns what to
+ * resend after a loss. A PSN table has an entry for each WQE, and an MSN (message sequence number)
+ * table one for each message that goes on the wire.
+ */
 static inline void *bnxt_re_table_entry(const struct bnxt_re_qp *qp, u32 index, u32 size)
 {
 	return bnxt_re_buf_at(&qp->sq.buf, qp->sq.layout.slots * BNXT_RE_SLOT_SIZE + index * size);

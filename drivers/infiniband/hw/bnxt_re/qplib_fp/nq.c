@@ -5,9 +5,9 @@
 #include "trace.h"
 
 #define MIN_DEPTH	SZ_4K
-/* Where there are several, no ring needs more than 1 MiB. */
+/* With several NQs, no ring needs more than 1 MiB. */
 #define MAX_DEPTH	SZ_64K
-/* Of a ring's entries, this share is kept for those that come after a destroy. */
+/* One entry in this many is kept for notifications that arrive after their queue's destroy. */
 #define STALE_SHARE	16
 
 static void source_enable(struct bnxt_re_source *source, u32 toggle)
@@ -21,7 +21,10 @@ static void source_enable(struct bnxt_re_source *source, u32 toggle)
 static __always_inline void call_cq_handler(struct bnxt_re_cq *cq)
 {
 	lockdep_assert_held(&cq->source.nq->evq.lock);
-	/* The driver too arms kernel CQs, and flushes race with the chip. */
+	/*
+	 * Call a kernel consumer only if it has armed the CQ: the driver also arms CQs for itself,
+	 * and a software flush can race with the chip's notification.
+	 */
 	if ((cq->source.user || xchg(&cq->armed, false)) && cq->ibcq.comp_handler)
 		cq->ibcq.comp_handler(&cq->ibcq, cq->ibcq.cq_context);
 }
@@ -107,7 +110,7 @@ static void nq_backlog_work(struct work_struct *work)
 	local_bh_enable();
 }
 
-/* Calls an armed CQ's handler for completions that the driver makes up. */
+/* Calls an armed CQ's handler for flush completions, which the chip knows nothing of. */
 void bnxt_re_cq_notify(struct bnxt_re_cq *cq)
 {
 	/* The handler may raise a softirq, which should run straight after. */
@@ -137,7 +140,7 @@ static void nq_return_vacancy(struct bnxt_re_nq *nq)
 	nq->withdrawn++;
 }
 
-/* Finds a CQ or SRQ a place and a handle, on NQ @wanted if that has room. */
+/* Assigns a CQ or SRQ to an NQ, preferably number @wanted, and gives it a handle. */
 int bnxt_re_source_reserve(struct bnxt_re_source *source, struct bnxt_re_nq *nqs, u32 count,
 			   u32 wanted)
 {
@@ -178,7 +181,7 @@ void bnxt_re_source_withdraw(struct bnxt_re_source *source)
 	if (!nq)
 		return;
 	xa_erase(&nq->sources, lower_32_bits(source->handle));
-	/* This takes the lock that is held around the handler. */
+	/* This takes the NQ's lock, and so waits for a handler that is running. */
 	nq_return_vacancy(nq);
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Notification queues, through which the chip says that a CQ or an SRQ wants attention */
+/* Notification queues (NQs): the rings on which the chip reports an armed CQ or an SRQ's limit */
 #ifndef BNXT_RE_NQ_H
 #define BNXT_RE_NQ_H
 
@@ -13,8 +13,8 @@ struct bnxt_re_cq;
  * struct bnxt_re_nq - A notification queue, which is one completion vector
  * @evq: its ring. The lock is held around every completion handler, those for flushes included.
  * @sources: its CQs and SRQs, by the index in their handles
- * @vacancies: how many more of those the ring has entries for
- * @withdrawn: how many have gone but may still have an entry in the ring
+ * @vacancies: how many more CQs and SRQs it can take, at one entry of the ring each
+ * @withdrawn: how many have been destroyed but may still have an entry in the ring
  */
 struct bnxt_re_nq {
 	struct bnxt_re_evq evq;
@@ -27,8 +27,8 @@ struct bnxt_re_nq {
  * struct bnxt_re_source - A source of notifications: what a CQ and an SRQ have in common
  * @handle: what its notifications carry: an index and a generation, never a pointer
  * @enable_db: the doorbell that lets it notify again
- * @toggle: on P7, the two bits of the latest notification that the next arm has to repeat
- * @user_toggle: where a process reads those
+ * @toggle: on P7, two bits of the latest notification, which the next arm doorbell must echo
+ * @user_toggle: the copy of @toggle that a process reads, as it arms its own queues
  * @is_srq: whether it is an SRQ
  * @user: whether a process owns its ring
  * @id: firmware's name for it

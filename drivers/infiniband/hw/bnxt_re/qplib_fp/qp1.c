@@ -13,7 +13,7 @@ struct saved_receive {
 	struct ib_sge sge;
 };
 
-/* The ring still has each WQE, and QP1's have one SGE. */
+/* Reads a posted receive back from its WQE in the ring. QP1's receives have one SGE. */
 static struct saved_receive save_receive(const struct bnxt_re_wq *rq, u32 ahead)
 {
 	size_t slot = (rq->hw_tail + ahead) % rq->layout.size * rq->layout.wqe_slots;
@@ -51,7 +51,7 @@ static void requeue_datagrams(struct bnxt_re_qp *qp1, struct saved_receive *save
 	}
 }
 
-/* Frames that were with the relay start again at QP1. */
+/* On P4, posts every receive to QP1 again, including those that were waiting on the relay. */
 static void requeue_frames(struct bnxt_re_qp *qp1)
 {
 	struct bnxt_re_qp *relay = &qp1->gsi->relay;
@@ -108,7 +108,10 @@ static void reopen_rq(struct bnxt_re_qp *qp)
 		bnxt_re_rq_open(&qp->rq);
 }
 
-/* For when firmware has it in RTS again. Returns false while flushed sends wait to be polled. */
+/*
+ * Reopens QP1's queues once firmware has it in RTS again. Returns false, having done nothing, while
+ * flushed sends wait to be polled.
+ */
 bool bnxt_re_qp1_reopen(struct bnxt_re_qp *qp1)
 {
 	if (!reopen_sq(qp1))

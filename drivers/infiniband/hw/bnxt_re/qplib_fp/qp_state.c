@@ -55,7 +55,7 @@ void bnxt_re_qp_scrub(struct bnxt_re_qp *qp)
 /* When this returns, no poll can reach the QP. */
 void bnxt_re_qp_detach(struct bnxt_re_qp *qp)
 {
-	/* First, or a poll could take its CQEs for strays, and lose their SRQ tags. */
+	/* Scrub first, or a poll could drop the QP's CQEs as unknown and leak their SRQ tags. */
 	bnxt_re_qp_scrub(qp);
 	xa_erase(&qp->sq.cq->qps, FIELD_GET(BNXT_RE_HANDLE_SEND, qp->handle));
 	if (qp_has_two_cqs(qp))
@@ -63,7 +63,7 @@ void bnxt_re_qp_detach(struct bnxt_re_qp *qp)
 	bnxt_re_qp_rewind(qp);
 }
 
-/* Takes on what a successful modify has set, short of an error or a reset. */
+/* Applies a successful modify, other than one to ERR or RESET, to the QP's queues. */
 void bnxt_re_qp_open(struct bnxt_re_qp *qp, const struct ib_qp_attr *attr, int mask)
 {
 	scoped_guard(spinlock_irqsave, &qp->sq.lock) {
@@ -111,7 +111,10 @@ void bnxt_re_qp_fail(struct bnxt_re_qp *qp)
 	bnxt_re_qp_queue_work(qp);
 }
 
-/* Fails a QP that the chip takes for sound. Nothing is flushed until firmware has stopped it. */
+/*
+ * Fails a QP in which only the driver has found an error. The chip may still be using its buffers,
+ * so nothing is flushed until firmware has stopped it.
+ */
 void bnxt_re_qp_abort(struct bnxt_re_qp *qp)
 {
 	if (READ_ONCE(qp->failed))
@@ -203,7 +206,7 @@ void bnxt_re_qp_rewind(struct bnxt_re_qp *qp)
 {
 	if (!qp->user)
 		bnxt_re_qp_scrub(qp);
-	/* With its CQEs gone, only this could still fail the QP. */
+	/* With its CQEs scrubbed, only the work item could still act on the old failure. */
 	flush_work(&qp->work);
 	WRITE_ONCE(qp->failed, false);
 	clear_bit(BNXT_RE_QP_LAST_WQE_REPORTED, &qp->todo);

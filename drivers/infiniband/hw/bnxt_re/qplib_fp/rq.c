@@ -2,7 +2,7 @@
 /* Posting receives, to a QP's own queue or to a shared one */
 #include "fastpath.h"
 
-/* A long chain is announced in pieces of this size. */
+/* A long chain of receives rings the doorbell after every this many. */
 #define DOORBELL_BATCH	32
 
 /* Builds a WQE of @sges SGEs, and notes what its completion will need. */
@@ -55,7 +55,10 @@ static int rq_post_unannounced(struct bnxt_re_wq *rq, const struct ib_recv_wr *w
 	return 0;
 }
 
-/* The chip hears of requests once the QP is in RTR. It never hears of those that are flushed. */
+/*
+ * Posts to an RQ that isn't open, without a doorbell. Held requests are announced once the QP is in
+ * RTR, and those of a failed QP are only flushed.
+ */
 static noinline int rq_post_unready(struct bnxt_re_qp *qp, const struct ib_recv_wr *wr,
 				    const struct ib_recv_wr **bad_wr)
 {

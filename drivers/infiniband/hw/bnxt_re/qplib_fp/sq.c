@@ -57,7 +57,7 @@ static inline u8 wqe_flags(unsigned int flags)
 	return table[flags & (IB_SEND_SOLICITED | IB_SEND_SIGNALED | IB_SEND_FENCE)];
 }
 
-/* What building a WQE found out. No slots means that the request is invalid. */
+/* The message's length and the WQE's size. A size of 0 slots means that the request is invalid. */
 struct built {
 	u32 length;
 	u32 slots;
@@ -132,7 +132,7 @@ static struct built put_atomic(const struct bnxt_re_qp *qp, const struct ib_send
 	bnxt_re_put_sge(wqe->sge, wr->sg_list);
 	wqe->head.key = cpu_to_le32(atomic->rkey);
 	wqe->head.atomic_addr = cpu_to_le64(atomic->remote_addr);
-	/* Known users of the chip disagree on which field it adds, so fill both. */
+	/* Existing drivers disagree on which field holds the addend, so fill in both. */
 	wqe->ext.atomic.compare = cpu_to_le64(atomic->compare_add);
 	wqe->ext.atomic.swap = cpu_to_le64(wr->opcode == IB_WR_ATOMIC_CMP_AND_SWP ?
 					   atomic->swap : atomic->compare_add);
@@ -200,7 +200,7 @@ static __always_inline struct built sq_build_wqe(const struct bnxt_re_qp *qp,
 	return put_data(qp, wr, wqe);
 }
 
-/* Tells the chip which PSNs the next WQE takes. It looks only after a loss. */
+/* Records the next WQE's PSNs in the PSN or MSN table, which the chip reads only to resend. */
 static __always_inline void sq_note_psns(struct bnxt_re_qp *qp, u8 type, u32 packets)
 {
 	u32 first = qp->psn, next = (first + packets) & BNXT_RE_PSN_MASK;

@@ -54,7 +54,7 @@ static inline enum ib_wc_status recv_status(u8 status)
 static __always_inline void start_wc(struct ib_wc *wc, struct bnxt_re_qp *qp, u64 wr_id,
 				     enum ib_wc_opcode opcode, u32 length)
 {
-	/* Clearing it whole would take a string instruction, which is slow to start. */
+	/* A memset() of the whole would use a string instruction, which is slow to start. */
 	wc->wr_id = wr_id;
 	wc->status = IB_WC_SUCCESS;
 	wc->opcode = opcode;
@@ -65,7 +65,7 @@ static __always_inline void start_wc(struct ib_wc *wc, struct bnxt_re_qp *qp, u6
 	wc->port_num = 1;
 }
 
-/* A tag that the host has no VLAN device for is the network's own business. */
+/* Reports a packet's VLAN, but only if the host has a VLAN device for it. */
 static noinline void bnxt_re_wc_set_vlan(struct bnxt_re_dev *rdev, struct ib_wc *wc, u16 tci)
 {
 	u16 id = tci & VLAN_VID_MASK;
@@ -91,7 +91,7 @@ static __always_inline void decode_ud(struct bnxt_re_qp *qp, const struct bnxt_r
 		bnxt_re_wc_set_vlan(qp->rq.cq->rdev, wc, le16_to_cpu(cqe->ud.vlan_tci));
 }
 
-/* Returns how much of an RC receive's buffer the consumer will take for filled. */
+/* Fills in @wc. Returns the bytes placed in an RC receive's buffer, for checking; otherwise 0. */
 static __always_inline u32 decode_recv(struct bnxt_re_qp *qp, const struct bnxt_re_cqe *cqe,
 				       u8 status, struct ib_wc *wc)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The rarer moves on a ring of work requests */
+/* The out-of-line operations on a ring of work requests */
 #include <linux/slab.h>
 
 #include "wq.h"

@@ -46,13 +46,13 @@ enum bnxt_re_wq_mode {
  * @head: how many requests have ever been posted
  * @limit: the most that may be outstanding
  * @mask: turns a count of requests into an index into @requests
- * @db_word: the doorbell without its index, but with the bit that flips on each lap
+ * @db_word: the doorbell without its index, but with the epoch, a bit that flips on each lap
  * @db: where that is written
  * @requests: what the completion of each outstanding request will need
  * @layout: the ring's geometry
  * @buf: its memory
  * @tail: how many requests have ever been completed
- * @hw_tail: the same as CQEs count it, which is modulo the ring's size
+ * @hw_tail: @tail modulo the ring's size, which is how CQEs count
  * @flushed: the driver completes its requests now, so the adapter's CQEs no longer count
  * @flush_mark: how far @cq had been written when the QP failed
  * @flush_node: its place on @cq's list of queues to flush
@@ -106,8 +106,8 @@ static inline struct bnxt_re_request *bnxt_re_wq_request(const struct bnxt_re_wq
 }
 
 /*
- * Where to build the next WQE: in the ring, unless the largest could run over the
- * end of a block or of the ring. A static one never can.
+ * Where to build the next WQE: in the ring, unless a WQE of the largest size could run over the end
+ * of a block or of the ring. Static WQEs, which all have one size, never can.
  */
 static inline struct bnxt_re_wqe *bnxt_re_wq_begin(struct bnxt_re_wq *wq)
 {
@@ -150,7 +150,7 @@ static inline void bnxt_re_wq_retire(struct bnxt_re_wq *wq, u32 count)
 	smp_store_release(&wq->tail, wq->tail + count);
 }
 
-/* How many requests a CQE covers that names @index as the first one not done */
+/* How many requests a CQE completes, given the @index that it names as the first not yet done */
 static inline u32 bnxt_re_wq_covered(const struct bnxt_re_wq *wq, u32 index)
 {
 	if (unlikely(index >= wq->layout.size))

@@ -12,13 +12,13 @@
 struct cc_setting {
 	const char *name;
 	u32 mask;
-	/* It is these bits of the little-endian word that starts at either offset. */
+	/* The value is @bits of the little-endian word at @in_cmd, or at @in_info in a query. */
 	u8 in_cmd;
 	u8 in_info;
 	u32 bits;
 	u32 least;
-	u32 most;			/* 0 if it may fill them */
-	u32 most_with_tlvs;		/* from P5 on; 0 if it is the same */
+	u32 most;			/* 0 if any value that fits @bits is allowed */
+	u32 most_with_tlvs;		/* the limit from P5 on; 0 if it is @most */
 	/* An extended setting has these in place of @mask and the offsets. */
 	u64 ext_mask;
 	u8 in_ext;
@@ -86,13 +86,13 @@ static void cc_put(struct bnxt_re_cmd_modify_cc_tlv *cmd, const struct cc_settin
 	cmd->ext_mask |= cpu_to_le64(setting->ext_mask);
 }
 
-/* The settings are the port's, so they are the PF's to make. Firmware picks the queue. */
+/* The settings apply to the whole port, so only the PF may write them. tx_queue is firmware's. */
 static bool cc_writable(const struct bnxt_re_dev *rdev, const struct cc_setting *setting)
 {
 	return !rdev->caps.vf && setting->mask != BNXT_RE_CC_TX_QUEUE;
 }
 
-/* QP1 doesn't take the DSCP by itself, nor on P4 the ECN bits. */
+/* Sends @cmd. QP1 doesn't follow a new DSCP by itself, nor on P4 the ECN bits: dcb_work does it. */
 static int cc_apply(struct bnxt_re_dev *rdev, struct bnxt_re_cmd_modify_cc_tlv *cmd)
 {
 	int err = bnxt_re_fw_modify_cc(rdev, cmd);
@@ -160,13 +160,13 @@ static void cc_replay(struct bnxt_re_dev *rdev)
 		bnxt_re_err(rdev, "the congestion settings couldn't be restored\n");
 }
 
-/* Firmware that has defaults of its own keeps them. */
+/* Whether the driver turns congestion control on and off. Firmware's own defaults are kept. */
 static bool switches_cc(const struct bnxt_re_caps *caps)
 {
 	return bnxt_re_owns_cc(caps) && !caps->cc_defaults;
 }
 
-/* RoCE works without it, so a refusal is only logged. */
+/* RoCE works without congestion control, so a refusal is only logged. */
 int bnxt_re_cc_start(struct bnxt_re_dev *rdev)
 {
 	if (switches_cc(&rdev->caps))

@@ -12,7 +12,7 @@
 
 static const struct coal_setting {
 	const char *name;
-	u32 bits;			/* of CREATE_CQ's word; none for the switch */
+	u32 bits;			/* its field in CREATE_CQ's word; 0 for "enable" */
 	u32 least;
 	u32 most;
 } coal_settings[] = {

@@ -3,7 +3,10 @@
 #include "fixtures.h"
 #include "hw_counters/sampler.h"
 
-/* Flows on each chip, the one narrow error counter, and the statistics context */
+/*
+ * The widths in bits of each chip's flow counters, the one narrow error counter, and the statistics
+ * context
+ */
 static const unsigned int widths[] = { 28, 29, 32, 35, 36, 48 };
 
 static void describe_width(const unsigned int *bits, char *text)
@@ -24,7 +27,7 @@ static void test_edges(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(most, 0, bits, U64_MAX), 1);
 	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(most - 2, 4, bits, U64_MAX), 7);
 	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(5, 4, bits, U64_MAX), most);
-	/* It may be wider than we know. Then it hasn't wrapped, but was cleared. */
+	/* A counter above its stated width is wider than we know, so a drop is no wrap. */
 	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(most, most + 5, bits, U64_MAX), 5);
 	KUNIT_EXPECT_EQ(test, bnxt_re_counter_gain(most + 1, 4, bits, U64_MAX), 0);
 }

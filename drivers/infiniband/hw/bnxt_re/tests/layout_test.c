@@ -196,7 +196,7 @@ static void test_beyond_limits(struct kunit *test)
 	check_limit(&s, &s.init.cap.max_inline_data, 16 * s.sges);
 }
 
-/* Worked out apart from the formulas above, for 100 requests of 2 SGEs */
+/* Sizes worked out independently of the formulas above, for 100 requests of 2 SGEs */
 static void test_known_sizes(struct kunit *test)
 {
 	static const struct {

@@ -16,8 +16,8 @@
 
 static struct {
 	size_t bytes;			/* of coherent memory in use */
-	size_t largest;			/* block that can be had */
-	int countdown;			/* to the allocation from which on all fail */
+	size_t largest;			/* the largest block that can be allocated */
+	int countdown;			/* allocations left before all of them fail */
 	int umems;
 } host = { .largest = SIZE_MAX, .countdown = INT_MAX };
 
