@@ -52,7 +52,7 @@ static int read_chip_caps(struct bnxt_re_dev *rdev)
 
 static void close_channel(struct bnxt_re_dev *rdev)
 {
-	/* It reads the channel's history. */
+	/* The core dump in fatal_work reads the command slots, which are about to be freed. */
 	flush_work(&rdev->fatal_work);
 	bnxt_re_rcfw_close(rdev);
 }
@@ -72,12 +72,12 @@ static int start_pacing(struct bnxt_re_dev *rdev)
 
 static void stop_pacing(struct bnxt_re_dev *rdev)
 {
-	/* It may be about to tell processes through the pacing page. */
+	/* fatal_work may be about to write to the pacing page, which is about to be freed. */
 	flush_work(&rdev->fatal_work);
 	bnxt_re_pacing_stop(rdev);
 }
 
-/* It is only shown, so the device does without. */
+/* The version is only displayed, so failing to read it doesn't fail the start. */
 static int read_firmware_version(struct bnxt_re_dev *rdev)
 {
 	bnxt_re_fw_read_version(rdev);
@@ -91,14 +91,15 @@ static void stop_firmware(struct bnxt_re_dev *rdev)
 
 	bnxt_re_stats_ctx_free(rdev, &rdev->stats);
 	bnxt_re_ctx_mem_put(rdev, err ? BNXT_RE_UNTIL_STOP : BNXT_RE_UNUSED);
-	/* If firmware was stopped under its consumers, they have parked memory since. */
+	/* If firmware was stopped early, consumers have parked memory since, which can go now. */
 	if (bnxt_re_fw_has_stopped(rdev))
 		bnxt_re_parking_stopped(func);
 }
 
 /*
- * An earlier IB device may have had to leave firmware running. If a reset has been announced since,
- * that is taken on trust until firmware refuses to start, because bnxt_en can call a reset off.
+ * An earlier IB device may have had to leave firmware running, and then it must be stopped first. A
+ * reset announced since should have done that. But bnxt_en can call a reset off, so if firmware
+ * then refuses to start, stop it and try again.
  */
 static int initialize_firmware(struct bnxt_re_dev *rdev)
 {
@@ -161,7 +162,7 @@ static void destroy_nqs(struct bnxt_re_dev *rdev)
 /* The PF works without quotas, so a refusal is only logged. */
 static int set_vf_quotas(struct bnxt_re_dev *rdev)
 {
-	/* The number that is enabled may not be known yet. */
+	/* Plan for every possible VF, as they may not have been enabled yet. */
 	int vfs = pci_sriov_get_totalvfs(rdev->func->pdev);
 
 	if (vfs > 0 && !rdev->caps.vf && !rdev->caps.l2_owns_vfs)
@@ -179,7 +180,10 @@ static void free_mirror_stats(struct bnxt_re_dev *rdev)
 	bnxt_re_stats_ctx_free(rdev, &rdev->mirror_stats);
 }
 
-/* Whether the rings that follow are still ours to free depends on it. */
+/*
+ * The stages that go down next free rings by ID. If this stop has outlasted a suspend, first wait
+ * to learn whether a reset has made those IDs invalid.
+ */
 static void await_outcome_of_suspend(struct bnxt_re_dev *rdev)
 {
 	flush_work(&rdev->func->overdue_work);
@@ -191,7 +195,7 @@ static int register_in_turn(struct bnxt_re_dev *rdev)
 	return bnxt_re_ib_register(rdev);
 }
 
-/* A stage that fails cleans up after itself. */
+/* The stages go up in this order and down in reverse. An up() that fails cleans up after itself. */
 static const struct {
 	const char *name;
 	int (*up)(struct bnxt_re_dev *rdev);
@@ -222,7 +226,7 @@ static const struct {
 	{ "coalescing settings", bnxt_re_coalescing_files_add, bnxt_re_coalescing_files_remove },
 };
 
-/* After an error too, the caller brings the device down. */
+/* The caller must call bnxt_re_dev_down() even if this fails. */
 int bnxt_re_dev_up(struct bnxt_re_dev *rdev)
 {
 	for (; rdev->stages_up < ARRAY_SIZE(stages); rdev->stages_up++) {

@@ -2,7 +2,7 @@
 /*
  * The driver's two lifetimes: the PCI function, and the IB device that runs on it.
  *
- * Every layer includes this, so it names each layer's own state only by a pointer.
+ * Every layer includes this file, so a layer's own state appears here only as a pointer.
  */
 #ifndef BNXT_RE_DEVICE_H
 #define BNXT_RE_DEVICE_H
@@ -26,7 +26,7 @@
  * struct bnxt_re_vectors - The MSI-X vectors, which bnxt_en lends and may take back at any time
  * @lock: guards the rest. It is taken under bnxt_en's locks, so whoever holds it must neither call
  *	bnxt_en nor wait for firmware.
- * @known: @list has been filled in
+ * @known: @list has been filled in at least once
  * @usable: interrupts may be requested on the vectors in @list
  * @list: the vectors
  * @ring: the event ring that each vector serves
@@ -48,13 +48,13 @@ struct bnxt_re_vectors {
  * @index: the number in its IB device's name
  * @wq: starts and stops the IB device, one step at a time and outside bnxt_en's locks
  * @event_wq: delivers events and flushes, which storage waits for under memory pressure
- * @reconcile_work: on @wq, does what @start_wanted and @stop_wanted ask
- * @restart_work: on @wq, decides whether to make the IB device anew
- * @dcb_work: on @wq, has QP1 follow a change of the port's DSCP
- * @past_reset_work: finds out whether a reset came before the suspend that announces it
- * @rearm_work: arms the event rings that a restart of interrupts has passed over
- * @overdue_work: watches for the reset while a stop runs late
- * @stop_qps_work: stops kernel QPs while a stop runs late
+ * @reconcile_work: on @wq, carries out @start_wanted and @stop_wanted
+ * @restart_work: on @wq, decides whether to remove the IB device and create a new one
+ * @dcb_work: on @wq, gives QP1 the port's DSCP after that has changed
+ * @past_reset_work: at a suspend, finds out whether firmware has been reset already
+ * @rearm_work: gives interrupts back to the event rings that were skipped for fear of a reset
+ * @overdue_work: watches for the reset while a stop goes on after suspend has returned
+ * @stop_qps_work: flushes kernel QPs during such a stop, when they have no interrupts
  * @pci_reset_work: brings the function back after the driver has stopped its DMA
  * @changed: woken when @idle or @stop_wanted is set, and when @rdev goes
  * @lock: guards @rdev, @start_wanted, @stop_wanted, @idle, @leaving and @suspended
@@ -66,10 +66,10 @@ struct bnxt_re_vectors {
  * @suspended: bnxt_en has suspended the driver
  * @joined: the driver is registered with bnxt_en
  * @was_reset: a resume has come since the last start
- * @resume_proves_reset: that resume can't have followed a reset that was called off
- * @saw_reset: the driver has had other proof of that reset
+ * @resume_proves_reset: that resume proves a reset, because bnxt_en can't have called it off
+ * @saw_reset: the driver has seen the reset, or a failure that forces one, for itself
  * @reset_done: the driver has reset the function itself since the last stop
- * @has_started: there has been an IB device at some time
+ * @has_started: an IB device has started at least once
  * @initialized: INITIALIZE_FW may be in effect, if only from an earlier IB device
  * @last_restart: when the driver last restarted the IB device, in jiffies
  * @restarts: how many times in a row it has done so
@@ -79,13 +79,13 @@ struct bnxt_re_vectors {
  * @counts: events, by enum bnxt_re_count
  * @active: objects that exist, by enum bnxt_re_gauge
  * @peak: the most that have existed
- * @totals: what earlier IB devices have counted
+ * @totals: the adapter's counters as earlier IB devices left them
  * @history: the latest error reports
  * @debugfs: the function's directory
  * @settings_lock: orders changes to the three settings below
  * @cc_settings: every congestion setting that has been written, to give to new firmware
  * @coalesce: whether new CQs coalesce their completions
- * @coalescing: how they do, as CREATE_CQ takes it
+ * @coalescing: the coalescing parameters, encoded for CREATE_CQ
  *
  * A reset replaces the IB device. Whatever has to survive a reset belongs here.
  */
@@ -147,7 +147,7 @@ struct bnxt_re_func {
  * @BNXT_RE_LIVE: full use. In every other state the device is dead to its consumers, for good.
  * @BNXT_RE_DESTROY_ONLY: firmware was silent but answers again, so objects can be destroyed
  * @BNXT_RE_FAILED: the only command that is sent is the one that stops firmware
- * @BNXT_RE_SILENT: the same, because firmware doesn't answer; pings watch for its return
+ * @BNXT_RE_SILENT: like FAILED, because firmware doesn't answer; pings watch for its return
  * @BNXT_RE_CLOSED: the command channel isn't touched, but rings can be freed through bnxt_en
  * @BNXT_RE_DETACHED: the function has been taken away. Every ID is void, and no doorbell is rung.
  *
@@ -184,38 +184,42 @@ struct bnxt_re_stats_ctx {
  * @caps: what this chip and this firmware can do
  * @stages_up: how far device.c's table of stages has been walked
  * @state: whether it is alive. Only the command channel changes this, under its lock.
- * @cause: why it is no longer live, or NULL after an orderly end
- * @restart_cause: why it should be made anew, if it should
- * @fatal_work: tells consumers of its death
+ * @cause: why it is no longer live, for the log; NULL after an orderly stop
+ * @restart_cause: why it should be replaced by a new IB device, or NULL
+ * @fatal_work: tells consumers that the device has died, and flushes their queues
  * @halted: the adapter is known to touch none of our memory any more
- * @halt_lock: orders attempts to bring that about
+ * @halt_lock: serialises bnxt_re_halt(), which sets @halted
  * @after_reset: bnxt_en announced a reset between the previous IB device and this one
- * @overdue: bnxt_en couldn't wait for our stop, and may reset the function at any moment
- * @maybe_reset: a reset may have voided our IDs unannounced. Any reply shows that none did.
- * @hwrm_suspect: firmware has lately failed to answer, so each HWRM request is preceded by a probe
- * @registration: whether consumers have it
+ * @overdue: suspend has returned before our stop ended, so a reset may come at any moment
+ * @maybe_reset: firmware may have been reset without notice, which would make our IDs invalid. Any
+ *	reply to a command shows that it wasn't.
+ * @hwrm_suspect: firmware has lately failed to answer, so a quick version query precedes each
+ *	request through bnxt_en
+ * @registration: whether it is registered with the IB core
  * @event_lock: keeps @registration as it is while a port event is raised
- * @rcfw: the command channel
+ * @rcfw: the command channel to RoCE firmware
  * @reap_work: repeats the destroys that firmware hasn't confirmed
- * @nqs: the notification queues, one for each completion vector
+ * @nqs: the notification queues (NQs), which report CQ and SRQ events; one for each completion
+ *	vector
  * @nq_count: their number
- * @generation: the latest that was given to a handle
+ * @generation: the latest generation number. Each handle that the adapter gets for a QP, CQ or SRQ
+ *	has a new one, so that entries for a destroyed object can be recognised.
  * @db: the kernel's doorbell page
- * @first_dpi: the index of the first doorbell page that a process can have
- * @last_dpi: and of the last
- * @user_dbs: those that are taken
+ * @first_dpi: the lowest doorbell page index (DPI) that a process can have
+ * @last_dpi: the highest such index
+ * @user_dbs: the indexes that processes have taken
  * @pacing: doorbell pacing, or NULL without it
  * @ctx_mem: on a P4 PF, the memory for firmware's own objects
  * @stats: the port's statistics context
- * @mirror_stats: that of mirrored traffic
+ * @mirror_stats: the statistics context of RoCE traffic that is mirrored to a sniffer QP
  * @counters: the samplers and names behind hw_counters/
  * @qps: QPs by firmware's ID. An event holds the xarray's lock while it queues work.
- * @cqs: CQs likewise
+ * @cqs: CQs by firmware's ID, locked in the same way
  * @pds: the PD numbers that are taken
  * @gids: our copy of firmware's GID table
- * @kernel_qps: how many QPs kernel consumers have, QP1 aside
- * @kernel_qp_lock: keeps those from being destroyed while the driver stops them
- * @fence_lock: orders the making of P4's fences
+ * @kernel_qps: how many QPs kernel consumers have, not counting QP1
+ * @kernel_qp_lock: keeps those QPs from being destroyed while the driver stops them
+ * @fence_lock: serialises the creation of the keys that P4's fences use
  * @mirroring: whether the one sniffer flow exists
  * @qp1_lock: guards the rest of the QP1 members, @port_dscp and @port_tos
  * @qp1: the GSI QP
@@ -224,10 +228,10 @@ struct bnxt_re_stats_ctx {
  * @port_dscp: the DSCP that it should have
  * @port_tos: on P4, the TOS that it should have; -1 until that is set by hand
  * @qp1_failures: how many times in a row its upkeep has failed
- * @qp1_upkeep: repairs it, and has it follow the port
+ * @qp1_upkeep: repairs QP1 after an error, and gives it the port's DSCP
  * @qp_debugfs: the directory of QPs
  * @cc_files: the private data of each congestion setting's file
- * @coalescing_files: and of each coalescing setting's
+ * @coalescing_files: the private data of each coalescing setting's file
  * @board_id: the part number, for sysfs
  */
 struct bnxt_re_dev {
@@ -320,20 +324,20 @@ static inline bool bnxt_re_dev_leaving(const struct bnxt_re_dev *rdev)
 	return READ_ONCE(rdev->registration) == BNXT_RE_LEAVING;
 }
 
-/* Has restart.c look at the function again. Any context may call it. */
+/* Has restart.c decide whether the IB device needs a restart. Any context may call this. */
 static inline void bnxt_re_consider_restart(struct bnxt_re_func *func)
 {
 	mod_delayed_work(func->wq, &func->restart_work, 0);
 }
 
-/* Asks for the IB device to be made anew, which ends every connection. Any context may call it. */
+/* Asks for a restart of the IB device, which ends every connection. Any context may call this. */
 static inline void bnxt_re_request_restart(struct bnxt_re_dev *rdev, const char *cause)
 {
 	WRITE_ONCE(rdev->restart_cause, cause);
 	bnxt_re_consider_restart(rdev->func);
 }
 
-/* All handles share one series, so that one that turns up in the wrong ring matches nothing. */
+/* All kinds of handle share one counter, so a handle in the wrong ring matches no object. */
 static inline u32 bnxt_re_next_generation(struct bnxt_re_dev *rdev)
 {
 	return atomic_inc_return(&rdev->generation);

@@ -7,7 +7,7 @@
 #include "en.h"
 #include "hsi/hwrm.h"
 
-/* In bnxt_en's state word, for which it has no public header */
+/* A bit of bnxt_en's state word, which no public header defines */
 #define EN_STATE_FW_FATAL	6
 
 /* Returns the PCI function that @adev stands for. */
@@ -42,7 +42,7 @@ static void convert_vectors(struct bnxt_re_en *en, const struct bnxt_msix_entry 
 		};
 }
 
-/* Gives the vectors that bnxt_en listed at the join, or before the last resume. */
+/* Gives the vectors that bnxt_en listed when we registered, or before the last resume. */
 void bnxt_re_en_list_vectors(struct bnxt_re_en *en, struct bnxt_re_vector_list *list)
 {
 	convert_vectors(en, en->dev->msix_entries, list);
@@ -80,7 +80,7 @@ static struct bnxt_ulp_ops ulp_ops = {
 	.ulp_irq_restart = ulp_irq_restart,
 };
 
-/* This takes bnxt_en's locks, and waits for firmware. */
+/* Registers with bnxt_en, which takes its own locks and waits for firmware. */
 int bnxt_re_en_join(struct bnxt_re_en *en, const struct bnxt_re_en_ops *ops)
 {
 	en->ops = ops;
@@ -104,7 +104,10 @@ bool bnxt_re_en_saw_crash(struct bnxt_re_en *en)
 	return test_bit(EN_STATE_FW_FATAL, &en->dev->en_state);
 }
 
-/* Sends an HWRM request, whose header is filled in, and waits. @resp may be NULL. */
+/*
+ * Sends a request to the Ethernet firmware (HWRM) and waits. The caller fills in the header of
+ * @req. @resp may be NULL.
+ */
 int bnxt_re_en_send(struct bnxt_re_en *en, void *req, size_t req_size, void *resp,
 		    size_t resp_size, u32 timeout_ms)
 {

@@ -10,7 +10,7 @@
 struct auxiliary_device;
 struct bnxt_re_en;
 
-/* An MSI-X vector on loan, and the event ring that goes with it */
+/* An MSI-X vector that bnxt_en lends us, with the index and doorbell of its event ring */
 struct bnxt_re_vector {
 	u32 irq;
 	u32 ring_index;
@@ -36,15 +36,30 @@ struct bnxt_re_en_ops {
 	void (*irq_restart)(struct bnxt_re_en *en, const struct bnxt_re_vector_list *list);
 };
 
+/**
+ * struct bnxt_re_en - The driver's link to bnxt_en, and what it has copied from there
+ * @netdev: the Ethernet interface
+ * @regs: the register BAR
+ * @l2_db_size: how much of the doorbell BAR bnxt_en has mapped for Ethernet (L2)
+ * @l2_db_offset: where in that its own doorbell is
+ * @chip: the chip's number
+ * @port: firmware's ID of the physical port
+ * @stats_size: the size of a statistics context's buffer
+ * @vf: the function is a VF
+ * @sets_vf_quotas: bnxt_en divides RoCE resources among VFs, so this driver doesn't
+ * @dev: bnxt_en's own structure
+ * @ops: our callbacks
+ * @events: the bitmap of firmware events that we subscribe to, which bnxt_en keeps a pointer to
+ */
 struct bnxt_re_en {
 	/* These stay as they are for the auxiliary device's life. */
 	struct net_device *netdev;
-	void __iomem *regs;		/* the register BAR */
-	u32 l2_db_size;			/* how much of the doorbell BAR bnxt_en has mapped */
-	u32 l2_db_offset;		/* and where in that its own doorbell is */
+	void __iomem *regs;
+	u32 l2_db_size;
+	u32 l2_db_offset;
 	u16 chip;
 	u16 port;
-	u16 stats_size;			/* of a statistics context's buffer */
+	u16 stats_size;
 	bool vf;
 	bool sets_vf_quotas;
 

@@ -14,7 +14,7 @@
 #include "trace.h"
 #include "version.h"
 
-/* How many seconds a start waits for a reset that it has run into */
+/* How many seconds to wait for the end of a reset that is already under way */
 #define RESET_PATIENCE		30
 /* How long a stop that is overdue waits to learn whether the reset has happened */
 #define OUTCOME_PATIENCE	(120 * HZ)
@@ -51,8 +51,8 @@ static void en_dcb_changed(struct bnxt_re_en *en)
 }
 
 /*
- * Also on PFs that have no use for the event. bnxt_en renews its own subscriptions along with
- * ours, and doesn't do so by itself after a PCI error. It would miss firmware's next reset.
+ * Subscribe even on PFs that have no use for the event. After a PCI error bnxt_en renews its own
+ * subscriptions only along with ours, and without them it would miss firmware's next reset.
  */
 static void watch_dcb(struct bnxt_re_func *func)
 {
@@ -104,7 +104,10 @@ void bnxt_re_leave_en(struct bnxt_re_func *func)
 	WRITE_ONCE(func->joined, false);
 }
 
-/* bnxt_en sends no resume at the end of a reset that began before we joined. */
+/*
+ * Registers with bnxt_en and waits until firmware answers. This has to poll, because bnxt_en sends
+ * no resume at the end of a reset that began before we registered.
+ */
 static int await_en(struct bnxt_re_dev *rdev)
 {
 	struct bnxt_re_func *func = rdev->func;
@@ -114,7 +117,7 @@ static int await_en(struct bnxt_re_dev *rdev)
 		err = join_en(func);
 		if (!err && bnxt_re_hwrm_answers(rdev))
 			return 0;
-		/* A VF may have no interrupts to share until then. */
+		/* A VF may have no interrupts to share until its interface is up. */
 		if (err && !netif_running(rdev->netdev)) {
 			pci_info(func->pdev, "RoCE: waiting for the interface to come up\n");
 			return -ENETDOWN;
@@ -142,7 +145,7 @@ static void announce_start(struct bnxt_re_dev *rdev)
 		 version[0], version[1], version[2], version[3]);
 }
 
-/* From here on a suspend finds the device. Returns false if one has come sooner. */
+/* Makes the device visible to a suspend. Returns false if a stop has been requested meanwhile. */
 static bool publish_device(struct bnxt_re_func *func, struct bnxt_re_dev *rdev)
 {
 	guard(spinlock)(&func->lock);
@@ -189,7 +192,7 @@ static void try_to_start(struct bnxt_re_func *func)
 	int err = start_device(func);
 
 	trace_bnxt_re_reset(&func->pdev->dev, err ? "failed" : "started");
-	/* Waiting doesn't cure a lack of interrupts or doorbell pages, nor what was called off. */
+	/* Retry, unless interrupts or doorbell pages are lacking, or the start was put off. */
 	if (!err || err == -ENOSPC || err == -ERANGE || err == -ENETDOWN || err == -ECANCELED) {
 		func->failed_starts = 0;
 		return;
@@ -241,13 +244,13 @@ void bnxt_re_want_stop(struct bnxt_re_func *func)
 	want_device(func, false);
 }
 
-/* Returns false if the work item is still busy when the time is up. */
+/* Waits for all requested starts and stops. Returns false if they take more than @patience. */
 bool bnxt_re_settle(struct bnxt_re_func *func, unsigned long patience)
 {
 	return wait_event_timeout(func->changed, READ_ONCE(func->idle), patience);
 }
 
-/* Gives the hardware up at once. All memory that it knew of will be parked. */
+/* Stops all use of the adapter at once. Memory that the adapter knew of will be parked. */
 void bnxt_re_detach(struct bnxt_re_func *func, const char *cause)
 {
 	trace_bnxt_re_reset(&func->pdev->dev, "detach");
@@ -266,7 +269,10 @@ static void detach_after_reset(struct bnxt_re_func *func)
 	bnxt_re_detach(func, "firmware has been reset");
 }
 
-/* The chip may run on until bnxt_en gets to stop it, but consumers free their buffers at once. */
+/*
+ * After a crash the chip may go on with DMA until bnxt_en stops it, but kernel consumers free their
+ * buffers as soon as they hear of the failure. So stop DMA first if there are any.
+ */
 static void detach_after_failure(struct bnxt_re_func *func, const char *cause)
 {
 	WRITE_ONCE(func->saw_reset, true);
@@ -288,7 +294,10 @@ static void en_irq_stop(struct bnxt_re_en *en, bool reset)
 	/* Firmware was reset while the port was down. A suspend and a resume follow. */
 	if (reset)
 		detach_after_reset(func);
-	/* Not every bnxt_en says so, but it finds out only while opening the interface. */
+	/*
+	 * Not every version of bnxt_en sets @reset. But it discovers such a reset only while
+	 * opening the interface, so suspect one whenever the interface isn't up.
+	 */
 	scoped_guard(spinlock, &func->lock)
 		if (func->rdev && !(READ_ONCE(en->netdev->flags) & IFF_UP))
 			WRITE_ONCE(func->rdev->maybe_reset, true);
@@ -315,14 +324,17 @@ static const struct bnxt_re_en_ops en_ops = {
 	.irq_restart = en_irq_restart,
 };
 
-/* The device stays until its stop has flushed the work item that asks. */
+/* For work items that stop_device() flushes: the device isn't freed before they have ended. */
 static struct bnxt_re_dev *device_of_func(struct bnxt_re_func *func)
 {
 	guard(spinlock)(&func->lock);
 	return func->rdev;
 }
 
-/* Rings that a reset may have voided stay unarmed, as their IDs may be Ethernet's by now. */
+/*
+ * Gives interrupts to the rings that bnxt_re_vectors_restart() skipped. If there was a reset they
+ * must stay unarmed, as their IDs may belong to Ethernet rings by now.
+ */
 static void rearm_work(struct work_struct *work)
 {
 	struct bnxt_re_func *func = container_of(work, struct bnxt_re_func, rearm_work);
@@ -338,7 +350,7 @@ static void rearm_work(struct work_struct *work)
 	bnxt_re_vectors_rearm(func);
 }
 
-/* Without interrupts, kernel consumers would wait for their completions for ever. */
+/* An overdue stop has no interrupts. Flush kernel QPs, or their consumers would wait for ever. */
 static void stop_qps_work(struct work_struct *work)
 {
 	struct bnxt_re_dev *rdev = device_of_func(container_of(work, struct bnxt_re_func,
@@ -357,8 +369,9 @@ static bool resumed_after_reset(struct bnxt_re_func *func)
 }
 
 /*
- * A stop that is overdue goes on sending commands, as bnxt_en may put its reset off, or call it
- * off, while there are VFs. This watches for the reset, and then ends its use of the adapter.
+ * A stop is overdue if suspend had to return before it ended. It goes on sending commands, because
+ * while there are VFs bnxt_en may delay its reset or call it off. This work item watches for the
+ * reset, and detaches the device if it comes.
  */
 static void overdue_work(struct work_struct *work)
 {
@@ -399,7 +412,10 @@ static void let_stop_run_late(struct bnxt_re_func *func)
 	bnxt_re_vectors_detach(func);
 }
 
-/* An interrupt stop may have been all that bnxt_en said of a reset that has already happened. */
+/*
+ * Runs at a suspend, to detach at once if firmware can't take part in an orderly stop: it is
+ * silent, or it has been reset already and bnxt_en only stopped our interrupts at the time.
+ */
 static void past_reset_work(struct work_struct *work)
 {
 	struct bnxt_re_func *func = container_of(work, struct bnxt_re_func, past_reset_work);

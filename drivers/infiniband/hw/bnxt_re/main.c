@@ -18,7 +18,7 @@ static DEFINE_MUTEX(functions_lock);
 static LIST_HEAD(functions);
 static bool loaded;
 
-/* bnxt_en may have had nothing to offer while the interface was down. */
+/* Registering with bnxt_en can fail while the interface is down, so try again when it comes up. */
 static int interface_event(struct notifier_block *block, unsigned long event, void *info)
 {
 	struct bnxt_re_func *func;
@@ -111,9 +111,14 @@ static int bnxt_re_probe(struct auxiliary_device *adev, const struct auxiliary_d
 	scoped_guard(mutex, &functions_lock)
 		list_add(&func->node, &functions);
 
-	/* Stay bound whatever comes of it, as there will be other chances. */
+	/*
+	 * The probe succeeds even if the start fails, because the start can be tried again later.
+	 */
 	bnxt_re_want_start(func);
-	/* Whoever binds a function expects its device. While we load, all start at once. */
+	/*
+	 * Whoever binds a function expects its IB device on return. While the module loads,
+	 * bnxt_re_init() waits instead, so that all adapters start in parallel.
+	 */
 	if (READ_ONCE(loaded))
 		bnxt_re_settle(func, BNXT_RE_SETTLE_TIME);
 	return 0;
@@ -134,7 +139,9 @@ static void bnxt_re_remove(struct auxiliary_device *adev)
 		list_del(&func->node);
 	stop_for_good(func);
 	flush_work(&func->reconcile_work);
-	/* If DMA has had to stop, Ethernet needs it back. */
+	/*
+	 * If the driver has stopped the function's DMA, reset it now so that Ethernet works again.
+	 */
 	flush_delayed_work(&func->pci_reset_work);
 	disable_delayed_work_sync(&func->pci_reset_work);
 	bnxt_re_leave_en(func);
@@ -152,7 +159,7 @@ static void bnxt_re_shutdown(struct auxiliary_device *adev)
 
 	disable_delayed_work(&func->pci_reset_work);
 	stop_for_good(func);
-	/* A work item that is still busy may yet call bnxt_en. */
+	/* Unregister from bnxt_en only after the stop, which may still call it. */
 	if (bnxt_re_settle(func, BNXT_RE_SETTLE_TIME))
 		bnxt_re_leave_en(func);
 	else

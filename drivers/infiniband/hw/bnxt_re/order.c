@@ -8,9 +8,9 @@
 
 #include "order.h"
 
-/* An adapter that is this far behind loses its turn. */
+/* How long a registration waits for earlier adapters before it goes ahead of them */
 #define PATIENCE	(2 * HZ)
-/* Until its first start has ended */
+/* Marks an adapter until its first start has succeeded or failed */
 #define STARTING	XA_MARK_1
 
 static DEFINE_XARRAY_ALLOC(adapters);
@@ -41,13 +41,14 @@ void bnxt_re_order_wait(int index)
 		wait_event_timeout(turn, is_next_in_order(index), PATIENCE);
 }
 
+/* Lets later adapters register without waiting for this one. */
 void bnxt_re_order_pass(int index)
 {
 	xa_clear_mark(&adapters, index, STARTING);
 	wake_up_all(&turn);
 }
 
-/* Takes whatever bnxt_re_order_join() returned. */
+/* @index is what bnxt_re_order_join() returned, even if that was an error. */
 void bnxt_re_order_leave(int index)
 {
 	if (index >= 0)

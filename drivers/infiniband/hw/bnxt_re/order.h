@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The order of the adapters */
+/* Numbering and registering adapters in the order of their probes */
 #ifndef BNXT_RE_ORDER_H
 #define BNXT_RE_ORDER_H
 

@@ -2,9 +2,9 @@
 /*
  * Bringing back a function whose DMA the driver has had to stop.
  *
- * DMA may come on again only after a function-level reset, which bnxt_en has no handlers for. But
- * it does expect to lose the whole function between its suspend and its resume, and keeps the
- * interface and its addresses across those. So the reset takes the place of the sleep.
+ * DMA may come on again only after a function-level reset, for which bnxt_en has no handlers. But
+ * it does expect to lose the whole function during system sleep, and keeps the interface and its
+ * addresses across that. So call its suspend, reset the function, and call its resume.
  */
 #include <linux/delay.h>
 
@@ -25,7 +25,7 @@ static bool reset_is_left_to_us(struct pci_dev *pdev)
 	return pci_is_enabled(pdev) && !(command & PCI_COMMAND_MASTER);
 }
 
-/* Whoever unbinds bnxt_en holds the lock, and waits for this work item. */
+/* Only try for the device's lock: whoever unbinds bnxt_en holds it while waiting for this work. */
 static bool lock_function(struct bnxt_re_func *func)
 {
 	unsigned long deadline = jiffies + LOCK_PATIENCE;
@@ -38,7 +38,7 @@ static bool lock_function(struct bnxt_re_func *func)
 	return true;
 }
 
-/* No request can reach firmware, and bnxt_en sends none while the channel is marked as frozen. */
+/* Without DMA no request reaches firmware. Mark the PCI channel frozen, so bnxt_en sends none. */
 static void suspend_en(struct pci_dev *pdev)
 {
 	cmpxchg(&pdev->error_state, pci_channel_io_normal, pci_channel_io_frozen);
@@ -51,13 +51,13 @@ static int reset_and_resume(struct bnxt_re_func *func)
 	struct pci_dev *pdev = func->pdev;
 	int err;
 
-	/* A resume that failed leaves it enabled. */
+	/* An earlier try whose resume failed has left the function enabled. */
 	if (pci_is_enabled(pdev))
 		pci_disable_device(pdev);
 	pci_save_state(pdev);
 	err = pcie_reset_flr(pdev, false);
 	pci_restore_state(pdev);
-	/* Error recovery restores this once more, and expects to find it. */
+	/* PCI error recovery may restore the state again, so leave a saved copy. */
 	pci_save_state(pdev);
 	if (err)
 		return err;

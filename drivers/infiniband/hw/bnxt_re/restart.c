@@ -11,7 +11,7 @@
 #include "qplib_rcfw/leftover.h"
 #include "restart.h"
 
-/* Restarts in a row come at up to 1 << this times the interval. */
+/* The pause between restarts in a row doubles at most this many times. */
 #define MAX_BACKOFF	5
 /* On some boards RoCE firmware never starts, and each try leaves a ring parked. */
 #define MAX_RETRIES	5
@@ -21,7 +21,7 @@ module_param(restart_interval, ushort, 0644);
 MODULE_PARM_DESC(restart_interval,
 		 "Least seconds between restarts of a faulty device; 0 for none (default 30)");
 
-/* A listener would lose its address, and a container its device. */
+/* Listeners and containers count as users: a restart would take their address or device away. */
 static bool device_is_unused(struct bnxt_re_dev *rdev)
 {
 	struct ib_device *ibdev = &rdev->ibdev;
@@ -51,7 +51,7 @@ static const char *cause_for_restart(struct bnxt_re_func *func)
 	return NULL;
 }
 
-/* Runs on the queue that starts and stops the device, so that stays as it is meanwhile. */
+/* Runs on the ordered queue that starts and stops the device, so func->rdev can't change here. */
 void bnxt_re_restart_work(struct work_struct *work)
 {
 	struct bnxt_re_func *func = container_of(work, struct bnxt_re_func, restart_work.work);
@@ -64,12 +64,14 @@ void bnxt_re_restart_work(struct work_struct *work)
 	if (func->restarts)
 		pause = interval << min_t(u32, func->restarts - 1, MAX_BACKOFF);
 	if (since < pause) {
-		/* In steps, so that a new interval takes effect. */
+		/* Wait one interval at most, so that a change of restart_interval takes effect. */
 		queue_delayed_work(func->wq, to_delayed_work(work), min(pause - since, interval));
 		return;
 	}
 
-	/* After twice the pause, the trouble counts as new. */
+	/*
+	 * A fault that comes after more than twice the pause is a new one, and resets the backoff.
+	 */
 	func->restarts = since > 2 * pause && func->rdev ? 1 : func->restarts + 1;
 	func->last_restart = jiffies;
 	pci_warn(func->pdev, "RoCE: %s; restarting RDMA\n", cause);

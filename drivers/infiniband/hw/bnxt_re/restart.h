@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Making the IB device anew, where nothing gentler helps */
+/* Replacing the IB device with a new one, when nothing gentler helps */
 #ifndef BNXT_RE_RESTART_H
 #define BNXT_RE_RESTART_H
 

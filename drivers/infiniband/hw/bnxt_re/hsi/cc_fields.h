@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The rows of a table of the further congestion settings, for whoever defines
+ * The extended congestion settings of P5 and P7, as rows of a table. The including file defines
  * CC_EXT(name, bit of ext_mask, offset, size, least value, greatest value).
  */
 CC_EXT(min_time_between_cnps, 0, 2, 2, 0, 0xffff),

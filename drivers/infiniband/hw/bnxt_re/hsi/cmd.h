@@ -5,7 +5,7 @@
 
 #include "regs.h"
 
-/* Commands and side buffers are measured in these, and padded with zeroes. */
+/* Commands and response buffers are measured in units of this many bytes, and padded with 0. */
 #define BNXT_RE_CMD_UNIT		16
 #define BNXT_RE_CMDQ_SLOTS		8192
 
@@ -78,14 +78,14 @@ struct bnxt_re_cmd_hdr {
 	__le16 cookie;
 #define BNXT_RE_COOKIE_ID		GENMASK(12, 0)
 #define BNXT_RE_COOKIE_SPINNING		BIT(15)
-	u8 side_units;
+	u8 side_units;		/* the size of a query's response buffer */
 	u8 arg;			/* MODIFY_QP: the QP's type */
-	__le64 side_addr;
+	__le64 side_addr;	/* the response buffer's bus address */
 };
 
 static_assert(sizeof(struct bnxt_re_cmd_hdr) == 16);
 
-/* The start of every side buffer that firmware fills */
+/* The start of every response buffer that firmware fills */
 struct bnxt_re_side_hdr {
 	u8 opcode;
 	u8 status;
@@ -104,7 +104,7 @@ struct bnxt_re_cmd_id {
 
 static_assert(sizeof(struct bnxt_re_cmd_id) == 24);
 
-/* ROCE_MIRROR_CFG is such a command, with this flag for an ID. */
+/* ROCE_MIRROR_CFG is a struct bnxt_re_cmd_id too, with this flag in place of the ID. */
 #define BNXT_RE_MIRROR_ENABLE		BIT(0)
 
 struct bnxt_re_cmd_read_context {
@@ -125,7 +125,10 @@ enum bnxt_re_context_type {
 #define BNXT_RE_SHAPE_LEVELS		GENMASK(3, 0)
 #define BNXT_RE_SHAPE_PAGE		GENMASK(7, 4)
 
-/* Context memory that a P4 PF supplies, in the order of INITIALIZE_FW */
+/*
+ * Context memory: the tables in which a P4 PF has the chip keep its objects, in the order of
+ * INITIALIZE_FW. TQM is the transmit queue manager, the chip's scheduler.
+ */
 enum bnxt_re_ctx_table {
 	BNXT_RE_CTX_QP,
 	BNXT_RE_CTX_MR,
@@ -160,7 +163,7 @@ struct bnxt_re_cmd_init_fw {
 #define BNXT_RE_INIT_L2_OWNS_VFS	BIT(4)
 #define BNXT_RE_INIT_MIRROR		BIT(7)
 	u8 shape[BNXT_RE_CTX_TABLES];
-	__le16 db_page_shift;	/* less 12 */
+	__le16 db_page_shift;	/* log2 of the doorbell page size, less 12 */
 	__le64 root[BNXT_RE_CTX_TABLES];
 	struct bnxt_re_quotas quotas;
 };
@@ -174,7 +177,7 @@ struct bnxt_re_cmd_set_resources {
 
 static_assert(sizeof(struct bnxt_re_cmd_set_resources) == 56);
 
-/* QUERY_FUNC's side buffer */
+/* QUERY_FUNC's response buffer */
 struct bnxt_re_func_info {
 	struct bnxt_re_side_hdr hdr;
 	__le64 mr_bytes;

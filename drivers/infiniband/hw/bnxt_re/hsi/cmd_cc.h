@@ -5,7 +5,7 @@
 
 #include "cmd.h"
 
-/* From P5 on, the settings travel as two records with this header. */
+/* From P5 on, the settings travel as two type-length-value (TLV) records with this header. */
 struct bnxt_re_tlv {
 	__le16 marker;
 #define BNXT_RE_TLV_MARKER		0x8000
@@ -64,7 +64,7 @@ struct bnxt_re_cmd_modify_cc {
 
 static_assert(sizeof(struct bnxt_re_cmd_modify_cc) == 56);
 
-/* The further settings of P5 and P7, in cc_fields.h. A query and a modify lay them out alike. */
+/* The extended settings of P5 and P7: see cc_fields.h. A query and a modify lay them out alike. */
 #define BNXT_RE_CC_EXT_BYTES		72
 
 /* The first two bytes extend the inactivity time, and go with BNXT_RE_CC_INACTIVITY. */
@@ -81,7 +81,7 @@ struct bnxt_re_cmd_modify_cc_tlv {
 
 static_assert(sizeof(struct bnxt_re_cmd_modify_cc_tlv) == 176);
 
-/* QUERY_ROCE_CC's side buffer on P4 */
+/* QUERY_ROCE_CC's response buffer on P4 */
 struct bnxt_re_cc_info {
 	struct bnxt_re_side_hdr hdr;
 	u8 enable;
@@ -102,7 +102,7 @@ struct bnxt_re_cc_info {
 	__le32 rsvd;
 };
 
-/* The same from P5 on */
+/* QUERY_ROCE_CC's response buffer from P5 on */
 struct bnxt_re_cc_info_tlv {
 	struct bnxt_re_tlv tlv;
 	struct bnxt_re_cc_info base;

@@ -137,7 +137,7 @@ struct bnxt_re_cmd_modify_qp {
 
 static_assert(sizeof(struct bnxt_re_cmd_modify_qp) == 144);
 
-/* QUERY_QP's side buffer */
+/* QUERY_QP's response buffer */
 struct bnxt_re_qp_info {
 	struct bnxt_re_side_hdr hdr;
 	__le32 id;
@@ -179,7 +179,7 @@ struct bnxt_re_cmd_create_srq {
 
 static_assert(sizeof(struct bnxt_re_cmd_create_srq) == 56);
 
-/* QUERY_SRQ's side buffer */
+/* QUERY_SRQ's response buffer */
 struct bnxt_re_srq_info {
 	struct bnxt_re_side_hdr hdr;
 	__le32 id;
@@ -226,7 +226,7 @@ enum bnxt_re_key_type {
 	BNXT_RE_KEY_WINDOW_1,
 };
 
-/* Takes addresses as they are, on QPs made with BNXT_RE_QP_RESERVED_LKEY */
+/* With this key, addresses are bus addresses. The QP needs BNXT_RE_QP_RESERVED_LKEY. */
 #define BNXT_RE_RESERVED_LKEY		0xffffffff
 
 struct bnxt_re_cmd_alloc_key {

@@ -5,6 +5,7 @@
 
 #include "regs.h"
 
+/* A cut-off CQE is the last in the old ring of a CQ that has been resized. */
 enum bnxt_re_cqe_type {
 	BNXT_RE_CQE_SEND = 0x0,
 	BNXT_RE_CQE_RECV_RC = 0x1,
@@ -41,9 +42,9 @@ enum bnxt_re_recv_status {
 	BNXT_RE_RECV_HW_FLUSHED,
 };
 
-/* An index that a terminal CQE doesn't know */
+/* A terminal CQE is a failed QP's last. It has this for a queue index that it doesn't report. */
 #define BNXT_RE_CQE_NO_INDEX		0xffff
-/* Of a UD or raw receive's length */
+/* The valid bits of a UD or raw receive's length */
 #define BNXT_RE_CQE_LENGTH		GENMASK(13, 0)
 
 struct bnxt_re_cqe {

@@ -1,13 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Entries of the event rings: firmware's CREQ and the notification queues */
+/*
+ * Entries of the event rings: the CREQ, for firmware's replies and error reports, and the
+ * notification queues (NQs), for the events of CQs and SRQs
+ */
 #ifndef BNXT_RE_HSI_EVENT_H
 #define BNXT_RE_HSI_EVENT_H
 
 #include "regs.h"
 
 #define BNXT_RE_EVENT_TYPE		GENMASK(5, 0)
+/* Two bits of a notification, which on P7 the queue's next arming doorbell has to echo */
 #define BNXT_RE_EVENT_TOGGLE		GENMASK(7, 6)
-/* 1 on the ring's first lap, and alternating from then on */
+/* The phase tells new entries from old: it is 1 on the ring's first lap, and then alternates. */
 #define BNXT_RE_EVENT_PHASE		BIT(0)
 
 enum bnxt_re_event_type {
@@ -62,7 +66,7 @@ struct bnxt_re_creqe {
 #define BNXT_RE_SHAPER_FOUND		BIT(0)
 		};
 	};
-	__le16 notifications;		/* DESTROY_CQ: how many were ever sent */
+	__le16 notifications;		/* DESTROY_CQ: how many the CQ ever sent */
 	__le16 rsvd;
 };
 

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The requests that go through bnxt_en to the Ethernet firmware, and their replies. Only the
- * fields that this driver uses have names. Firmware may give a shorter reply, or a longer one.
+ * The requests that go through bnxt_en to the hardware resource manager (HWRM) in firmware, and
+ * their replies. Only the fields that this driver uses have names. Firmware may give a shorter
+ * reply, or a longer one.
  */
 #ifndef BNXT_RE_HSI_HWRM_H
 #define BNXT_RE_HSI_HWRM_H
@@ -24,7 +25,7 @@ enum bnxt_re_hwrm_type {
 	BNXT_RE_HWRM_FUNC_DBR_PACING_QCFG = 0x1a6,
 };
 
-/* Every request starts with this. It is all of FUNC_DBR_PACING_QCFG. */
+/* Every request starts with this header. FUNC_DBR_PACING_QCFG has nothing after it. */
 struct bnxt_re_hwrm_hdr {
 	__le16 type;
 	__le16 completion_ring;
@@ -204,7 +205,10 @@ struct bnxt_re_hwrm_vnic_config {
 	__le32 qpn;
 };
 
-/* The flows that firmware counts by itself. Each handle is for sent packets, but for the flag. */
+/*
+ * Flows that firmware always counts: congestion notification packets (CNPs) and each version of
+ * RoCE. A handle means sent packets, or received ones with BNXT_RE_HANDLE_RECEIVED.
+ */
 #define BNXT_RE_HANDLE_CNP		BIT(12)
 #define BNXT_RE_HANDLE_ROCE_V1		BIT(13)
 #define BNXT_RE_HANDLE_ROCE_V2		BIT(14)

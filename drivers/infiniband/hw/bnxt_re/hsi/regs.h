@@ -27,7 +27,10 @@
 #define  BNXT_RE_MBOX_PROD_RESTART	BIT(31)
 #define BNXT_RE_MBOX_TRIGGER		0x700
 
-/* The window through which the doorbell FIFO's register is read */
+/*
+ * The chip's internal (GRC) registers, such as the doorbell FIFO's, are read through a window in
+ * the register BAR. The select register says which 4 KiB page of them it shows.
+ */
 #define BNXT_RE_GRC_WINDOW_SELECT	0x404
 #define BNXT_RE_GRC_WINDOW		0x2000
 #define BNXT_RE_GRC_PAGE		GENMASK(31, 12)
@@ -37,7 +40,10 @@
 #define BNXT_RE_P5_PF_DB_OFFSET		0x10000
 #define BNXT_RE_P5_VF_DB_OFFSET		0x4000
 
-/* A queue doorbell: one indivisible 64-bit write */
+/*
+ * A queue doorbell: one indivisible 64-bit write. The epoch bit flips each time the index wraps.
+ * The toggle bits echo those of the queue's latest notification.
+ */
 #define BNXT_RE_DB_INDEX		GENMASK_ULL(23, 0)
 #define BNXT_RE_DB_EPOCH		BIT_ULL(24)
 #define BNXT_RE_DB_TOGGLE		GENMASK_ULL(26, 25)

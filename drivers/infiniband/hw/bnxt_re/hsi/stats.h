@@ -50,11 +50,11 @@ enum bnxt_re_err_stat {
 	BNXT_RE_ERR_RES_SRQ_LOAD,
 	BNXT_RE_ERR_RES_TX_PCI,
 	BNXT_RE_ERR_RES_RX_PCI,
-	BNXT_RE_ERR_OUT_OF_SEQUENCE,	/* chip-wide, 32 bits, from any start */
+	BNXT_RE_ERR_OUT_OF_SEQUENCE,	/* chip-wide, 32 bits, doesn't start at 0 */
 	BNXT_RE_ERR_STATS
 };
 
-/* QUERY_ROCE_STATS's side buffer */
+/* QUERY_ROCE_STATS's response buffer */
 struct bnxt_re_err_stats {
 	struct bnxt_re_side_hdr hdr;
 	__le32 count;
@@ -100,7 +100,7 @@ enum bnxt_re_ext_stat {
 	BNXT_RE_EXT_STATS
 };
 
-/* QUERY_ROCE_STATS_EXT's side buffer. Firmware fills as much as there is room for. */
+/* QUERY_ROCE_STATS_EXT's response buffer. Firmware fills as much of it as the command offers. */
 struct bnxt_re_ext_stats {
 	struct bnxt_re_side_hdr hdr;
 	__le64 value[BNXT_RE_EXT_STATS];

@@ -105,7 +105,10 @@ static_assert(sizeof(union bnxt_re_wqe_ext) == BNXT_RE_SLOT_SIZE);
 #define BNXT_RE_AH_MASK			GENMASK(19, 0)
 #define BNXT_RE_PSN_MASK		GENMASK(23, 0)
 
-/* A PSN table has one entry for each WQE. P4's ends before @start_slot. */
+/*
+ * An RC SQ is followed by a table from which retransmission finds the WQE for a PSN. A PSN table
+ * has one of these entries for each WQE. On P4 the entry ends before @start_slot.
+ */
 struct bnxt_re_psn_entry {
 	__le32 first;
 #define BNXT_RE_PSN_WQE_TYPE		GENMASK(31, 24)
@@ -117,10 +120,13 @@ struct bnxt_re_psn_entry {
 
 #define BNXT_RE_P4_PSN_ENTRY_SIZE	8
 
-/* An MSN table has one of these words for each request that reaches the wire. */
+/*
+ * A message sequence number (MSN) table replaces the PSN table on some firmware. It has one of
+ * these words for each request that reaches the wire.
+ */
 #define BNXT_RE_MSN_FIRST_PSN		GENMASK_ULL(23, 0)
 #define BNXT_RE_MSN_NEXT_PSN		GENMASK_ULL(47, 24)
-/* As the doorbell counts: in WQEs, unless they are of variable size */
+/* The request's place in the SQ, in the doorbell's unit: WQEs, or slots if their size varies */
 #define BNXT_RE_MSN_START_SLOT		GENMASK_ULL(63, 48)
 
 #endif

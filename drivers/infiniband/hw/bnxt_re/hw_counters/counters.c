@@ -5,12 +5,15 @@
 #include "counters.h"
 #include "sampler.h"
 
-/* With the context's own delay of a second, this bounds what a crash of firmware can lose. */
+/*
+ * How often to look for activity, and then save firmware's counters. This, plus the second that the
+ * statistics context lags behind, bounds what a crash of firmware can lose.
+ */
 #define WATCH_PERIOD	(5 * HZ)
 
 /* What earlier IB devices of this function have counted */
 struct bnxt_re_totals {
-	/* By row, not by source: new firmware may bring a counter another origin. */
+	/* Kept by table row, because after a firmware update a counter may have another source. */
 	u64 carried[BNXT_RE_COUNTER_DIRS][BNXT_RE_MAX_ROWS];
 	u32 link_downs_at_load;
 };
@@ -23,13 +26,24 @@ struct counter_dir {
 	u32 count;
 };
 
+/**
+ * struct bnxt_re_counters - The counters of one IB device
+ * @samplers: one for each of the adapter's sources
+ * @dirs: the names in the device's and in the port's hw_counters/
+ * @rdev: the device
+ * @watch_work: saves firmware's counters periodically while there is activity
+ * @activity: what read_activity() gave when @watch_work last ran
+ * @running: a bit for each sampler that has been started
+ * @has: BNXT_RE_HAS_* bits, which decide what counters exist
+ * @service_profiles: firmware tells the port's queues apart by service profiles
+ */
 struct bnxt_re_counters {
 	struct bnxt_re_sampler samplers[BNXT_RE_SAMPLED_SOURCES];
 	struct counter_dir dirs[BNXT_RE_COUNTER_DIRS];
 	struct bnxt_re_dev *rdev;
 	struct delayed_work watch_work;
-	u64 activity;			/* as @watch_work last saw it */
-	unsigned long running;		/* a bit for each sampler */
+	u64 activity;
+	unsigned long running;
 	u8 has;
 	bool service_profiles;
 };
@@ -105,7 +119,7 @@ static inline u64 read_row(struct bnxt_re_dev *rdev, enum bnxt_re_counter_dir di
 	       bnxt_re_sampler_sum(&rdev->counters->samplers[origin->source], origin->fields);
 }
 
-/* The queries of several sources are in flight together. */
+/* Starts all queries before waiting for any, so that they overlap. */
 static void refresh_sources(struct bnxt_re_counters *counters, unsigned long sources)
 {
 	int i;
@@ -129,7 +143,7 @@ static void read_counters(struct bnxt_re_dev *rdev, enum bnxt_re_counter_dir dir
 		values[i] = read_row(rdev, dir, row[i]);
 }
 
-/* For names of the port that every function has */
+/* Reads a port counter, or gives 0 if this function has none of that name. */
 u64 bnxt_re_counter_by_name(struct bnxt_re_dev *rdev, const char *name)
 {
 	const struct counter_dir *dir = &rdev->counters->dirs[BNXT_RE_PORT_DIR];
@@ -148,8 +162,8 @@ u32 bnxt_re_link_downs(struct bnxt_re_dev *rdev)
 }
 
 /*
- * The core asks for everything with an index past the end, and so does netlink
- * with index 0 of the port. It caches only what was filled as a whole.
+ * The core asks for all counters by passing an index past the end, and netlink does so with index 0
+ * of the port. Any other index reads one counter, as the core caches only a complete set.
  */
 static int get_hw_stats(struct ib_device *ibdev, struct rdma_hw_stats *stats, u32 port, int index)
 {
@@ -165,7 +179,7 @@ static struct rdma_hw_stats *alloc_stats(struct ib_device *ibdev, enum bnxt_re_c
 {
 	const struct counter_dir *dir = &to_bnxt_re_dev(ibdev)->counters->dirs[which];
 
-	/* No lifespan: gauges must be fresh, and the samplers spare firmware. */
+	/* The core must not cache: gauges have to be fresh, and the samplers limit the queries. */
 	return rdma_alloc_hw_stats_struct(dir->descs, dir->count, 0);
 }
 
@@ -175,8 +189,8 @@ static struct rdma_hw_stats *alloc_device_stats(struct ib_device *ibdev)
 }
 
 /*
- * Netlink's reply has room for one name of each quantity. A counter that is
- * disabled without being optional stays out of it, and is still in sysfs.
+ * Netlink's reply is big enough for only one name of each counter, so disable the other names. A
+ * name that is disabled without being optional is left out of netlink, but stays in sysfs.
  */
 static struct rdma_hw_stats *alloc_port_stats(struct ib_device *ibdev, u32 port)
 {
@@ -226,7 +240,10 @@ static void read_queue_info(struct bnxt_re_dev *rdev)
 		rdev->counters->has |= BNXT_RE_HAS_QUEUE_INFO;
 }
 
-/* Returns 0, or firmware's refusal of flow statistics, for which there is no capability. */
+/*
+ * Fails only if firmware refuses the flow statistics. No capability bit announces those, so a
+ * refusal is the only sign that they are missing.
+ */
 static int start_source(struct bnxt_re_dev *rdev, enum bnxt_re_stat_source source)
 {
 	struct bnxt_re_sampler *sampler = &rdev->counters->samplers[source];
@@ -242,7 +259,7 @@ static int start_source(struct bnxt_re_dev *rdev, enum bnxt_re_stat_source sourc
 	return 0;
 }
 
-/* Returns whether firmware offers them. A refusal that might be a passing one gets a second try. */
+/* Returns whether firmware has flow statistics. A refusal that may be temporary is tried again. */
 static bool start_flows(struct bnxt_re_dev *rdev)
 {
 	int err = start_source(rdev, BNXT_RE_FROM_FLOWS);
@@ -265,7 +282,7 @@ static u64 read_activity(struct bnxt_re_counters *counters)
 	       atomic64_read(&counts[BNXT_RE_COUNT_FUNC_ERROR]);
 }
 
-/* Saves what firmware would forget in a crash. An idle function sends no command. */
+/* Samples firmware's counters, which a crash would lose. An idle function sends no command. */
 static void watch_activity(struct work_struct *work)
 {
 	struct bnxt_re_counters *counters = container_of(work, typeof(*counters), watch_work.work);

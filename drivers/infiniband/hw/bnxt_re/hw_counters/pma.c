@@ -10,7 +10,7 @@
 #define RESPONSE_TIME		18
 #define DATA_UNIT		4
 
-/* A narrow field stops at its maximum. */
+/* The MAD's counters saturate instead of wrapping. */
 static u64 pma_capped(struct bnxt_re_dev *rdev, const char *name, u64 most)
 {
 	return min(bnxt_re_counter_by_name(rdev, name), most);
@@ -73,7 +73,7 @@ static u16 pma_answer(struct bnxt_re_dev *rdev, const struct ib_pma_mad *in, str
 	}
 	if (attr != IB_PMA_PORT_COUNTERS && attr != IB_PMA_PORT_COUNTERS_EXT)
 		return IB_MGMT_MAD_STATUS_UNSUPPORTED_METHOD_ATTRIB;
-	/* Both name the port in the same place. */
+	/* Both attributes have port_select at the same offset. */
 	if (asked->port_select != BNXT_RE_PORT)
 		return IB_MGMT_MAD_STATUS_INVALID_ATTRIB_VALUE;
 
@@ -84,7 +84,7 @@ static u16 pma_answer(struct bnxt_re_dev *rdev, const struct ib_pma_mad *in, str
 	return 0;
 }
 
-/* Sees every MAD that arrives, and leaves all but requests of its class to the core. */
+/* The core passes every received MAD here. Only performance management requests are answered. */
 static int pma_process_mad(struct ib_device *ibdev, int flags, u32 port, const struct ib_wc *wc,
 			   const struct ib_grh *grh, const struct ib_mad *in, struct ib_mad *out,
 			   size_t *out_size, u16 *out_pkey_index)

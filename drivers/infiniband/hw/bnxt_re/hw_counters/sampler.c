@@ -12,10 +12,13 @@
 #define READER_PATIENCE_MS	2000
 /* bnxt_en logs each timeout, so wait up to 2^6 times as long after many. */
 #define MAX_SILENT_BACKOFF	6
-/* Refusals are logged too. After so many in a row only readers ask, and ever more seldom. */
+/*
+ * Refused queries are logged too. After this many in a row, periodic queries stop, and readers
+ * cause one only after ever longer pauses.
+ */
 #define MAX_REFUSALS		3
 #define MAX_REFUSED_BACKOFF	14
-/* With its CRC, its preamble and the gap after it */
+/* Bytes on the wire for the shortest frame, with its CRC, its preamble and the gap after it */
 #define SHORTEST_FRAME		(ETH_ZLEN + ETH_FCS_LEN + 20)
 
 static_assert((int)BNXT_RE_EXT_STATS <= BNXT_RE_SAMPLE_WORDS);
@@ -93,7 +96,7 @@ static u64 credible_gain(const struct bnxt_re_sampler *sampler, unsigned int bit
 {
 	u64 range = GENMASK_ULL(bits - 1, 0) + 1;
 
-	/* Flows may use half their range in a period, and a sample may come late. */
+	/* A flow counter can gain half its range in one period, and a sample may be late. */
 	if (sampler->source == BNXT_RE_FROM_FLOWS)
 		return range / 4 * 3;
 	/* This is 22 s of bytes at 400 Gb/s, or 16 million packets out of sequence. */
@@ -131,7 +134,9 @@ static void accumulate_sample(struct bnxt_re_sampler *sampler, const u64 *now)
 		gain = bnxt_re_counter_gain(last[i], now[i], bits, credible_gain(sampler, bits));
 		last[i] = now[i];
 		WRITE_ONCE(sampler->count[i], sampler->count[i] + gain);
-		/* The chip counts their bytes before it adds the CRC. */
+		/*
+		 * The chip counts sent bytes without the CRC. Add it to the next word, the bytes.
+		 */
 		if (counts_sent_frames(sampler, i))
 			WRITE_ONCE(sampler->count[i + 1],
 				   sampler->count[i + 1] + gain * ETH_FCS_LEN);
@@ -150,8 +155,8 @@ static void sample_context(struct bnxt_re_sampler *sampler)
 }
 
 /*
- * Returns whether it is time for another query. Readers then wait for its answer,
- * unless the last one got none: they hold locks of the core.
+ * Returns whether a query is due or under way. Readers wait for its answer, unless the previous
+ * query got none: they hold locks of the core, which must not be held up time after time.
  */
 static bool begin_query(struct bnxt_re_sampler *sampler)
 {
@@ -195,7 +200,7 @@ static void note_query_outcome(struct bnxt_re_sampler *sampler, int err)
 	sampler->silent = silent;
 	if (err) {
 		sampler->failures++;
-		/* It takes new activity, or a reader, to ask again. */
+		/* Don't repeat the query until there is new activity or a reader. */
 		sampler->behind = false;
 	}
 	if (sampler_given_up(sampler))
@@ -269,7 +274,10 @@ void bnxt_re_sampler_catch_up(struct bnxt_re_sampler *sampler, bool activity)
 	bnxt_re_sampler_ask(sampler);
 }
 
-/* One slow answer delays a whole scrape by READER_PATIENCE_MS, not each file of it. */
+/*
+ * Waits for the query under way. The deadline belongs to the query, so a slow answer delays a
+ * program that reads every counter by READER_PATIENCE_MS in all, not for each file.
+ */
 void bnxt_re_sampler_wait(struct bnxt_re_sampler *sampler)
 {
 	s64 left;
@@ -281,8 +289,9 @@ void bnxt_re_sampler_wait(struct bnxt_re_sampler *sampler)
 }
 
 /*
- * Takes the baseline: firmware's counts may be older than the driver, while the
- * context is new. If that fails, the sampler still runs, and tries again later.
+ * Takes a first reading to count from, since firmware's counters may predate this device. The
+ * statistics context is new, and counts from 0. After an error the sampler runs all the same, and
+ * takes its first reading later.
  */
 int bnxt_re_sampler_start(struct bnxt_re_sampler *sampler, struct bnxt_re_dev *rdev,
 			  enum bnxt_re_stat_source source)

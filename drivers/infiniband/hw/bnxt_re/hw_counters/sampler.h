@@ -9,6 +9,23 @@
 
 #define BNXT_RE_SAMPLE_WORDS	BNXT_RE_ERR_STATS
 
+/**
+ * struct bnxt_re_sampler - The running totals of one of the adapter's sources of counters
+ * @rdev: the device
+ * @source: which source this is
+ * @work: sends the query
+ * @done: woken when a query ends
+ * @lock: guards the members below, but @count may be read without it
+ * @asking: a query is due or under way
+ * @has_baseline: @last holds a reading
+ * @behind: there has been activity since the last query began
+ * @silent: the last query got no answer
+ * @failures: how many queries in a row were refused, or how many went unanswered
+ * @fresh_until: no new query starts before this time, in jiffies
+ * @wait_until: while @asking, readers wait for the answer until this time
+ * @last: the latest raw reading
+ * @count: the totals, which never wrap or go back
+ */
 struct bnxt_re_sampler {
 	struct bnxt_re_dev *rdev;
 	enum bnxt_re_stat_source source;
@@ -18,19 +35,18 @@ struct bnxt_re_sampler {
 	spinlock_t lock;		/* guards the rest */
 	bool asking;
 	bool has_baseline;
-	bool behind;			/* there has been activity since the last query began */
-	bool silent;			/* the last query got no answer */
-	unsigned int failures;		/* in a row, and of the same kind */
-	u64 fresh_until;		/* in jiffies */
-	u64 wait_until;			/* for the answer, while @asking */
+	bool behind;
+	bool silent;
+	unsigned int failures;
+	u64 fresh_until;
+	u64 wait_until;
 	u64 last[BNXT_RE_SAMPLE_WORDS];
 	u64 count[BNXT_RE_SAMPLE_WORDS];
 };
 
 /*
- * What a counter of @bits has gained between two readings. The width is the
- * least that it may have. One that goes back has wrapped only if that means a
- * gain of at most @credible. Otherwise it has been cleared.
+ * What a counter has gained between two readings. It is at least @bits wide. If it has gone back,
+ * it has wrapped only if that means a gain of at most @credible; otherwise it was cleared.
  */
 static inline u64 bnxt_re_counter_gain(u64 last, u64 now, unsigned int bits, u64 credible)
 {

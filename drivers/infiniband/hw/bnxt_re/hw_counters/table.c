@@ -20,7 +20,7 @@
 #define EXT(stat)		EXT_IF(stat, 0)
 #define ROCE_FLOWS(way, unit)	FROM(FLOWS, FLOW_BIT(way##_V1_##unit) | FLOW_BIT(way##_V2_##unit), \
 				     BNXT_RE_HAS_FLOWS)
-/* Nothing is known to tell a VF's notifications from the rest of its port's. */
+/* Congestion notification packets (CNPs) may be counted for the whole port, so VFs omit them. */
 #define CNP_FLOW(stat)		FROM(FLOWS, FLOW_BIT(stat), BNXT_RE_HAS_FLOWS | BNXT_RE_HAS_PORT)
 #define COUNT(what)		ONE(COUNT, BNXT_RE_COUNT_##what, 0)
 #define PACING(what)		ONE(COUNT, BNXT_RE_COUNT_##what, BNXT_RE_HAS_PACING)
@@ -29,12 +29,12 @@
 #define STATE_IF(what, has)	ONE(STATE, BNXT_RE_STATE_##what, has)
 #define STATE(what)		STATE_IF(what, 0)
 
-/* Once the chip resends by itself, firmware no longer sees these events. */
+/* When the chip retransmits by itself, these events appear only in the extended statistics. */
 #define BY_CHIP(stat)		EXT_IF(stat, BNXT_RE_HAS_HW_RETRANSMIT)
 
 /*
- * This list is full: see BNXT_RE_MAX_NAMES. Reading its first counter refreshes
- * them all, so that one must not be a value that is otherwise free to read.
+ * This list is full: see BNXT_RE_MAX_NAMES. A read of its first counter looks like netlink's
+ * request for all of them, and queries every source. So don't put a cheap counter first.
  */
 static const struct bnxt_re_counter port_counters[] = {
 	/* Loss and recovery */
@@ -150,7 +150,7 @@ static const struct bnxt_re_counter port_counters[] = {
 	{ { "resize_cq_cnt" }, { COUNT(CQ_RESIZE) } },
 };
 
-/* Netlink doesn't show these, so there is room for more. */
+/* Netlink doesn't show the device's counters, so its size limit doesn't affect this list. */
 static const struct bnxt_re_counter device_counters[] = {
 	{ { "link_state" }, { STATE(LINK) } },
 	{ { "max_qp" }, { STATE(MAX_QP) } },

@@ -16,11 +16,11 @@ enum bnxt_re_stat_source {
 	/* The driver's */
 	BNXT_RE_FROM_COUNT = BNXT_RE_SAMPLED_SOURCES,
 	BNXT_RE_FROM_ACTIVE,		/* enum bnxt_re_gauge */
-	BNXT_RE_FROM_PEAK,		/* likewise */
+	BNXT_RE_FROM_PEAK,		/* enum bnxt_re_gauge */
 	BNXT_RE_FROM_STATE,		/* enum bnxt_re_state_stat */
 };
 
-/* Each flow has a count of packets, and then one of bytes. */
+/* A flow is one direction of CNPs, RoCE v1 or RoCE v2. It has a packet count, then a byte count. */
 enum bnxt_re_flow_stat {
 	BNXT_RE_FLOW_TX_CNP_PACKETS,
 	BNXT_RE_FLOW_TX_CNP_BYTES,
@@ -51,7 +51,7 @@ enum bnxt_re_state_stat {
 	BNXT_RE_STATE_DB_FIFO,
 };
 
-/* What a function may have, and an origin may need */
+/* Features of a function, on which a counter's origin may depend */
 #define BNXT_RE_HAS_EXTENDED		BIT(0)
 #define BNXT_RE_HAS_FLOWS		BIT(1)
 #define BNXT_RE_HAS_HW_RETRANSMIT	BIT(2)
@@ -60,6 +60,7 @@ enum bnxt_re_state_stat {
 #define BNXT_RE_HAS_P7_STATS		BIT(5)
 #define BNXT_RE_HAS_QUEUE_INFO		BIT(6)
 
+/* Where a counter's value comes from. The function must have all BNXT_RE_HAS_* bits in @needs. */
 struct bnxt_re_origin {
 	u64 fields;			/* a bit for each of the source's values to add up */
 	u8 source;
@@ -76,7 +77,7 @@ enum bnxt_re_spelling {
 
 struct bnxt_re_counter {
 	const char *name[BNXT_RE_SPELLINGS];
-	/* The first that the function has is used. With none, the counter is left out. */
+	/* The first origin that the function has is used. With none, the counter is left out. */
 	struct bnxt_re_origin origin[2];
 };
 
@@ -92,7 +93,7 @@ enum bnxt_re_counter_dir {
 };
 
 #define BNXT_RE_MAX_ROWS	96
-/* What the core's netlink reply to "rdma statistic mode" has room for */
+/* How many names fit in the core's netlink reply to "rdma statistic mode" */
 #define BNXT_RE_MAX_NAMES	112
 
 extern const struct bnxt_re_counter_table bnxt_re_counter_tables[BNXT_RE_COUNTER_DIRS];

@@ -6,15 +6,15 @@
 #include "rcfw.h"
 #include "trace.h"
 
-/* Firmware copes badly with a deep queue. Callers that spin aren't held to this. */
+/* The most commands in flight, as firmware copes badly with many. Atomic callers are exempt. */
 #define MAX_SLEEPERS		64
 #define ATOMIC_TIMEOUT_S	8
 /* How often a waiter looks for a reply whose interrupt was lost */
 #define LOST_IRQ_POLL		HZ
-/* For how many command times later commands may overtake one before it counts as lost */
+/* A command times out after this many command times, even if firmware answers later ones. */
 #define OVERTAKEN_LIMIT		3
 #define SLOT_POLL_MS		20
-/* What a QP number can hold */
+/* The largest QP number, and so the largest credible ID of a QP, CQ or SRQ */
 #define MAX_QUEUE_ID		0xffffff
 
 /*
@@ -45,7 +45,7 @@ static bool reply_is_overdue(const struct bnxt_re_rcfw *rcfw, const struct bnxt_
 
 static void spin_for_reply(struct bnxt_re_rcfw *rcfw, struct bnxt_re_cmd_slot *slot)
 {
-	/* Not jiffies, which stand still if ours is the CPU that keeps them */
+	/* Jiffies won't do: they stand still if this CPU keeps them and has interrupts off. */
 	ktime_t deadline = ktime_add_ms(ktime_get(), MSEC_PER_SEC *
 					min_t(u32, rcfw->rdev->caps.timeout_s, ATOMIC_TIMEOUT_S));
 
@@ -80,7 +80,7 @@ static struct bnxt_re_mem *get_response_buffer(struct bnxt_re_rcfw *rcfw, size_t
 	}
 	if (!resp)
 		return bnxt_re_mem_alloc(rcfw->rdev, BNXT_RE_PAGE_SIZE, BNXT_RE_MEM_CONTIGUOUS);
-	/* Older firmware fills only the start. */
+	/* Older firmware gives shorter responses, and the rest must read as 0. */
 	memset(bnxt_re_buf_at(&resp->data, 0), 0, size);
 	return resp;
 }
@@ -93,7 +93,10 @@ static int check_sendable(struct bnxt_re_rcfw *rcfw, const struct bnxt_re_call *
 		return state < BNXT_RE_CLOSED ? 0 : -ENODEV;
 	if (state > (call->destroys ? BNXT_RE_DESTROY_ONLY : BNXT_RE_LIVE))
 		return -ENODEV;
-	/* One caller's wait is bounded, but a row of them under the same lock would not be. */
+	/*
+	 * While firmware may be dead, callers that hold shared locks fail at once. Each wait would
+	 * be short, but one after another would keep the lock for long.
+	 */
 	if (rcfw->in_doubt && call_is_hurried(rcfw, call))
 		return -EAGAIN;
 	return call->ticket && !bnxt_re_leftover_may_retry(rcfw, call->ticket) ? -EAGAIN : 0;
@@ -112,7 +115,7 @@ static struct bnxt_re_cmd_slot *try_post_command(struct bnxt_re_rcfw *rcfw,
 	return err ? ERR_PTR(err) : bnxt_re_slot_post(rcfw, call, resp);
 }
 
-/* Slots run out only through lost replies, and each of those comes back within the grace time. */
+/* Slots run out only through lost replies, and such a slot is reusable after the grace time. */
 static struct bnxt_re_cmd_slot *wait_for_slot(struct bnxt_re_rcfw *rcfw, struct bnxt_re_call *call,
 					      struct bnxt_re_mem *resp, unsigned long start)
 {
@@ -141,7 +144,7 @@ static int send_and_wait(struct bnxt_re_rcfw *rcfw, struct bnxt_re_call *call, u
 	}
 	slot = try_post_command(rcfw, call, resp) ?: wait_for_slot(rcfw, call, resp, start);
 	if (IS_ERR(slot)) {
-		/* A lost command may have had it before, so it isn't freed while firmware runs. */
+		/* Keep the buffer: firmware may still write to it for an earlier, lost command. */
 		if (resp) {
 			guard(spinlock_irqsave)(&rcfw->creq.lock);
 			list_add(&resp->node, &rcfw->spare_resps);
@@ -156,7 +159,7 @@ static int send_and_wait(struct bnxt_re_rcfw *rcfw, struct bnxt_re_call *call, u
 	return bnxt_re_slot_collect(rcfw, slot, call) ? 0 : -ETIMEDOUT;
 }
 
-/* The same, traced. The clock is read only while someone is watching. */
+/* send_and_wait() with a tracepoint. The clock is read only while that is enabled. */
 static int send_and_wait_traced(struct bnxt_re_rcfw *rcfw, struct bnxt_re_call *call,
 				unsigned long start)
 {
@@ -169,7 +172,10 @@ static int send_and_wait_traced(struct bnxt_re_rcfw *rcfw, struct bnxt_re_call *
 	return err;
 }
 
-/* Those ahead in the queue time out in the end, so this is bounded for patient callers too. */
+/*
+ * Waits until fewer than MAX_SLEEPERS commands are in flight. Each of those ends or times out, so
+ * even the wait without a timeout is bounded.
+ */
 static int wait_for_turn(struct bnxt_re_rcfw *rcfw, const struct bnxt_re_call *call)
 {
 	if (likely(!down_trylock(&rcfw->sleepers)))
@@ -222,7 +228,7 @@ static void report_timeout(struct bnxt_re_rcfw *rcfw, const struct bnxt_re_call 
 	bnxt_re_err(rcfw->rdev, "firmware didn't answer %s in time\n", name_of_call(call));
 }
 
-/* A queue by an impossible name may exist, but can be neither used nor destroyed. */
+/* A queue whose ID is out of range may exist in firmware, but can't be used or destroyed. */
 static int check_new_id(struct bnxt_re_rcfw *rcfw, struct bnxt_re_call *call)
 {
 	u32 id = le32_to_cpu(call->reply.id);
@@ -240,10 +246,11 @@ static int check_new_id(struct bnxt_re_rcfw *rcfw, struct bnxt_re_call *call)
 /**
  * bnxt_re_exec() - Have firmware carry out a command
  * @rdev: the device
- * @call: the command, and room for what comes back
+ * @call: the command, and where to put the reply
  *
  * Return: 0 on success, or -ETIMEDOUT if the command was sent and nobody knows
- * what became of it. With any other error it had no effect, unless @call has a ticket.
+ * what became of it. With any other error it had no effect, except for -EPROTO: a create was
+ * answered with an impossible ID, and @call->ticket stands for the object.
  */
 int bnxt_re_exec(struct bnxt_re_dev *rdev, struct bnxt_re_call *call)
 {
@@ -280,7 +287,7 @@ int bnxt_re_exec_retry(struct bnxt_re_dev *rdev, struct bnxt_re_call *call)
 	return err && !bnxt_re_cmd_unsure(err) ? bnxt_re_exec(rdev, call) : err;
 }
 
-/* For a command that makes an object */
+/* Like bnxt_re_exec(), for a command that creates an object. Fills in @made even on an error. */
 int bnxt_re_exec_create(struct bnxt_re_dev *rdev, struct bnxt_re_call *call,
 			struct bnxt_re_created *made)
 {
@@ -299,7 +306,7 @@ int bnxt_re_exec_query(struct bnxt_re_dev *rdev, enum bnxt_re_opcode opcode, u32
 	return bnxt_re_exec(rdev, &BNXT_RE_CALL(cmd, .resp = resp, .resp_size = size));
 }
 
-/* From here on the device's state can be changed, whether the channel is open or not. */
+/* The channel's lock guards the device's state, so this comes before any bnxt_re_dev_degrade(). */
 int bnxt_re_rcfw_alloc(struct bnxt_re_dev *rdev, bnxt_re_event_fn event)
 {
 	struct bnxt_re_rcfw *rcfw = kzalloc_obj(*rcfw);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The command channel to RoCE firmware. commands.h has the commands that travel on it. */
+/* The command channel to RoCE firmware (RCFW). commands.h has the commands that travel on it. */
 #ifndef BNXT_RE_CHANNEL_H
 #define BNXT_RE_CHANNEL_H
 

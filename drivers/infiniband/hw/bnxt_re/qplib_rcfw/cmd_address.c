@@ -62,7 +62,7 @@ int bnxt_re_fw_delete_gid(struct bnxt_re_dev *rdev, u16 id)
 	return bnxt_re_exec(rdev, &BNXT_RE_CALL(cmd, .brief = true));
 }
 
-/* For a device that is stopping, which has no later chance. It waits, and repeats a refused try. */
+/* A device that is stopping can't try again later, so this waits in full and repeats a refusal. */
 void bnxt_re_fw_delete_gid_at_stop(struct bnxt_re_dev *rdev, u16 id)
 {
 	struct bnxt_re_cmd_id cmd = { .hdr.opcode = BNXT_RE_OP_DELETE_GID, .id = cpu_to_le32(id) };

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Commands for congestion control. Callers use the wrapped forms on every chip;
- * on P4 only their base part travels.
+ * Commands for congestion control. From P5 on they are wrapped in type-length-value (TLV) records.
+ * Callers use that form on every chip, and on P4 only its base member is sent.
  */
 #include "rcfw.h"
 

@@ -20,7 +20,7 @@ int bnxt_re_fw_create_cq(struct bnxt_re_dev *rdev, const struct bnxt_re_ring_par
 	return bnxt_re_exec_create(rdev, &BNXT_RE_CALL(cmd, .undo = BNXT_RE_OP_DESTROY_CQ), made);
 }
 
-/* After a timeout, @ticket says until when the chip may yet turn to @mem. */
+/* After a timeout the chip may still switch to @mem, which must then be put with @ticket. */
 int bnxt_re_fw_resize_cq(struct bnxt_re_dev *rdev, u32 id, const struct bnxt_re_mem *mem, u32 depth,
 			 u32 *ticket)
 {

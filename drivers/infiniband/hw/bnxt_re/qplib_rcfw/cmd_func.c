@@ -9,7 +9,7 @@ static int query_function(struct bnxt_re_dev *rdev, struct bnxt_re_func_info *in
 	return bnxt_re_exec(rdev, &BNXT_RE_CALL(cmd, .resp = info, .resp_size = sizeof(*info)));
 }
 
-/* Before INITIALIZE_FW, firmware may have no limits to tell yet. */
+/* Reads the feature bits. Before INITIALIZE_FW the limits may be 0, so that error is ignored. */
 int bnxt_re_fw_read_features(struct bnxt_re_dev *rdev)
 {
 	struct bnxt_re_func_info info;
@@ -59,7 +59,7 @@ int bnxt_re_fw_init(struct bnxt_re_dev *rdev, struct bnxt_re_mem *const *tables)
 	};
 	int err;
 
-	/* Each flag is a promise that the driver does its part. */
+	/* Each flag turns on a feature that needs the driver's cooperation. */
 	cmd.hdr.flags = cpu_to_le16((caps->hw_retransmit ? BNXT_RE_INIT_HW_RETRANSMIT : 0) |
 				    (caps->fast_modify ? BNXT_RE_INIT_FAST_MODIFY : 0) |
 				    (caps->l2_owns_vfs ? BNXT_RE_INIT_L2_OWNS_VFS : 0) |
@@ -111,7 +111,10 @@ bool bnxt_re_fw_has_stopped(struct bnxt_re_dev *rdev)
 	return rdev->rcfw->stop_sent && !rdev->rcfw->initialized;
 }
 
-/* Stops what an earlier IB device has had to leave running. It may well have stopped already. */
+/*
+ * Stops firmware that an earlier IB device left running. It may have stopped already, so a refusal
+ * isn't logged.
+ */
 int bnxt_re_fw_deinit_earlier(struct bnxt_re_dev *rdev)
 {
 	return send_deinit(rdev, true);

@@ -45,7 +45,7 @@ static void encode_region(const struct bnxt_re_caps *caps, const struct bnxt_re_
 	cmd->root = cpu_to_le64(mem ? mem->root : 0);
 }
 
-/* After a timeout, @ticket says until when firmware may yet read the page table. */
+/* After a timeout firmware may still read the page table, which must then be put with @ticket. */
 int bnxt_re_fw_register_mr(struct bnxt_re_dev *rdev, u32 key,
 			   const struct bnxt_re_mr_params *params, u32 *ticket)
 {

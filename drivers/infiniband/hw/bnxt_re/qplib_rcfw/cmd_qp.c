@@ -2,7 +2,7 @@
 /* Commands that make, query and destroy QPs */
 #include "rcfw.h"
 
-/* The chip's queue of inbound reads, which the one for outbound reads follows */
+/* The size of the inbound read request queue (IRRQ). The outbound one (ORRQ) follows it. */
 static size_t irrq_bytes(const struct bnxt_re_caps *caps)
 {
 	return PAGE_ALIGN(bnxt_re_irrq_entries(caps->max_reads) * BNXT_RE_READ_ENTRY_SIZE);
@@ -73,7 +73,7 @@ int bnxt_re_fw_create_qp(struct bnxt_re_dev *rdev, const struct bnxt_re_qp_param
 	return bnxt_re_exec_create(rdev, &call, made);
 }
 
-/* Fills in what moves by itself: the state and the two PSNs. */
+/* Fills in only what the chip changes by itself: the state and the two PSNs. */
 int bnxt_re_fw_query_qp(struct bnxt_re_dev *rdev, u32 id, struct ib_qp_attr *attr)
 {
 	struct bnxt_re_qp_info info;

@@ -36,7 +36,7 @@ static u32 fields_asked_for(const struct bnxt_re_caps *caps,
 
 	for (; mask; mask &= mask - 1)
 		fields |= modify_fields[__ffs(mask)];
-	/* Firmware with several lossless queues picks RoCE's only for a QP that names no class. */
+	/* With several lossless queues, a QP gets RoCE's default only if no class is sent. */
 	if (caps->lossless_queues &&
 	    !FIELD_GET(BNXT_RE_TOS_DSCP, change->attr.ah_attr.grh.traffic_class))
 		fields &= ~BNXT_RE_MOD_TRAFFIC_CLASS;
@@ -61,7 +61,7 @@ static u32 apply_step_rules(const struct bnxt_re_caps *caps,
 	if (!caps->fast_modify)
 		return fields;
 
-	/* Once INITIALIZE_FW has promised fast modifies, firmware forgets what INIT has set. */
+	/* With fast modifies on, firmware forgets what was set in INIT, so repeat it. */
 	hdr->arg = change->type;
 	if (rc)
 		fields |= BNXT_RE_MOD_ACCESS;

@@ -2,8 +2,9 @@
 /*
  * Every command of RoCE firmware, as a function. Only this directory knows their encoding.
  *
- * A destroy can't fail. It returns BNXT_RE_UNUSED if the object is gone, or else the ticket under
- * which to give up the memory and numbers that the object uses.
+ * A destroy can't fail. It returns BNXT_RE_UNUSED if the object is gone. Otherwise it returns a
+ * ticket, which the caller passes on when it releases the object's memory and numbers, so that they
+ * aren't reused while firmware may have the object. See qplib_res/parking.h.
  */
 #ifndef BNXT_RE_COMMANDS_H
 #define BNXT_RE_COMMANDS_H
@@ -27,28 +28,51 @@ struct bnxt_re_created {
 	u32 ticket;			/* after an error, if firmware may have made it anyway */
 };
 
-/* The ring of a new CQ or SRQ */
+/**
+ * struct bnxt_re_ring_params - The ring of a new CQ or SRQ
+ * @handle: the value that its notifications will carry
+ * @mem: its memory
+ * @depth: its number of entries
+ * @dpi: the index of the page through which its doorbell is rung
+ * @nq: firmware's ID of the notification queue that gets its events
+ */
 struct bnxt_re_ring_params {
-	u64 handle;			/* which its notifications will carry */
+	u64 handle;
 	const struct bnxt_re_mem *mem;
 	u32 depth;
-	u32 dpi;			/* the page through which its doorbell is rung */
-	u16 nq;				/* the ID of the ring that gets its notifications */
+	u32 dpi;
+	u16 nq;
 };
 
+/**
+ * struct bnxt_re_qp_params - A new QP. Other objects are named by their IDs in firmware.
+ * @handle: the value that its CQEs will carry
+ * @type: its type
+ * @layout: the sizes of its queues
+ * @sq: the send queue's memory
+ * @rq: the receive queue's memory, or NULL with an SRQ
+ * @reads: for RC only, memory of bnxt_re_fw_read_queues_size() bytes
+ * @pd: its PD
+ * @dpi: the index of the page through which its doorbells are rung
+ * @send_cq: the CQ for sends
+ * @recv_cq: the CQ for receives
+ * @srq: its SRQ, if @rq is NULL
+ * @physical: its requests may use the reserved lkey and fast registration
+ * @signal_all: every send gets a completion
+ */
 struct bnxt_re_qp_params {
-	u64 handle;			/* which its CQEs will carry */
+	u64 handle;
 	enum bnxt_re_qp_type type;
 	const struct bnxt_re_qp_layout *layout;
 	const struct bnxt_re_mem *sq;
-	const struct bnxt_re_mem *rq;	/* NULL with an SRQ */
-	const struct bnxt_re_mem *reads;	/* RC only: see bnxt_re_fw_read_queues_size() */
+	const struct bnxt_re_mem *rq;
+	const struct bnxt_re_mem *reads;
 	u32 pd;
 	u32 dpi;
 	u32 send_cq;
 	u32 recv_cq;
 	u32 srq;
-	bool physical;			/* its requests may name memory by bus address */
+	bool physical;
 	bool signal_all;
 };
 
@@ -63,7 +87,7 @@ struct bnxt_re_modify_params {
 	struct ib_qp_attr attr;		/* all attributes, as they will be */
 	enum bnxt_re_network network;
 	u16 sgid;			/* firmware's ID of the source GID */
-	u16 vlan;			/* and its VLAN */
+	u16 vlan;			/* the source GID's VLAN */
 };
 
 static inline bool bnxt_re_is_step(const struct bnxt_re_modify_params *change,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The CREQ: the ring through which firmware replies to commands, and reports errors unasked */
+/* The command response and event queue (CREQ): firmware's replies, and its reports of errors */
 #include "rcfw.h"
 #include "trace.h"
 
@@ -44,7 +44,7 @@ bool bnxt_re_creq_poll(struct bnxt_re_rcfw *rcfw)
 		creq_dispatch(rcfw, &entry);
 		count++;
 	}
-	/* If the ring was empty, whoever emptied it has armed it, or has left that to the work. */
+	/* An empty ring has been armed by whoever emptied it, or will be by the backlog work. */
 	if (count)
 		bnxt_re_evq_finish(&rcfw->creq, count);
 	return count > 0;
@@ -56,6 +56,7 @@ static irqreturn_t creq_irq(int irq, void *evq)
 	return IRQ_HANDLED;
 }
 
+/* Goes on after a pass that used its whole budget. If nothing is left, it arms the ring. */
 static void creq_backlog_work(struct work_struct *work)
 {
 	struct bnxt_re_rcfw *rcfw = container_of(work, struct bnxt_re_rcfw, creq.backlog_work);

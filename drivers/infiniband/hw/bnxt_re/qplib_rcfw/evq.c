@@ -5,7 +5,7 @@
 
 static_assert(offsetof(struct bnxt_re_nqe, phase) == offsetof(struct bnxt_re_creqe, phase));
 
-/* Reports what has been taken. If told to @arm, the chip interrupts for any entry that is left. */
+/* Tells the chip how far the ring has been read. With @arm, any further entry interrupts. */
 static void evq_ring_doorbell(struct bnxt_re_evq *evq, bool arm)
 {
 	u64 word;
@@ -24,8 +24,9 @@ static void evq_ring_doorbell(struct bnxt_re_evq *evq, bool arm)
 }
 
 /*
- * Ends a pass over the ring that has @taken so many entries. Under a flood the ring stays unarmed
- * and a work item goes on, as otherwise one interrupt would follow another and no task would run.
+ * Ends a pass over the ring that took @taken entries. If that was the whole budget, the ring stays
+ * unarmed and the backlog work goes on. Otherwise a flood would raise one interrupt after another,
+ * and no task would run.
  */
 void bnxt_re_evq_finish(struct bnxt_re_evq *evq, u32 taken)
 {
@@ -109,7 +110,7 @@ static int evq_announce(struct bnxt_re_evq *evq)
 	return 0;
 }
 
-/* The caller has set up the ring's lock and work item, so that lockdep tells the kinds apart. */
+/* The caller initialises the lock and the work item, so lockdep can tell the CREQ from an NQ. */
 int bnxt_re_evq_create(struct bnxt_re_evq *evq, struct bnxt_re_dev *rdev, u32 vector, u32 depth,
 		       irq_handler_t handler)
 {

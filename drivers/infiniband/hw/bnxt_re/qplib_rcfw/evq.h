@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Event rings with an interrupt each: the CREQ on vector 0, an NQ on every other */
+/*
+ * Event rings, each with its own interrupt. Vector 0 serves the CREQ, which has firmware's replies
+ * and error reports. Every other vector serves a notification queue (NQ), which has the events of
+ * CQs and SRQs.
+ */
 #ifndef BNXT_RE_EVQ_H
 #define BNXT_RE_EVQ_H
 
@@ -22,13 +26,13 @@
  * @buf: the entries
  * @index: the next one to take
  * @depth: their number
- * @phase: the bit that a new entry has on this lap
+ * @phase: the phase bit of a new entry. The chip inverts it on each lap, so old entries differ.
  * @live: the interrupt is requested
- * @id: firmware's name for the ring
+ * @id: firmware's ID for the ring
  * @db: its doorbell
  * @rdev: the device
  * @mem: owns @buf
- * @handler: the interrupt's, which gets the ring as its argument
+ * @handler: the interrupt handler, which gets the ring as its argument
  * @backlog_work: takes what is beyond an interrupt's budget
  * @vector: which of the function's vectors it uses
  * @irq: that vector's interrupt
@@ -52,7 +56,7 @@ struct bnxt_re_evq {
 	char name[40];
 };
 
-/* Returns the next entry, or NULL. Both kinds keep their phase in the same place. */
+/* Returns the next entry, or NULL. CREQ and NQ entries have their phase bit in the same place. */
 static inline void *bnxt_re_evq_peek(struct bnxt_re_evq *evq)
 {
 	struct bnxt_re_nqe *entry = bnxt_re_buf_at(&evq->buf, evq->index * sizeof(*entry));

@@ -2,8 +2,8 @@
 /*
  * Telling a lost reply from firmware that has stopped.
  *
- * After a timeout the driver pings firmware, and the channel dies only if no reply of any kind
- * comes. The pings then go on, because firmware that answers again can be restarted.
+ * After a timeout the driver pings firmware, and the device becomes BNXT_RE_SILENT only if no reply
+ * of any kind comes. The pings then go on, because firmware that answers again can be restarted.
  */
 #include "rcfw.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The HWRM requests for rings, statistics and the mirror's VNIC */
+/* The HWRM requests for event rings, statistics and traffic mirroring */
 #include <linux/if_vlan.h>
 
 #include "hwrm_send.h"
@@ -114,12 +114,15 @@ void bnxt_re_hwrm_mirror_vnic_free(struct bnxt_re_dev *rdev)
 	struct bnxt_re_hwrm_free_id req = { .id = cpu_to_le32(rdev->caps.mirror_vnic) };
 	int err = bnxt_re_hwrm_send_free(rdev, BNXT_RE_HWRM_VNIC_FREE, &req, sizeof(req));
 
-	/* The ID is ours for good, so this is safe to repeat after a timeout. */
+	/* The VNIC's ID is reserved for us, so this is safe to repeat after a timeout. */
 	if (bnxt_re_hwrm_unsure(err))
 		bnxt_re_hwrm_send_free(rdev, BNXT_RE_HWRM_VNIC_FREE, &req, sizeof(req));
 }
 
-/* Sets up the VNIC that firmware keeps for mirroring, and points it at a raw QP. */
+/*
+ * Sets up the virtual NIC (VNIC), a receive destination in the chip, that firmware reserves for
+ * mirrored RoCE traffic, and has it deliver to a raw QP.
+ */
 int bnxt_re_hwrm_mirror_vnic_alloc(struct bnxt_re_dev *rdev, u32 qpn)
 {
 	struct bnxt_re_hwrm_vnic_alloc alloc = {
@@ -136,7 +139,7 @@ int bnxt_re_hwrm_mirror_vnic_alloc(struct bnxt_re_dev *rdev, u32 qpn)
 	int err;
 
 	err = bnxt_re_hwrm_send(rdev, BNXT_RE_HWRM_VNIC_ALLOC, &alloc, sizeof(alloc), NULL, 0);
-	/* If it exists after all, firmware would refuse every later try. */
+	/* An unanswered request may have made the VNIC, and then every later one would fail. */
 	if (bnxt_re_hwrm_unsure(err))
 		bnxt_re_hwrm_mirror_vnic_free(rdev);
 	if (err)

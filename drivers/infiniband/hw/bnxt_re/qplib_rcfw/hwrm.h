@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Requests to the firmware that bnxt_en talks to, sent through bnxt_en */
+/*
+ * Requests to the hardware resource manager (HWRM), the firmware interface that bnxt_en uses. They
+ * are sent through bnxt_en, not on the RoCE command channel.
+ */
 #ifndef BNXT_RE_HWRM_H
 #define BNXT_RE_HWRM_H
 
@@ -29,7 +32,7 @@ static inline bool bnxt_re_hwrm_unsure(int err)
 	return err == -EBUSY || err == -ETIMEDOUT;
 }
 
-/* Gives up a ring's or a statistics context's memory. Only a reset frees what is @in_use. */
+/* Releases a ring's or statistics context's memory, or parks it until a reset if it is @in_use. */
 static inline void bnxt_re_hwrm_put(struct bnxt_re_dev *rdev, struct bnxt_re_mem *mem, bool in_use)
 {
 	bnxt_re_mem_put(rdev, mem, in_use ? BNXT_RE_UNTIL_RESET : BNXT_RE_UNUSED);

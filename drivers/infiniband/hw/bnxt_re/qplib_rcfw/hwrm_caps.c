@@ -51,7 +51,7 @@ static void hwrm_read_features(struct bnxt_re_dev *rdev)
 	rdev->caps.mirror = le32_to_cpu(func.flags3) & BNXT_RE_QCAPS3_MIRROR;
 }
 
-/* P4's offsets come later, from QUERY_FUNC. */
+/* Finds the doorbell pages in their BAR. On P4, QUERY_FUNC's answer replaces the offsets later. */
 static void read_doorbell_layout(struct bnxt_re_dev *rdev)
 {
 	struct bnxt_re_hwrm_query_function req = { .function = cpu_to_le16(BNXT_RE_THIS_FUNCTION) };
@@ -62,7 +62,7 @@ static void read_doorbell_layout(struct bnxt_re_dev *rdev)
 
 	if (hwrm_ask_optional(rdev, "its configuration", BNXT_RE_HWRM_FUNC_QCFG, &req, sizeof(req),
 			      &cfg, sizeof(cfg))) {
-		/* bnxt_en had the same figure when it started. */
+		/* Use the value that bnxt_en read when it started. */
 		cfg.legacy_l2_db_kib = cpu_to_le16(rdev->func->en.l2_db_offset / SZ_1K);
 		caps->mirror = false;
 	}

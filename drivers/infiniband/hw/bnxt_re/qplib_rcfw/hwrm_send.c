@@ -53,7 +53,10 @@ int bnxt_re_hwrm_send(struct bnxt_re_dev *rdev, u16 type, void *req, size_t req_
 				rdev->caps.timeout_s * MSEC_PER_SEC);
 }
 
-/* As with commands, a refusal gets a second try and a timeout doesn't. */
+/*
+ * Sends a request that frees an ID. A refusal gets a second try. A timeout doesn't, because the
+ * first try may have worked and the ID may be another object's by now.
+ */
 int bnxt_re_hwrm_send_free(struct bnxt_re_dev *rdev, u16 type, void *req, size_t size)
 {
 	int err;

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Objects that nobody wants any more, but that firmware may still have: it refused the destroy, or
- * answered neither that nor the create.
+ * Leftovers are objects that nobody wants any more, but that firmware may still have: it refused
+ * the destroy, or left the destroy or the create unanswered.
  *
- * Each has a ticket, under which its memory is parked and the numbers that it uses are kept from
- * others. This file keeps the table, and reaper.c asks firmware again until an object is gone.
+ * Each has a number, its ticket. While the ticket is in the table, memory that was put with it
+ * stays allocated, and the object's PD number and doorbell page aren't reused. This file keeps the
+ * table, and reaper.c repeats the destroy until the object is gone.
  *
- * The channel's lock guards all of them. Only the reaper frees one, and others hold tickets.
+ * The channel's lock guards every leftover. Only bnxt_re_leftovers_free() frees one, so other code
+ * holds tickets and not pointers.
  */
 #include "rcfw.h"
 
@@ -22,12 +24,23 @@ enum leftover_state {
 	LEFTOVER_GONE,
 };
 
+/**
+ * struct leftover - An object that firmware may still have
+ * @object: what its destroy has to name
+ * @state: what is known of it
+ * @retrying: a destroy for it is in flight
+ * @made: when it became a leftover, in jiffies
+ * @unanswered: when a command for it last timed out
+ * @numbers: the number of each kind that it keeps from reuse, or NO_NUMBER
+ * @put: called once it is gone, if set
+ * @ref: the argument for @put
+ */
 struct leftover {
 	struct bnxt_re_fw_object object;
 	enum leftover_state state;
 	bool retrying;
-	unsigned long made;		/* in jiffies */
-	unsigned long unanswered;	/* when a command for it last timed out */
+	unsigned long made;
+	unsigned long unanswered;
 	u32 numbers[BNXT_RE_NUMBERS];
 	bnxt_re_put_fn put;
 	void *ref;
@@ -66,7 +79,7 @@ static u32 add_leftover(struct bnxt_re_rcfw *rcfw, struct bnxt_re_fw_object obje
 	return rcfw->last_ticket;
 }
 
-/* For an object whose destroy firmware has refused, or has not been sent if it is @withheld */
+/* Records an object whose destroy was refused or, if @withheld, not sent. Returns its ticket. */
 u32 bnxt_re_leftover_add(struct bnxt_re_rcfw *rcfw, struct bnxt_re_fw_object object, bool withheld)
 {
 	u32 ticket;
@@ -78,7 +91,7 @@ u32 bnxt_re_leftover_add(struct bnxt_re_rcfw *rcfw, struct bnxt_re_fw_object obj
 	return ticket;
 }
 
-/* For an object that firmware has made under an ID that can't be its own */
+/* Records an object that firmware created with an impossible ID. Returns its ticket. */
 u32 bnxt_re_leftover_unnamed(struct bnxt_re_dev *rdev)
 {
 	struct bnxt_re_rcfw *rcfw = rdev->rcfw;
@@ -148,7 +161,10 @@ void bnxt_re_leftover_note_late_reply(struct bnxt_re_rcfw *rcfw, u32 ticket,
 	reap_soon(rcfw);
 }
 
-/* A create that awaits its reply may have been given the ID, and then a retry would destroy it. */
+/*
+ * Whether the destroy may be sent again. If an unanswered one worked, a create that is in flight
+ * may have been given the same ID, and a retry would destroy that new object.
+ */
 bool bnxt_re_leftover_may_retry(struct bnxt_re_rcfw *rcfw, u32 ticket)
 {
 	struct leftover *left = xa_load(&rcfw->leftovers, ticket);
@@ -169,7 +185,11 @@ static bool leftover_is_past_grace(const struct bnxt_re_rcfw *rcfw, const struct
 			  left->unanswered + bnxt_re_grace_time(rcfw));
 }
 
-/* Unless @now, an unanswered destroy gets its time first, so as not to hit the ID's next use. */
+/*
+ * Claims a leftover for another destroy, and returns whether it did. Unless @now, an unanswered
+ * destroy isn't repeated within the grace time: if both ran, the second could hit a new object with
+ * the same ID.
+ */
 bool bnxt_re_leftover_begin_retry(struct bnxt_re_rcfw *rcfw, u32 ticket, bool now,
 				  struct bnxt_re_fw_object *object)
 {
@@ -222,7 +242,7 @@ static struct leftover *take_leftover_out(struct bnxt_re_rcfw *rcfw, u32 ticket,
 	return xa_erase(&rcfw->leftovers, ticket);
 }
 
-/* Returns whether it freed any. */
+/* Frees the leftovers that are gone, or with @even_live all. Returns whether there were any. */
 bool bnxt_re_leftovers_free(struct bnxt_re_rcfw *rcfw, bool even_live)
 {
 	unsigned long ticket;
@@ -242,7 +262,7 @@ bool bnxt_re_leftovers_free(struct bnxt_re_rcfw *rcfw, bool even_live)
 	return freed;
 }
 
-/* Counts the leftovers that have had time for a late reply and a retry */
+/* Counts the leftovers that remain although there has been time for a late reply and a retry. */
 u32 bnxt_re_leftovers_stuck(struct bnxt_re_dev *rdev)
 {
 	struct bnxt_re_rcfw *rcfw = rdev->rcfw;

@@ -10,7 +10,10 @@
 #include "evq.h"
 #include "leftover.h"
 
-/* A cookie is a slot's index and a count of the slot's uses. The first slot is kept for pings. */
+/*
+ * Each command in flight has a slot; the first slot is kept for pings. A reply finds its slot by
+ * the cookie that it echoes, which is the slot's index and a count of the slot's uses.
+ */
 #define BNXT_RE_SLOTS		256
 /* The longest wait under a lock that others need */
 #define BNXT_RE_BRIEF_WAIT	(5 * HZ)
@@ -28,15 +31,16 @@ struct bnxt_re_fw_object {
  * @size: its size
  * @resp: for a query, where the answer goes if firmware agrees
  * @resp_size: the size of that
- * @destroys: for a destroy, its object. Such a command is of use even after the device has died.
+ * @destroys: for a destroy, its object. Only these are sent in the state BNXT_RE_DESTROY_ONLY.
  * @atomic: the caller can't sleep, so spin. Not for queries.
  * @brief: the caller holds a lock that others need, so give up early
- * @insistent: send it even to firmware that is silent
+ * @insistent: send it in every state before BNXT_RE_CLOSED, even if firmware is silent
  * @quiet: don't log a refusal
- * @lingers: it makes no object, yet memory has to stay in case firmware carries it out late
+ * @lingers: it creates nothing, but needs a ticket after a timeout as firmware may still run it
  * @undo: for a create, the opcode that destroys what it makes
- * @undo_key: and the type of key, for DEALLOCATE_KEY
- * @ticket: set if the command leaves firmware with something that the caller can't destroy
+ * @undo_key: the type of key, if @undo is DEALLOCATE_KEY
+ * @ticket: on return, the leftover that the command has left, if any. A repeated destroy passes its
+ *	leftover's ticket in.
  * @reply: firmware's reply
  *
  * The channel copies in and out, so all of this can be on the stack.
@@ -78,7 +82,7 @@ enum bnxt_re_slot_state {
  * @sent: when it was sent, in jiffies
  * @advanced: when a command ahead of it was last answered
  * @state: where it stands
- * @end: the producer's index just after it
+ * @end: the command ring's producer index just after this command
  * @ticket: once the caller has left, the leftover that a late reply is about
  * @cookie: what the reply has to carry
  * @opcode: the command's, for the core dump
@@ -104,7 +108,7 @@ struct bnxt_re_cmd_slot {
  * struct bnxt_re_rcfw - The command channel to RoCE firmware
  * @creq: the ring of replies and events. Its lock guards the whole channel, and the device's state.
  * @rdev: the device
- * @event: gets the events
+ * @event: called for each entry of @creq that isn't a reply
  * @ring: the ring of commands
  * @slots: all of the slots
  * @free_slots: those that can be used, longest unused first
@@ -114,17 +118,17 @@ struct bnxt_re_cmd_slot {
  * @sleepers: limits how many commands of sleeping callers are in flight
  * @health_work: pings firmware after a timeout
  * @prod: the producer's index in @ring
- * @read: how far replies show firmware to have read
- * @replies: how many have come
- * @last_reply: when the latest came that was not to a ping, in jiffies
+ * @read: how far firmware has read @ring, as far as its replies show
+ * @replies: how many replies have come
+ * @last_reply: when the latest reply came, not counting pings, in jiffies
  * @ready: firmware has been told where @ring is
  * @started: a command has been sent
- * @in_doubt: no reply has come since a timeout
+ * @in_doubt: a wait has timed out and no reply has come since, so firmware may be dead
  * @initialized: this channel's INITIALIZE_FW may be in effect
  * @stop_sent: DEINITIALIZE_FW has been sent, or is about to be
  * @leftovers: objects that firmware may still have, by ticket
- * @last_ticket: the latest that was given out
- * @untracked: there was no memory to note a leftover down
+ * @last_ticket: the latest ticket that was given out
+ * @untracked: a leftover couldn't be recorded for lack of memory, so any number may be in use
  * @reap_delay: the pause before destroys are next repeated
  */
 struct bnxt_re_rcfw {
@@ -167,7 +171,7 @@ static inline unsigned long bnxt_re_command_time(const struct bnxt_re_rcfw *rcfw
 	return secs_to_jiffies(rcfw->rdev->caps.timeout_s);
 }
 
-/* How long after its sending an unanswered command counts as over, one way or the other */
+/* The grace time: this long after it was sent, firmware is trusted not to run a command any more */
 static inline unsigned long bnxt_re_grace_time(const struct bnxt_re_rcfw *rcfw)
 {
 	return 4 * bnxt_re_command_time(rcfw);

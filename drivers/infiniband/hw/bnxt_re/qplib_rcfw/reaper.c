@@ -3,7 +3,8 @@
  * Destroying an object in firmware, at once or later.
  *
  * A destroy never fails for its caller. If firmware doesn't confirm it, the object becomes a
- * leftover, and a work item asks again. What can't be had back that way takes a restart.
+ * leftover, and a work item repeats the destroy. If that doesn't help, only a restart of the IB
+ * device frees the object.
  */
 #include <linux/delay.h>
 #include <linux/mm.h>
@@ -12,7 +13,7 @@
 
 #define INSISTENT_TRIES		3
 #define INSISTENT_PAUSE_MS	100
-/* Beyond either of these, a restart is better than going on. */
+/* Restart even a busy device at this many stuck leftovers, or with over 1/8 of RAM parked. */
 #define MAX_STUCK		2048
 #define MAX_SHARE_OF_MEMORY	8
 
@@ -82,7 +83,7 @@ static int send_withheld_destroys(struct bnxt_re_rcfw *rcfw)
  * @object: the object
  * @atomic: the caller can't sleep
  *
- * Return: BNXT_RE_UNUSED if it is gone, or else the ticket under which to give up what it uses.
+ * Return: BNXT_RE_UNUSED if it is gone, or else the ticket with which to release its memory.
  */
 u32 bnxt_re_destroy_object(struct bnxt_re_dev *rdev, struct bnxt_re_fw_object object, bool atomic)
 {
@@ -100,7 +101,7 @@ u32 bnxt_re_destroy_object(struct bnxt_re_dev *rdev, struct bnxt_re_fw_object ob
 	return bnxt_re_leftover_add(rcfw, object, err == -EAGAIN);
 }
 
-/* For a caller that can't go on while the object exists. Returns whether it is gone. */
+/* Repeats a destroy now, for a caller that can't wait. Returns whether the object is gone. */
 bool bnxt_re_leftover_insist(struct bnxt_re_dev *rdev, u32 ticket)
 {
 	struct bnxt_re_rcfw *rcfw = rdev->rcfw;
@@ -171,8 +172,9 @@ void bnxt_re_reap_work(struct work_struct *work)
 }
 
 /*
- * The last chance, once every consumer has left. If any object remains, firmware is stopped ahead
- * of its turn, because the object may use GIDs and NQs that are about to go.
+ * Repeats the destroys one last time, once every consumer has left. If any object remains, firmware
+ * is stopped now instead of at its own stage, because the object may use GIDs and NQs that are
+ * about to be freed.
  */
 void bnxt_re_leftovers_settle(struct bnxt_re_dev *rdev)
 {

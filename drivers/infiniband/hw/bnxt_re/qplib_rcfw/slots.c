@@ -53,7 +53,7 @@ static void send_in_slot(struct bnxt_re_rcfw *rcfw, struct bnxt_re_cmd_slot *slo
 	slot->advanced = slot->sent;
 
 	hdr->cookie = cpu_to_le16(slot->cookie | (call->atomic ? BNXT_RE_COOKIE_SPINNING : 0));
-	/* A wrapped command has its length in the wrapper. */
+	/* A command inside a TLV record has its length in the record's header. */
 	if (hdr == call->cmd)
 		hdr->units = DIV_ROUND_UP(call->size, BNXT_RE_CMD_UNIT);
 	if (slot->resp) {
@@ -70,7 +70,7 @@ static void release_slot(struct bnxt_re_rcfw *rcfw, struct bnxt_re_cmd_slot *slo
 		list_add(&slot->resp->node, &rcfw->spare_resps);
 	slot->resp = NULL;
 	slot->state = BNXT_RE_SLOT_FREE;
-	/* Last in line, so that a cookie comes round again as late as it can */
+	/* Reuse the slot as late as possible, so that its cookies repeat as seldom as possible. */
 	list_move_tail(&slot->node, &rcfw->free_slots);
 }
 
@@ -113,7 +113,7 @@ struct bnxt_re_cmd_slot *bnxt_re_slot_post(struct bnxt_re_rcfw *rcfw, struct bnx
 	return slot;
 }
 
-/* Asks for any sign of life. Nobody waits on the slot, so it is always there to be used. */
+/* Sends a ping. Nobody waits on the first slot, so a ping can always reuse it. */
 void bnxt_re_slot_ping(struct bnxt_re_rcfw *rcfw)
 {
 	struct bnxt_re_cmd_hdr cmd = { .opcode = BNXT_RE_OP_QUERY_VERSION };
@@ -122,7 +122,7 @@ void bnxt_re_slot_ping(struct bnxt_re_rcfw *rcfw)
 	if (rcfw->prod - rcfw->read >= PING_LIMIT)
 		return;
 	rcfw->slots->state = BNXT_RE_SLOT_ABANDONED;
-	/* Like a caller that spins, it is not held to the limit on sleeping commands. */
+	/* Mark it as atomic: like those commands, it comes on top of the limit on sleeping ones. */
 	send_in_slot(rcfw, rcfw->slots, &BNXT_RE_CALL(cmd, .atomic = true));
 }
 
@@ -158,7 +158,7 @@ void bnxt_re_dev_degrade(struct bnxt_re_dev *rdev, enum bnxt_re_dev_state state,
 	bnxt_re_dev_degrade_locked(rdev, state, cause);
 }
 
-/* Consumers have been told that the device is dead, so all that is left is a tidy restart. */
+/* Firmware answers again. Consumers were told that the device is dead, so restart it cleanly. */
 static void end_silence(struct bnxt_re_rcfw *rcfw)
 {
 	WRITE_ONCE(rcfw->rdev->state, rcfw->stop_sent ? BNXT_RE_FAILED : BNXT_RE_DESTROY_ONLY);
@@ -189,7 +189,7 @@ static void wake_caller(struct bnxt_re_rcfw *rcfw, struct bnxt_re_cmd_slot *slot
 	complete(&slot->done);
 }
 
-/* The reply's code is not looked at, as firmware answers some commands with another's. */
+/* Only the cookie is matched, as firmware answers some commands with another command's opcode. */
 void bnxt_re_slot_take_reply(struct bnxt_re_rcfw *rcfw, const struct bnxt_re_creqe *reply)
 {
 	u16 cookie = le16_to_cpu(reply->cookie) & BNXT_RE_COOKIE_ID;
@@ -217,7 +217,7 @@ void bnxt_re_slot_take_reply(struct bnxt_re_rcfw *rcfw, const struct bnxt_re_cre
 	release_slot(rcfw, slot);
 }
 
-/* Returns false if there is no reply, which leaves the slot to wait for one. */
+/* Takes the reply and frees the slot. With no reply, abandons the slot and returns false. */
 bool bnxt_re_slot_collect(struct bnxt_re_rcfw *rcfw, struct bnxt_re_cmd_slot *slot,
 			  struct bnxt_re_call *call)
 {
@@ -249,7 +249,9 @@ static void describe_slot(const struct bnxt_re_cmd_slot *slot, struct seq_buf *t
 			       le32_to_cpu(slot->reply.id));
 }
 
-/* The slots are the history: each remembers its last command, and they are used in turn. */
+/*
+ * Lists recent commands for the core dump. Each slot remembers its last, and the oldest is reused.
+ */
 void bnxt_re_rcfw_describe(struct bnxt_re_dev *rdev, struct seq_buf *text)
 {
 	struct bnxt_re_rcfw *rcfw = rdev->rcfw;
@@ -284,7 +286,7 @@ int bnxt_re_slots_alloc(struct bnxt_re_rcfw *rcfw)
 	return 0;
 }
 
-/* Every caller has left. */
+/* No caller may still be waiting. A response buffer that firmware may yet write to is parked. */
 void bnxt_re_slots_free(struct bnxt_re_rcfw *rcfw)
 {
 	struct bnxt_re_cmd_slot *slots = rcfw->slots, *slot;

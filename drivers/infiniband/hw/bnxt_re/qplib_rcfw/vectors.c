@@ -10,8 +10,8 @@ static void fetch_vectors(struct bnxt_re_func *func)
 }
 
 /*
- * Takes the vectors that bnxt_en lists on registration and before a resume.
- * A callback that has overtaken our registration knows better, unless @force.
+ * Copies bnxt_en's list of vectors, after registering and at a resume. If an interrupt callback
+ * came while we were still registering, its information is newer and is kept, unless @force.
  */
 void bnxt_re_vectors_learn(struct bnxt_re_func *func, bool force)
 {
@@ -51,7 +51,7 @@ void bnxt_re_vectors_restart(struct bnxt_re_func *func,
 	atomic64_inc(&func->counts[BNXT_RE_COUNT_IRQ_STARTED]);
 }
 
-/* For the rings that a restart has passed over */
+/* Starts the interrupts that bnxt_re_vectors_restart() skipped because of a possible reset. */
 void bnxt_re_vectors_rearm(struct bnxt_re_func *func)
 {
 	struct bnxt_re_vectors *vectors = &func->vectors;
@@ -62,7 +62,7 @@ void bnxt_re_vectors_rearm(struct bnxt_re_func *func)
 			bnxt_re_evq_start_irq(vectors->ring[i]);
 }
 
-/* Frees every interrupt for good. The rings' function is marked detached or overdue already. */
+/* Frees the rings' interrupts for good. The caller has marked the IB device detached or overdue. */
 void bnxt_re_vectors_detach(struct bnxt_re_func *func)
 {
 	struct bnxt_re_vectors *vectors = &func->vectors;

@@ -18,7 +18,7 @@ struct bnxt_re_buf {
 	size_t mask;
 	size_t size;
 	u8 shift;
-	struct bnxt_re_block only;	/* spares an allocation for one block */
+	struct bnxt_re_block only;	/* @blocks points here if there is just one */
 };
 
 static inline void *bnxt_re_buf_at(const struct bnxt_re_buf *buf, size_t offset)
@@ -31,7 +31,7 @@ static inline dma_addr_t bnxt_re_buf_dma(const struct bnxt_re_buf *buf, size_t o
 	return buf->blocks[offset >> buf->shift].dma + (offset & buf->mask);
 }
 
-/* Few allocations for a ring, yet small enough to find on a busy machine */
+/* Blocks of 128 KiB: a ring needs few, yet they can be found in fragmented memory. */
 #define BNXT_RE_BLOCK_SHIFT	max(17, PAGE_SHIFT)
 
 int bnxt_re_buf_alloc(struct device *dev, struct bnxt_re_buf *buf, size_t size);

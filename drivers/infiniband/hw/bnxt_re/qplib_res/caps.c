@@ -92,7 +92,7 @@ static void caps_read_depths(struct bnxt_re_caps *caps, const struct bnxt_re_fun
 		caps->max_qp_wr = MAX_VARIABLE_WR;
 		caps->max_sges = min_t(u32, info->var_wqe_sges, BNXT_RE_VARIABLE_SGES);
 	} else {
-		/* Only P4 counts the reserve against firmware's figure. */
+		/* Only on P4 does firmware's limit include the SQ's reserved WQEs. */
 		if (caps->gen == BNXT_RE_P4)
 			depth = usable_depth(depth, BNXT_RE_SQ_RESERVE + 1);
 		/* A CQE has 16 bits for its index into the whole ring. */
@@ -117,7 +117,7 @@ static void caps_read_counts(struct bnxt_re_caps *caps, const struct bnxt_re_fun
 {
 	u32 ids = FIELD_MAX(BNXT_RE_DB_ID);
 
-	/* Firmware leaves QP1 out. */
+	/* Firmware's count doesn't include QP1. */
 	caps->max_qps = capped_count(info->qps, ids) + 1;
 	caps->max_raw_qps = capped_count(info->raw_qps, ids);
 	caps->max_cqs = capped_count(info->cqs, ids);

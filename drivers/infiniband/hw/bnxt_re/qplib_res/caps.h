@@ -15,6 +15,7 @@ enum bnxt_re_gen {
 	BNXT_RE_P7,		/* BCM576xx */
 };
 
+/* What the chip and its firmware can do. It is filled in while an IB device starts. */
 struct bnxt_re_caps {
 	enum bnxt_re_gen gen;
 	u16 chip;
@@ -24,37 +25,37 @@ struct bnxt_re_caps {
 	bool legacy_rings;	/* NQs and the CREQ are Ethernet completion rings */
 	bool host_contexts;	/* we supply the memory for firmware's objects */
 	bool raw_gsi;		/* QP1 sends and receives whole frames */
-	bool needs_fences;	/* local operations fence; marked WQEs need a phantom */
+	bool needs_fences;	/* local operations need a fence: see p4/fence.c */
 	bool ud_stalls;		/* a datagram SQ stops unless modified now and then */
-	bool short_psn_entries;
-	bool qp_access_swapped;
-	bool cc_tlvs;
-	bool variable_wqes;
-	bool toggles;		/* user space must echo each notification's toggle */
+	bool short_psn_entries;	/* PSN table entries have 8 bytes */
+	bool qp_access_swapped;	/* a QP's remote read and write bits trade places */
+	bool cc_tlvs;		/* congestion commands are wrapped in TLV records */
+	bool variable_wqes;	/* a WQE may take only the slots that it needs */
+	bool toggles;		/* an arm must echo the last notification's toggle bits */
 	bool p7_stats;		/* the extended statistics are longer */
 
 	/* From HWRM and PCIe */
 	u64 hwrm_version;
-	u32 timeout_s;
+	u32 timeout_s;		/* the longest that a command can take */
 	bool push;		/* write-combining doorbell pages */
 	bool pacing;
-	bool mirror;
-	bool lossless_queues;	/* several, so a traffic class of 0 must not be sent */
+	bool mirror;		/* RoCE traffic can be copied to a sniffer QP */
+	bool lossless_queues;	/* the port has several, so a DSCP of 0 must not be sent */
 	bool atomics;
 	bool pcie_relaxed;
-	bool l2_owns_vfs;
-	bool readable_contexts;
+	bool l2_owns_vfs;	/* bnxt_en sets the VFs' quotas */
+	bool readable_contexts;	/* READ_CONTEXT works */
 	u16 mirror_vnic;
-	u32 db_offset;		/* of the privileged page in the doorbell BAR */
+	u32 db_offset;		/* of the kernel's page in the doorbell BAR */
 	u32 user_db_offset;
 
 	/* From QUERY_FUNC and QUERY_VERSION */
 	u8 fw_version[4];
 	bool ext_stats;
-	bool unified_mr;
-	bool hw_retransmit;
-	bool msn_table;
-	bool fast_modify;
+	bool unified_mr;	/* REGISTER_MR can allocate the key too */
+	bool hw_retransmit;	/* the chip retransmits, not firmware */
+	bool msn_table;		/* an RC SQ has an MSN table: see hsi/wqe.h */
+	bool fast_modify;	/* the steps to RTR and RTS repeat INIT's attributes */
 	bool rnr_timer_at_rts;
 	bool coalescing;
 	bool relaxed_ordering;
@@ -75,7 +76,7 @@ struct bnxt_re_caps {
 	u32 max_mrs;
 	u32 max_ahs;
 	u32 max_gids;		/* as the core counts them: one for each RoCE version */
-	u32 max_dpis;		/* 0 if only the BAR's size limits them */
+	u32 max_dpis;		/* doorbell pages; 0 if only the BAR's size limits them */
 	u8 tqm_bytes_per_qp[BNXT_RE_TQM_RINGS];
 };
 

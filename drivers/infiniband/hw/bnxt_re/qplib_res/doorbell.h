@@ -7,7 +7,7 @@
 
 #include "device.h"
 
-/* The part of a doorbell that never changes. A page's index is its DPI. */
+/* The part of a queue's doorbell word that never changes */
 static inline u64 bnxt_re_db_word(enum bnxt_re_db_type type, u32 id)
 {
 	return FIELD_PREP(BNXT_RE_DB_TYPE, type) | FIELD_PREP(BNXT_RE_DB_ID, id) | BNXT_RE_DB_VALID;
@@ -27,9 +27,9 @@ static inline void bnxt_re_ring(void __iomem *db, u64 word)
 #define BNXT_RE_KERNEL_DPI	0
 
 /*
- * A DPI is a page's distance from the privileged one at @db_offset. With pages above 4 KiB that
- * need not be aligned. A process then gets the CPU's page that starts within its DPI, since the
- * one before would reach into the kernel's doorbells.
+ * A doorbell page index (DPI) is a page's distance from the kernel's privileged page at @db_offset.
+ * With CPU pages above 4 KiB, that offset need not be aligned. A process then gets the CPU page
+ * that starts within its DPI, since the one before would reach into the kernel's doorbells.
  */
 static inline u64 bnxt_re_dpi_offset(u32 db_offset, u32 dpi, u32 page_size)
 {

@@ -84,11 +84,11 @@ static void add_retransmit_table(const struct bnxt_re_caps *caps,
 	u32 entries = layout->sq.size;
 
 	if (caps->msn_table) {
-		/* Firmware is never told this length; it works out the same. */
+		/* Firmware isn't told the table's length, and does this same calculation. */
 		entries = roundup_pow_of_two(entries);
 		layout->table = BNXT_RE_MSN_TABLE;
 		layout->table_entries = rules->variable ? entries / 2 : entries;
-		/* The provider's own rings have room for the table unhalved. */
+		/* The provider allocates the full length even when half is used. */
 		if (!rules->user || rules->exact)
 			entries = layout->table_entries;
 		layout->sq.bytes += entries * sizeof(__le64);

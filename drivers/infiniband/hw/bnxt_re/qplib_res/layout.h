@@ -11,7 +11,7 @@
 #include "caps.h"
 #include "hsi/wqe.h"
 
-/* The chip misjudges a static SQ unless this many WQEs of it stay unused. */
+/* A static SQ has WQEs of a fixed size. The chip misjudges one unless this many stay unused. */
 #define BNXT_RE_SQ_RESERVE	128
 
 /* How a queue's owner sizes its rings */
@@ -48,7 +48,7 @@ struct bnxt_re_qp_layout {
 	bool variable;
 };
 
-/* Firmware speaks of read depths as the entries that its two read queues need. */
+/* Firmware takes read depths as entries of its outbound (ORRQ) and inbound (IRRQ) read queues. */
 static inline u32 bnxt_re_orrq_entries(u32 reads)
 {
 	return reads + 1;

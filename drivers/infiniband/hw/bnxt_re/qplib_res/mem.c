@@ -68,8 +68,8 @@ void bnxt_re_mem_free(struct device *dev, struct bnxt_re_mem *mem)
 }
 
 /*
- * A block takes a power of two of pages. If a small ring leaves one of them over,
- * its table goes there. @mem->leaves then has no size, and so frees nothing.
+ * The allocator rounds a block up to a power of two of pages. If that leaves a small ring a spare
+ * page, its page table goes there. @mem->leaves then has a size of 0, so freeing it does nothing.
  */
 static int mem_alloc_paged(struct device *dev, struct bnxt_re_mem *mem, size_t pages)
 {

@@ -14,8 +14,8 @@
 enum bnxt_re_mem_kind {
 	BNXT_RE_MEM_CONTIGUOUS,		/* one block and no table */
 	BNXT_RE_MEM_BUFFERS,		/* no table: its parts are named by address */
-	BNXT_RE_MEM_TABLE,		/* entries are marked valid */
-	BNXT_RE_MEM_QUEUE,		/* and the last two are flagged as such */
+	BNXT_RE_MEM_TABLE,		/* a page table whose entries are marked valid */
+	BNXT_RE_MEM_QUEUE,		/* the same, and its last two entries are flagged */
 	BNXT_RE_MEM_BARE_TABLE,		/* entries have no flags at all */
 };
 
@@ -23,16 +23,17 @@ enum bnxt_re_mem_kind {
  * struct bnxt_re_mem - Memory that the adapter uses, and the page table that describes it
  * @node: its place among parked memory, or among spare response buffers
  * @companion: more memory, which is given up along with this
- * @data: the pages, if they are the kernel's
- * @umem: or else a process's
+ * @data: the pages, if the kernel allocated them
+ * @umem: the pages, if they are a process's
  * @leaves: the lowest level of the page table
  * @directory: the level above that
  * @root: the bus address of the top level, or of the only page
  * @levels: how many levels the table has, from 0 to 2
  * @page_shift: the size of the pages that it names
- * @ticket: while it is parked, until when it has to stay
+ * @ticket: while it is parked, what has to happen before it is freed: see parking.h
  *
- * It is allocated apart from its owner, which it may have to outlive: see bnxt_re_mem_put().
+ * It is not embedded in the QP, CQ or MR that owns it, because the adapter may go on using the
+ * memory after that object has been freed: see bnxt_re_mem_put().
  */
 struct bnxt_re_mem {
 	struct list_head node;

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Before a doorbell, the provider checks the FIFO with a probability that we
- * publish, and waits while it is above a threshold. Above a second level it
- * raises an alarm. We answer by raising the probability, and let it decay.
+ * Doorbell pacing keeps processes from overflowing the FIFO in which the chip queues doorbells.
+ *
+ * Before a doorbell, the provider reads the FIFO's level with a probability that we publish, and
+ * waits while it is above a threshold. Above a second level it raises an alarm. We answer by
+ * raising the probability, and then let that decay.
  */
 #include "pacing.h"
 
@@ -21,7 +23,7 @@ struct pacing_page {
 #define CHANCE_IDLE	0x7f
 #define CHANCE_MAX	0xffff
 #define THRESHOLD_IDLE	250
-/* Leaves the FIFO room to swing without emptying or raising another alarm */
+/* High enough for the FIFO's level to vary without reaching 0 or raising another alarm */
 #define THRESHOLD_BUSY	(4 * THRESHOLD_IDLE)
 #define DECAY_MS	5
 #define DRAIN_READS	1000
@@ -31,7 +33,7 @@ static u32 fifo_reg_offset(const struct bnxt_re_pacing *pacing)
 	return BNXT_RE_GRC_WINDOW + (pacing->fifo.reg & BNXT_RE_GRC_OFFSET);
 }
 
-/* The FIFO register as it reads, or 0 if there is none to read */
+/* Returns the raw FIFO register, or 0 once the device is detached. @pacing must not be NULL. */
 u32 bnxt_re_pacing_register(struct bnxt_re_pacing *pacing)
 {
 	if (bnxt_re_dev_detached(pacing->rdev))
@@ -45,7 +47,7 @@ phys_addr_t bnxt_re_pacing_address(struct bnxt_re_pacing *pacing)
 				  BNXT_RE_REG_BAR) + fifo_reg_offset(pacing);
 }
 
-/* The register counts free room. Nonsense, as from a dead chip, reads as empty. */
+/* The register counts free entries. An impossible value, as from a dead chip, counts as empty. */
 static u32 fifo_occupancy(struct bnxt_re_pacing *pacing)
 {
 	u32 unused = (bnxt_re_pacing_register(pacing) & pacing->fifo.mask) >> pacing->fifo.shift;
@@ -127,7 +129,10 @@ void bnxt_re_pacing_report_dead(struct bnxt_re_pacing *pacing)
 		return;
 	page = page_address(pacing->page);
 	WRITE_ONCE(page->device_dead, 1);
-	/* No provider reads that, and the unmapped register reads 0, which means full. */
+	/*
+	 * No provider looks at device_dead, and once unmapped the register reads 0, which means
+	 * full. With a depth of 0 the provider calculates an empty FIFO instead.
+	 */
 	WRITE_ONCE(page->room_mask, 0);
 	WRITE_ONCE(page->fifo_depth, 0);
 }

@@ -7,7 +7,7 @@
 
 #include "device.h"
 
-/* Where firmware says that the FIFO's free room can be read */
+/* The doorbell FIFO has @depth entries, of which (register @reg & @mask) >> @shift are free. */
 struct bnxt_re_fifo {
 	u32 reg;
 	u32 depth;
@@ -15,12 +15,22 @@ struct bnxt_re_fifo {
 	u32 shift;
 };
 
+/**
+ * struct bnxt_re_pacing - The state of doorbell pacing
+ * @rdev: the device
+ * @fifo: how to read the FIFO's level
+ * @page: the parameters, which every process can map and read
+ * @lock: guards the contents of @page, @chance and @alarmed
+ * @chance: the probability of a check. An alarm overrides the copy in @page, but not this.
+ * @alarmed: a process has raised an alarm that @work has yet to answer
+ * @work: answers alarms, and then lowers @chance step by step
+ */
 struct bnxt_re_pacing {
 	struct bnxt_re_dev *rdev;
 	struct bnxt_re_fifo fifo;
-	struct page *page;		/* which every process can read */
+	struct page *page;
 	struct mutex lock;		/* guards the page and the next two */
-	u32 chance;			/* what it was before the latest alarm */
+	u32 chance;
 	bool alarmed;
 	struct delayed_work work;
 };

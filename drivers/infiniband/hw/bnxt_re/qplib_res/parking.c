@@ -1,16 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Parked memory is freed at each proof that the adapter has let go of it.
+ * Memory is parked when its owner has released it but the adapter may still use it. It is freed
+ * once the adapter is known to have let go: the object is gone, firmware has stopped, or the
+ * function has been reset.
  *
- * That proof may come only after the driver has been unbound, or even unloaded. So what is still
- * parked then is left with the PCI device, where the next instance of the driver finds it.
+ * That may happen only after the driver has been unbound, or even unloaded. So what is still parked
+ * then is left with the PCI device, where the next instance of the driver finds it.
  */
 #include <linux/kmemleak.h>
 #include <linux/module.h>
 
 #include "parking.h"
 
-/* Another version of the module may find a handover, so change this with the layout of either. */
+/*
+ * Another version of the module may find a handover. Change this value whenever the layout of
+ * struct handover or struct bnxt_re_mem changes.
+ */
 #define HANDOVER_FORMAT	(0x626e78745f010000ULL | sizeof(struct bnxt_re_mem))
 
 /* What the driver leaves with a PCI device */
@@ -25,7 +30,7 @@ struct handover {
  * bnxt_re_mem_put() - Give up memory
  * @rdev: the device
  * @mem: the memory; NULL and error pointers are ignored
- * @ticket: until when the adapter may still use it
+ * @ticket: BNXT_RE_UNUSED to free it now, or else what to wait for: see parking.h
  *
  * Memory that may be in use is parked: it stays allocated, mapped and pinned until its ticket has
  * run out.
@@ -47,7 +52,7 @@ void bnxt_re_mem_put(struct bnxt_re_dev *rdev, struct bnxt_re_mem *mem, u32 tick
 	mem->ticket = ticket;
 	scoped_guard(spinlock, &rdev->func->parked_lock)
 		list_add(&mem->node, &rdev->func->parked);
-	/* The ticket may have run out already. */
+	/* The leftover may be gone already, and then nothing else would free this memory. */
 	if (ticket >= BNXT_RE_FIRST_TICKET)
 		queue_delayed_work(system_long_wq, &rdev->reap_work, HZ);
 }
@@ -100,7 +105,7 @@ void bnxt_re_parking_free_expired(struct bnxt_re_func *func, struct xarray *open
 	free_parked(func->pdev, &expired);
 }
 
-/* Nobody keeps track of single objects any more, so their memory has to wait for a stop. */
+/* The table of leftovers is going away, so their memory now has to wait for firmware's stop. */
 void bnxt_re_parking_drop_tickets(struct bnxt_re_func *func)
 {
 	struct bnxt_re_mem *mem;
@@ -111,7 +116,7 @@ void bnxt_re_parking_drop_tickets(struct bnxt_re_func *func)
 			mem->ticket = BNXT_RE_UNTIL_STOP;
 }
 
-/* bnxt_en says that it has reset the function, and firmware's fresh start will confirm that. */
+/* bnxt_en reports a reset. Free all parked memory once firmware's next start confirms it. */
 void bnxt_re_parking_expect_reset(struct bnxt_re_func *func)
 {
 	struct bnxt_re_mem *mem;
@@ -169,9 +174,9 @@ void bnxt_re_parking_leave(struct bnxt_re_func *func)
 	handover->format = HANDOVER_FORMAT;
 	handover->initialized = func->initialized;
 	list_replace_init(&func->parked, &handover->parked);
-	/* A process's pages hold their IB device, whose code must stay for as long. */
+	/* A umem holds a reference to its IB device, so ib_core must stay loaded as long. */
 	handover->holds_core = has_user_pages(&handover->parked) && symbol_get(ib_wq);
-	/* One in a format that we don't know can only stay where it is, unfreed. */
+	/* An earlier handover in an unknown format can't be freed, so leak it on purpose. */
 	if (dev->platform_data)
 		kmemleak_not_leak(dev->platform_data);
 	dev->platform_data = handover;
@@ -235,7 +240,7 @@ static int pci_bus_event(struct notifier_block *block, unsigned long event, void
 	return NOTIFY_OK;
 }
 
-/* It comes before the DMA API's check that the driver has left no mapping behind. */
+/* The priority runs this before DMA debugging checks that the driver has left no mapping. */
 static struct notifier_block pci_bus_notifier = { .notifier_call = pci_bus_event, .priority = 1 };
 
 int bnxt_re_parking_init(void)

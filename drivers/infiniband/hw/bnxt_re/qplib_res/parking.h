@@ -6,8 +6,9 @@
 #include "mem.h"
 
 /*
- * A ticket says until when the adapter may use some memory. Any other value than these names an
- * object that firmware may still have: see qplib_rcfw/leftover.c.
+ * A ticket says until when the adapter may use some memory. Values from BNXT_RE_FIRST_TICKET up
+ * each name an object that firmware may still have, and last until that object is gone: see
+ * qplib_rcfw/leftover.c.
  */
 enum {
 	BNXT_RE_UNUSED,

@@ -40,7 +40,7 @@ void bnxt_re_vf_quotas(const struct bnxt_re_caps *caps, u32 vfs, u32 stats_ctx,
 	quotas->per_vf.srqs = share_of_half(total->srqs, vfs);
 	quotas->per_vf.cqs = share_of_half(total->cqs, vfs);
 	quotas->gids_per_vf = cpu_to_le32(GIDS_PER_VF);
-	/* The command repeats the PF's own context, and context 0 need not be ours. */
+	/* The command sets the PF's statistics context again, and 0 could be someone else's. */
 	quotas->stats_ctx = cpu_to_le32(stats_ctx);
 
 	/* Storage in a guest needs many MRs, so VFs get most if there are plenty. */
