@@ -189,7 +189,7 @@ static void await_outcome_of_suspend(struct bnxt_re_dev *rdev)
 	flush_work(&rdev->func->overdue_work);
 }
 
-static int register_in_turn(struct bnxt_re_dev *rdev)
+static int register_in_probe_order(struct bnxt_re_dev *rdev)
 {
 	bnxt_re_order_wait(rdev->func->index);
 	return bnxt_re_ib_register(rdev);
@@ -220,7 +220,7 @@ static const struct {
 	{ "sysfs", bnxt_re_sysfs_add },
 	{ "resource details", bnxt_re_restrack_add },
 	{ "debugfs", bnxt_re_debugfs_add_dev, bnxt_re_debugfs_remove_dev },
-	{ "IB device", register_in_turn, bnxt_re_ib_unregister },
+	{ "IB device", register_in_probe_order, bnxt_re_ib_unregister },
 	{ "congestion control", bnxt_re_cc_start, bnxt_re_cc_stop },
 	{ "congestion settings", bnxt_re_cc_files_add, bnxt_re_cc_files_remove },
 	{ "coalescing settings", bnxt_re_coalescing_files_add, bnxt_re_coalescing_files_remove },

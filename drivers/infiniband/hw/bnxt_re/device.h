@@ -48,6 +48,7 @@ struct bnxt_re_vectors {
  * @index: the number in its IB device's name
  * @wq: starts and stops the IB device, one step at a time and outside bnxt_en's locks
  * @event_wq: delivers events and flushes, which storage waits for under memory pressure
+ * @backlog_wq: takes over from an interrupt in a flood. Nothing on it waits for firmware.
  * @reconcile_work: on @wq, carries out @start_wanted and @stop_wanted
  * @restart_work: on @wq, decides whether to remove the IB device and create a new one
  * @dcb_work: on @wq, gives QP1 the port's DSCP after that has changed
@@ -57,12 +58,12 @@ struct bnxt_re_vectors {
  * @stop_qps_work: flushes kernel QPs during such a stop, when they have no interrupts
  * @pci_reset_work: brings the function back after the driver has stopped its DMA
  * @changed: woken when @idle or @stop_wanted is set, and when @rdev goes
- * @lock: guards @rdev, @start_wanted, @stop_wanted, @idle, @leaving and @suspended
+ * @lock: guards @rdev, @start_wanted, @stop_wanted, @idle, @unbinding and @suspended
  * @rdev: the IB device, if there is one. Only @wq changes this.
  * @start_wanted: an IB device is to be made
  * @stop_wanted: the IB device is to be removed, before any start
  * @idle: @reconcile_work has nothing left to do
- * @leaving: the driver is being unbound, or the machine shut down
+ * @unbinding: the driver is being unbound, or the machine shut down
  * @suspended: bnxt_en has suspended the driver
  * @joined: the driver is registered with bnxt_en
  * @was_reset: a resume has come since the last start
@@ -98,6 +99,7 @@ struct bnxt_re_func {
 
 	struct workqueue_struct *wq;
 	struct workqueue_struct *event_wq;
+	struct workqueue_struct *backlog_wq;
 	struct work_struct reconcile_work;
 	struct delayed_work restart_work;
 	struct delayed_work dcb_work;
@@ -113,7 +115,7 @@ struct bnxt_re_func {
 	bool start_wanted;
 	bool stop_wanted;
 	bool idle;
-	bool leaving;
+	bool unbinding;
 	bool suspended;
 	bool joined;
 	bool was_reset;

@@ -15,9 +15,9 @@
 #include "version.h"
 
 /* How many seconds to wait for the end of a reset that is already under way */
-#define RESET_PATIENCE		30
+#define RESET_TIMEOUT		30
 /* How long a stop that is overdue waits to learn whether the reset has happened */
-#define OUTCOME_PATIENCE	(120 * HZ)
+#define OUTCOME_TIMEOUT	(120 * HZ)
 #define OUTCOME_POLL_MS		20
 
 static const struct bnxt_re_en_ops en_ops;
@@ -111,7 +111,7 @@ void bnxt_re_leave_en(struct bnxt_re_func *func)
 static int await_en(struct bnxt_re_dev *rdev)
 {
 	struct bnxt_re_func *func = rdev->func;
-	int err, tries = RESET_PATIENCE;
+	int err, tries = RESET_TIMEOUT;
 
 	do {
 		err = join_en(func);
@@ -227,7 +227,7 @@ static void reconcile_work(struct work_struct *work)
 static void want_device(struct bnxt_re_func *func, bool start)
 {
 	guard(spinlock)(&func->lock);
-	func->start_wanted = start && !func->leaving && !func->suspended;
+	func->start_wanted = start && !func->unbinding && !func->suspended;
 	func->stop_wanted |= !start;
 	func->idle = false;
 	queue_work(func->wq, &func->reconcile_work);
@@ -244,10 +244,10 @@ void bnxt_re_want_stop(struct bnxt_re_func *func)
 	want_device(func, false);
 }
 
-/* Waits for all requested starts and stops. Returns false if they take more than @patience. */
-bool bnxt_re_settle(struct bnxt_re_func *func, unsigned long patience)
+/* Waits for all requested starts and stops. Returns false if they take more than @timeout. */
+bool bnxt_re_settle(struct bnxt_re_func *func, unsigned long timeout)
 {
-	return wait_event_timeout(func->changed, READ_ONCE(func->idle), patience);
+	return wait_event_timeout(func->changed, READ_ONCE(func->idle), timeout);
 }
 
 /* Stops all use of the adapter at once. Memory that the adapter knew of will be parked. */
@@ -345,7 +345,7 @@ static void rearm_work(struct work_struct *work)
 	/* If there was a reset, a suspend follows. */
 	if (READ_ONCE(rdev->maybe_reset) && !bnxt_re_rcfw_answers(rdev) &&
 	    wait_event_timeout(func->changed, READ_ONCE(func->suspended) || !device_of_func(func),
-			       RESET_PATIENCE * HZ))
+			       RESET_TIMEOUT * HZ))
 		return;
 	bnxt_re_vectors_rearm(func);
 }
@@ -376,7 +376,7 @@ static bool resumed_after_reset(struct bnxt_re_func *func)
 static void overdue_work(struct work_struct *work)
 {
 	struct bnxt_re_func *func = container_of(work, struct bnxt_re_func, overdue_work);
-	unsigned long deadline = jiffies + OUTCOME_PATIENCE;
+	unsigned long deadline = jiffies + OUTCOME_TIMEOUT;
 	struct bnxt_re_dev *rdev = device_of_func(func);
 	struct pci_dev *pdev = func->pdev;
 	bool enabled;
@@ -385,7 +385,7 @@ static void overdue_work(struct work_struct *work)
 		return;
 	/* Once the function has been disabled a reset follows, even if firmware answers first. */
 	while ((enabled = pci_is_enabled(pdev)) && READ_ONCE(func->suspended) &&
-	       !READ_ONCE(func->leaving) && !bnxt_re_dev_closed(rdev) &&
+	       !READ_ONCE(func->unbinding) && !bnxt_re_dev_closed(rdev) &&
 	       time_before(jiffies, deadline))
 		msleep(OUTCOME_POLL_MS);
 
@@ -446,9 +446,9 @@ static bool device_is_detached(struct bnxt_re_func *func)
 
 /*
  * When this returns, every interrupt is free, and no ID of ours will be used after a reset. A stop
- * that needs more than @patience goes on in the background.
+ * that needs more than @timeout goes on in the background.
  */
-void bnxt_re_lifecycle_suspend(struct bnxt_re_func *func, unsigned long patience)
+void bnxt_re_lifecycle_suspend(struct bnxt_re_func *func, unsigned long timeout)
 {
 	const char *failure = failure_behind_suspend(func);
 
@@ -470,7 +470,7 @@ void bnxt_re_lifecycle_suspend(struct bnxt_re_func *func, unsigned long patience
 	bnxt_re_want_stop(func);
 	if (device_is_detached(func))
 		bnxt_re_vectors_detach(func);
-	else if (!bnxt_re_settle(func, patience))
+	else if (!bnxt_re_settle(func, timeout))
 		let_stop_run_late(func);
 }
 

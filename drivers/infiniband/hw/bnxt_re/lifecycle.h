@@ -11,10 +11,10 @@
 void bnxt_re_lifecycle_init(struct bnxt_re_func *func);
 void bnxt_re_want_start(struct bnxt_re_func *func);
 void bnxt_re_want_stop(struct bnxt_re_func *func);
-bool bnxt_re_settle(struct bnxt_re_func *func, unsigned long patience);
+bool bnxt_re_settle(struct bnxt_re_func *func, unsigned long timeout);
 void bnxt_re_detach(struct bnxt_re_func *func, const char *cause);
 void bnxt_re_leave_en(struct bnxt_re_func *func);
-void bnxt_re_lifecycle_suspend(struct bnxt_re_func *func, unsigned long patience);
+void bnxt_re_lifecycle_suspend(struct bnxt_re_func *func, unsigned long timeout);
 void bnxt_re_lifecycle_resume(struct bnxt_re_func *func, bool proves_reset);
 
 #endif

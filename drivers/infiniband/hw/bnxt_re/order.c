@@ -9,7 +9,7 @@
 #include "order.h"
 
 /* How long a registration waits for earlier adapters before it goes ahead of them */
-#define PATIENCE	(2 * HZ)
+#define TURN_TIMEOUT	(2 * HZ)
 /* Marks an adapter until its first start has succeeded or failed */
 #define STARTING	XA_MARK_1
 
@@ -38,7 +38,7 @@ static bool is_next_in_order(int index)
 void bnxt_re_order_wait(int index)
 {
 	if (xa_get_mark(&adapters, index, STARTING))
-		wait_event_timeout(turn, is_next_in_order(index), PATIENCE);
+		wait_event_timeout(turn, is_next_in_order(index), TURN_TIMEOUT);
 }
 
 /* Lets later adapters register without waiting for this one. */

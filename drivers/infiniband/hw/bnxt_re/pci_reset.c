@@ -12,7 +12,7 @@
 #include "pci_reset.h"
 
 #define LOCK_POLL_MS	50
-#define LOCK_PATIENCE	(5 * HZ)
+#define LOCK_TIMEOUT	(5 * HZ)
 #define TRIES		3
 #define TRY_PAUSE_S	5
 
@@ -28,7 +28,7 @@ static bool reset_is_left_to_us(struct pci_dev *pdev)
 /* Only try for the device's lock: whoever unbinds bnxt_en holds it while waiting for this work. */
 static bool lock_function(struct bnxt_re_func *func)
 {
-	unsigned long deadline = jiffies + LOCK_PATIENCE;
+	unsigned long deadline = jiffies + LOCK_TIMEOUT;
 
 	while (!device_trylock(&func->pdev->dev)) {
 		if (time_after(jiffies, deadline))

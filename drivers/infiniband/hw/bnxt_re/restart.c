@@ -36,7 +36,7 @@ static const char *cause_for_restart(struct bnxt_re_func *func)
 {
 	struct bnxt_re_dev *rdev = func->rdev;
 
-	if (READ_ONCE(func->suspended) || READ_ONCE(func->leaving))
+	if (READ_ONCE(func->suspended) || READ_ONCE(func->unbinding))
 		return NULL;
 	if (!rdev)
 		return func->failed_starts && func->failed_starts <= MAX_RETRIES ?

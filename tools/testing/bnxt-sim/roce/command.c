@@ -117,12 +117,12 @@ bool command_may_destroy(struct command *cmd, struct object *object)
 	return command_refuse(cmd, BNXT_RE_STATUS_FAILED);
 }
 
-void command_side_header(struct command *cmd, struct bnxt_re_side_hdr *hdr)
+void command_side_header(struct command *cmd, struct bnxt_re_resp_hdr *hdr)
 {
-	*hdr = (struct bnxt_re_side_hdr) {
+	*hdr = (struct bnxt_re_resp_hdr) {
 		.opcode = cmd->hdr.opcode,
 		.cookie = cmd->hdr.cookie,
-		.units = cmd->hdr.side_units,
+		.units = cmd->hdr.resp_units,
 	};
 }
 
@@ -135,7 +135,7 @@ void command_garble(struct command *cmd, void *result, size_t size)
 /* Fill the side buffer, which must hold @needed bytes and gets up to @size. */
 bool command_answer(struct command *cmd, const void *answer, size_t needed, size_t size)
 {
-	size_t room = cmd->hdr.side_units * BNXT_RE_CMD_UNIT;
+	size_t room = cmd->hdr.resp_units * BNXT_RE_CMD_UNIT;
 	u8 padded[UINT8_MAX * BNXT_RE_CMD_UNIT] = {};
 	struct nic *nic = cmd->roce->nic;
 
@@ -145,7 +145,7 @@ bool command_answer(struct command *cmd, const void *answer, size_t needed, size
 	memcpy(padded, answer, MIN(room, size));
 	if (cmd->hdr.opcode != BNXT_RE_OP_QUERY_FUNC)
 		command_garble(cmd, padded, room);
-	return dma_write(nic, cmd->hdr.side_addr, padded, room, "side buffer");
+	return dma_write(nic, cmd->hdr.resp_addr, padded, room, "side buffer");
 }
 
 bool command_check_dpi(struct command *cmd, u32 dpi)

@@ -67,7 +67,7 @@ void *command_create(struct command *cmd, enum kind kind, size_t size, u32 id);
 bool command_may_destroy(struct command *cmd, struct object *object);
 bool command_answer(struct command *cmd, const void *answer, size_t needed, size_t size);
 void command_garble(struct command *cmd, void *result, size_t size);
-void command_side_header(struct command *cmd, struct bnxt_re_side_hdr *hdr);
+void command_side_header(struct command *cmd, struct bnxt_re_resp_hdr *hdr);
 bool command_check_dpi(struct command *cmd, u32 dpi);
 bool command_check_pd(struct command *cmd, u32 pd);
 

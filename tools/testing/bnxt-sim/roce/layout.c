@@ -32,7 +32,7 @@ struct field {
 	  .size = sizeof(((struct bnxt_re_cmd_##type *)0)->member), .format = __VA_ARGS__ }
 #define FIELDS(...) ((const struct field[]) { __VA_ARGS__, {} })
 #define ID(...) FIELDS(FIELD(id, id, __VA_ARGS__))
-#define QUERY(...) FIELDS(FIELD(id, hdr.side_units, NUMBER), FIELD(id, hdr.side_addr, OPAQUE), \
+#define QUERY(...) FIELDS(FIELD(id, hdr.resp_units, NUMBER), FIELD(id, hdr.resp_addr, OPAQUE), \
 			  ##__VA_ARGS__)
 
 static const struct field create_qp[] = {

@@ -143,7 +143,7 @@ static void read_slots(struct roce *roce, u8 *buf, u32 count)
 	struct mailbox *box = roce->mailbox;
 
 	for (u32 i = 0; i < count; i++) {
-		u32 slot = (box->consumer + i) % BNXT_RE_CMDQ_SLOTS;
+		u32 slot = (box->consumer + i) % BNXT_RE_CMDQ_UNITS;
 
 		dma_read(roce->nic, box->ring + slot * BNXT_RE_CMD_UNIT, buf + i * BNXT_RE_CMD_UNIT,
 			 BNXT_RE_CMD_UNIT, "command ring");
@@ -213,7 +213,7 @@ static void trigger(struct roce *roce)
 	while (!nic->fw_silent && box->configured && (waiting = producer - box->consumer)) {
 		struct command *cmd = NULL;
 
-		if (check(nic, waiting < BNXT_RE_CMDQ_SLOTS, "mailbox-producer",
+		if (check(nic, waiting < BNXT_RE_CMDQ_UNITS, "mailbox-producer",
 			  "producer %#x with the consumer at %#x", producer, box->consumer))
 			cmd = fetch(roce, waiting);
 		if (!cmd) {
@@ -232,10 +232,10 @@ static void configure(struct roce *roce, u32 config)
 	box->started = false;
 	box->configured = !roce->nic->fw_silent &&
 		check(roce->nic, !FIELD_GET(BNXT_RE_MBOX_LEVELS, config) &&
-		      FIELD_GET(BNXT_RE_MBOX_SLOTS, config) == BNXT_RE_CMDQ_SLOTS &&
+		      FIELD_GET(BNXT_RE_MBOX_SLOTS, config) == BNXT_RE_CMDQ_UNITS &&
 		      ring_is_notifier(roce->nic, creq(box)), "mailbox-setup",
 		      "%#x is not one block of %d slots with an existing CREQ", config,
-		      BNXT_RE_CMDQ_SLOTS);
+		      BNXT_RE_CMDQ_UNITS);
 }
 
 void roce_mailbox_write(struct nic *nic, uint32_t offset, uint32_t value)

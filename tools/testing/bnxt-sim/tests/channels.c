@@ -43,7 +43,7 @@ const void *hwrm_send(u16 type, void *request, size_t size)
 
 void channel_open(const struct area *creq, u16 creq_id)
 {
-	struct area ring = memory_alloc(BNXT_RE_CMDQ_SLOTS * BNXT_RE_CMD_UNIT);
+	struct area ring = memory_alloc(BNXT_RE_CMDQ_UNITS * BNXT_RE_CMD_UNIT);
 
 	channel.ring = ring.data;
 	channel.producer = 0;
@@ -51,7 +51,7 @@ void channel_open(const struct area *creq, u16 creq_id)
 	host_write_register(BNXT_RE_MBOX_RING_LO, ring.addr);
 	host_write_register(BNXT_RE_MBOX_RING_HI, ring.addr >> 32);
 	host_write_register(BNXT_RE_MBOX_CONFIG,
-			    FIELD_PREP(BNXT_RE_MBOX_SLOTS, BNXT_RE_CMDQ_SLOTS) |
+			    FIELD_PREP(BNXT_RE_MBOX_SLOTS, BNXT_RE_CMDQ_UNITS) |
 			    FIELD_PREP(BNXT_RE_MBOX_CREQ, creq_id));
 }
 
@@ -105,8 +105,8 @@ const void *command_query(enum bnxt_re_opcode opcode, void *command, size_t size
 	struct area side = memory_alloc(PAGE);
 	struct bnxt_re_cmd_hdr *hdr = command;
 
-	hdr->side_units = UINT8_MAX;
-	hdr->side_addr = side.addr;
+	hdr->resp_units = UINT8_MAX;
+	hdr->resp_addr = side.addr;
 	command_send(opcode, command, size);
 	return side.data;
 }

@@ -156,7 +156,7 @@ def flow_statistics(d: Difference) -> bool:
 
 @known
 def statistics_buffer(d: Difference) -> bool:
-    return field(d, "command QUERY_ROCE_STATS_EXT", "hdr.side_units") and d.values() == (15, 16)
+    return field(d, "command QUERY_ROCE_STATS_EXT", "hdr.resp_units") and d.values() == (15, 16)
 
 
 @known

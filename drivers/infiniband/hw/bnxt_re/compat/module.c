@@ -17,7 +17,7 @@ static bool is_out_of_tree(const char *name)
  * Broadcom's own bnxt_en, and an OFED's IB core, export the names that we use, but with other
  * layouts behind them. Only some kernels check that.
  */
-static int refuse_stranger(const char *name)
+static int refuse_out_of_tree(const char *name)
 {
 	if (!is_out_of_tree(name))
 		return 0;
@@ -28,7 +28,7 @@ static int refuse_stranger(const char *name)
 
 int bnxt_re_compat_register(struct auxiliary_driver *driver)
 {
-	int err = refuse_stranger("bnxt_en") ?: refuse_stranger("ib_core") ?:
+	int err = refuse_out_of_tree("bnxt_en") ?: refuse_out_of_tree("ib_core") ?:
 		  bnxt_re_compat_port_events_init();
 
 	if (err)

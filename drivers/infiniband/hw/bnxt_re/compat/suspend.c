@@ -6,7 +6,7 @@
 #include "lifecycle.h"
 
 /* A device that needs longer than this to stop does so in the background. */
-#define PATIENCE_UNDER_RTNL	(HZ / 2)
+#define TIMEOUT_UNDER_RTNL	(HZ / 2)
 /* In bnxt_en's state word */
 #define EN_RESET_FOUND		BIT(3)
 #define EN_IN_RESET		BIT(4)
@@ -52,7 +52,7 @@ static int suspend_under_rtnl(struct auxiliary_device *adev, pm_message_t state)
 	/* The reset is over: it came while the port was down. Report it as a new bnxt_en does. */
 	if (reset == EN_RESET_FOUND)
 		client->ops->ulp_irq_stop(client->handle, true);
-	bnxt_re_lifecycle_suspend(auxiliary_get_drvdata(adev), PATIENCE_UNDER_RTNL);
+	bnxt_re_lifecycle_suspend(auxiliary_get_drvdata(adev), TIMEOUT_UNDER_RTNL);
 	return 0;
 }
 

@@ -87,7 +87,7 @@ static int info_show(struct seq_file *s, void *unused)
 	show_line(s, "DB Pacing Reschedule", atomic64_read(&counts[BNXT_RE_COUNT_PACING_RESCHED]));
 	show_line(s, "DB Pacing Complete", atomic64_read(&counts[BNXT_RE_COUNT_PACING_COMPLETE]));
 	show_line(s, "DB Pacing Alerts", atomic64_read(&counts[BNXT_RE_COUNT_PACING_ALERT]));
-	seq_printf(s, "%-24s: 0x%x\n", "DB FIFO Register", bnxt_re_pacing_register(rdev->pacing));
+	seq_printf(s, "%-24s: 0x%x\n", "DB FIFO Register", bnxt_re_pacing_read_fifo(rdev->pacing));
 	return 0;
 }
 DEFINE_SHOW_ATTRIBUTE(info);

@@ -7,7 +7,7 @@
 
 /* Commands and response buffers are measured in units of this many bytes, and padded with 0. */
 #define BNXT_RE_CMD_UNIT		16
-#define BNXT_RE_CMDQ_SLOTS		8192
+#define BNXT_RE_CMDQ_UNITS		8192
 
 enum bnxt_re_opcode {
 	BNXT_RE_OP_CREATE_QP = 0x01,
@@ -78,15 +78,15 @@ struct bnxt_re_cmd_hdr {
 	__le16 cookie;
 #define BNXT_RE_COOKIE_ID		GENMASK(12, 0)
 #define BNXT_RE_COOKIE_SPINNING		BIT(15)
-	u8 side_units;		/* the size of a query's response buffer */
+	u8 resp_units;		/* the size of a query's response buffer */
 	u8 arg;			/* MODIFY_QP: the QP's type */
-	__le64 side_addr;	/* the response buffer's bus address */
+	__le64 resp_addr;	/* the response buffer's bus address */
 };
 
 static_assert(sizeof(struct bnxt_re_cmd_hdr) == 16);
 
 /* The start of every response buffer that firmware fills */
-struct bnxt_re_side_hdr {
+struct bnxt_re_resp_hdr {
 	u8 opcode;
 	u8 status;
 	__le16 cookie;
@@ -179,7 +179,7 @@ static_assert(sizeof(struct bnxt_re_cmd_set_resources) == 56);
 
 /* QUERY_FUNC's response buffer */
 struct bnxt_re_func_info {
-	struct bnxt_re_side_hdr hdr;
+	struct bnxt_re_resp_hdr hdr;
 	__le64 mr_bytes;
 	__le32 qps;
 	__le16 qp_depth;

@@ -83,7 +83,7 @@ static_assert(sizeof(struct bnxt_re_cmd_modify_cc_tlv) == 176);
 
 /* QUERY_ROCE_CC's response buffer on P4 */
 struct bnxt_re_cc_info {
-	struct bnxt_re_side_hdr hdr;
+	struct bnxt_re_resp_hdr hdr;
 	u8 enable;
 	u8 tos;
 	u8 g;

@@ -139,7 +139,7 @@ static_assert(sizeof(struct bnxt_re_cmd_modify_qp) == 144);
 
 /* QUERY_QP's response buffer */
 struct bnxt_re_qp_info {
-	struct bnxt_re_side_hdr hdr;
+	struct bnxt_re_resp_hdr hdr;
 	__le32 id;
 	u8 state;
 	u8 access;
@@ -181,7 +181,7 @@ static_assert(sizeof(struct bnxt_re_cmd_create_srq) == 56);
 
 /* QUERY_SRQ's response buffer */
 struct bnxt_re_srq_info {
-	struct bnxt_re_side_hdr hdr;
+	struct bnxt_re_resp_hdr hdr;
 	__le32 id;
 	__le16 limit;
 	u8 rsvd[18];

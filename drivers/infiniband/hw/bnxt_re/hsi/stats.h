@@ -56,7 +56,7 @@ enum bnxt_re_err_stat {
 
 /* QUERY_ROCE_STATS's response buffer */
 struct bnxt_re_err_stats {
-	struct bnxt_re_side_hdr hdr;
+	struct bnxt_re_resp_hdr hdr;
 	__le32 count;
 	__le32 rsvd;
 	__le64 value[BNXT_RE_ERR_STATS];
@@ -102,7 +102,7 @@ enum bnxt_re_ext_stat {
 
 /* QUERY_ROCE_STATS_EXT's response buffer. Firmware fills as much of it as the command offers. */
 struct bnxt_re_ext_stats {
-	struct bnxt_re_side_hdr hdr;
+	struct bnxt_re_resp_hdr hdr;
 	__le64 value[BNXT_RE_EXT_STATS];
 };
 

@@ -87,7 +87,7 @@ static u64 read_state_value(struct bnxt_re_dev *rdev, enum bnxt_re_state_stat st
 	case BNXT_RE_STATE_SERVICE_PROFILES:
 		return rdev->counters->service_profiles;
 	case BNXT_RE_STATE_DB_FIFO:
-		return bnxt_re_pacing_register(rdev->pacing);
+		return bnxt_re_pacing_read_fifo(rdev->pacing);
 	}
 	return 0;
 }
@@ -354,7 +354,7 @@ void bnxt_re_counters_stop(struct bnxt_re_dev *rdev)
 
 	cancel_delayed_work_sync(&rdev->counters->watch_work);
 	/* Before an orderly reset, firmware can still tell what it is about to forget. */
-	if (!READ_ONCE(rdev->func->leaving) && !bnxt_re_dev_dead(rdev))
+	if (!READ_ONCE(rdev->func->unbinding) && !bnxt_re_dev_dead(rdev))
 		refresh_sources(rdev->counters, rdev->counters->running);
 	for_each_set_bit(i, &rdev->counters->running, BNXT_RE_SAMPLED_SOURCES)
 		bnxt_re_sampler_stop(&rdev->counters->samplers[i]);

@@ -9,7 +9,7 @@
 #include "sampler.h"
 
 #define FRESH_MS		250
-#define READER_PATIENCE_MS	2000
+#define READER_TIMEOUT_MS	2000
 /* bnxt_en logs each timeout, so wait up to 2^6 times as long after many. */
 #define MAX_SILENT_BACKOFF	6
 /*
@@ -168,7 +168,7 @@ static bool begin_query(struct bnxt_re_sampler *sampler)
 		sampler->behind = false;
 		sampler->wait_until = now;
 		if (!sampler->silent)
-			sampler->wait_until += msecs_to_jiffies(READER_PATIENCE_MS);
+			sampler->wait_until += msecs_to_jiffies(READER_TIMEOUT_MS);
 	}
 	return sampler->asking;
 }
@@ -276,7 +276,7 @@ void bnxt_re_sampler_catch_up(struct bnxt_re_sampler *sampler, bool activity)
 
 /*
  * Waits for the query under way. The deadline belongs to the query, so a slow answer delays a
- * program that reads every counter by READER_PATIENCE_MS in all, not for each file.
+ * program that reads every counter by READER_TIMEOUT_MS in all, not for each file.
  */
 void bnxt_re_sampler_wait(struct bnxt_re_sampler *sampler)
 {

@@ -82,7 +82,7 @@ void bnxt_re_contain_key(struct ib_pd *ibpd, u32 ticket)
  * then fails the QP instead of landing in freed memory. When only QP1 is left running, this avoids
  * halting the adapter, which could interrupt Ethernet.
  */
-void bnxt_re_empty_receives(struct bnxt_re_qp *qp)
+void bnxt_re_zero_recv_lengths(struct bnxt_re_qp *qp)
 {
 	const struct bnxt_re_wq_layout *layout = &qp->rq.layout;
 

@@ -29,6 +29,6 @@ void bnxt_re_halt(struct bnxt_re_dev *rdev, const char *cause);
 void bnxt_re_halt_if_exposed(struct bnxt_re_dev *rdev);
 void bnxt_re_stop_kernel_qps(struct bnxt_re_dev *rdev, const struct ib_pd *ibpd);
 void bnxt_re_contain_key(struct ib_pd *ibpd, u32 ticket);
-void bnxt_re_empty_receives(struct bnxt_re_qp *qp);
+void bnxt_re_zero_recv_lengths(struct bnxt_re_qp *qp);
 
 #endif

@@ -22,7 +22,7 @@
 #define SPARE_PREFIX	0xfe8000000000abcdULL
 #define DEFAULT_PREFIX	0xfe80000000000000ULL
 /* How long a call from the IB core waits for the table's lock */
-#define TURN_TIMEOUT	HZ
+#define CORE_LOCK_TIMEOUT	HZ
 /* The pause between retries starts at a second, and doubles this many times. */
 #define MAX_DOUBLINGS	9
 /*
@@ -109,8 +109,8 @@ static bool gid_claim_id(struct bnxt_re_dev *rdev, u32 id)
  * Returns the lost entry, if any, that explains why firmware refuses to add @refused: either it has
  * the same address, or it takes up a place in a table that shouldn't be full.
  */
-static struct bnxt_re_gid *gid_find_obstacle(struct bnxt_re_dev *rdev, struct bnxt_re_gid *refused,
-					     int err)
+static struct bnxt_re_gid *gid_find_lost_blocker(struct bnxt_re_dev *rdev,
+						 struct bnxt_re_gid *refused, int err)
 {
 	struct bnxt_re_gid *lost = NULL;
 	u32 present = 0;
@@ -134,7 +134,7 @@ static void gid_note_lost(struct bnxt_re_gid *entry)
 /* No command finds or deletes a GID without its ID, so only a restart removes a lost one. */
 static void gid_note_failed_add(struct bnxt_re_dev *rdev, struct bnxt_re_gid *entry, int err)
 {
-	struct bnxt_re_gid *lost = is_refusal(err) ? gid_find_obstacle(rdev, entry, err) : NULL;
+	struct bnxt_re_gid *lost = is_refusal(err) ? gid_find_lost_blocker(rdev, entry, err) : NULL;
 
 	if (bnxt_re_cmd_unsure(err))
 		gid_note_lost(entry);
@@ -269,7 +269,7 @@ static void gids_plan_rescan(struct bnxt_re_gids *gids)
  */
 static bool gids_lock_for_core(struct bnxt_re_gids *gids)
 {
-	if (!down_timeout(&gids->lock, READ_ONCE(gids->slow) ? 0 : TURN_TIMEOUT))
+	if (!down_timeout(&gids->lock, READ_ONCE(gids->slow) ? 0 : CORE_LOCK_TIMEOUT))
 		return true;
 	WRITE_ONCE(gids->slow, true);
 	return false;
@@ -510,4 +510,5 @@ void bnxt_re_gids_free(struct bnxt_re_dev *rdev)
 		    entry->state == BNXT_RE_GID_MAYBE_DELETED)
 			bnxt_re_fw_delete_gid_at_stop(rdev, entry->id);
 	kfree(rdev->gids);
+	rdev->gids = NULL;
 }

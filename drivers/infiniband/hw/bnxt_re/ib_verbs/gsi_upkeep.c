@@ -20,7 +20,7 @@
  * Once this is true, the upkeep sends no more commands: the core destroys QP1 with its locks held,
  * and would have to wait for them.
  */
-static bool device_is_going(struct bnxt_re_dev *rdev)
+static bool leaving_or_dead(struct bnxt_re_dev *rdev)
 {
 	return bnxt_re_dev_leaving(rdev) || bnxt_re_dev_dead(rdev);
 }
@@ -40,7 +40,7 @@ static bool relay_has_old_mac(struct bnxt_re_dev *rdev)
 
 static int replay_step(struct bnxt_re_dev *rdev, struct bnxt_re_qp *qp, enum ib_qp_state state)
 {
-	return device_is_going(rdev) ? -ENODEV : bnxt_re_qp_replay(qp, state);
+	return leaving_or_dead(rdev) ? -ENODEV : bnxt_re_qp_replay(qp, state);
 }
 
 static int qp1_replay_step(struct bnxt_re_dev *rdev, enum ib_qp_state state)
@@ -55,7 +55,7 @@ static int qp1_await_reopen(struct bnxt_re_dev *rdev)
 {
 	bool done;
 
-	return read_poll_timeout(bnxt_re_qp1_reopen, done, done || device_is_going(rdev),
+	return read_poll_timeout(bnxt_re_qp1_reopen, done, done || leaving_or_dead(rdev),
 				 FLUSH_POLL_US, FLUSH_TIMEOUT_US, false, rdev->qp1);
 }
 
@@ -84,7 +84,7 @@ static int qp1_repair(struct bnxt_re_dev *rdev)
 
 	err = qp1_replay_step(rdev, IB_QPS_RESET) ?: bnxt_re_qp1_requeue(qp1);
 	qp1_release_sends(qp1);
-	if (!err && relay_has_old_mac(rdev) && !device_is_going(rdev))
+	if (!err && relay_has_old_mac(rdev) && !leaving_or_dead(rdev))
 		err = bnxt_re_relay_renew_ah(qp1);
 	return err ?: qp1_replay_step(rdev, IB_QPS_INIT) ?: qp1_replay_step(rdev, IB_QPS_RTR) ?:
 	       qp1_replay_step(rdev, IB_QPS_RTS) ?: qp1_await_reopen(rdev);
@@ -94,7 +94,7 @@ static int qp1_update_dscp(struct bnxt_re_dev *rdev)
 {
 	int err;
 
-	if (rdev->qp1_dscp == rdev->port_dscp || device_is_going(rdev))
+	if (rdev->qp1_dscp == rdev->port_dscp || leaving_or_dead(rdev))
 		return 0;
 	err = bnxt_re_fw_set_qp_dscp(rdev, rdev->qp1->ibqp.qp_num, &rdev->qp1->layout,
 				     rdev->port_dscp);
@@ -129,7 +129,7 @@ void bnxt_re_gsi_upkeep(struct work_struct *work)
 	guard(mutex)(&rdev->qp1_lock);
 	if (!rdev->qp1_started)
 		return;
-	if (device_is_going(rdev)) {
+	if (leaving_or_dead(rdev)) {
 		qp1_release_sends(rdev->qp1);
 		return;
 	}
@@ -140,7 +140,7 @@ void bnxt_re_gsi_upkeep(struct work_struct *work)
 	}
 	if (!err && !qp1_update_dscp(rdev))
 		rdev->qp1_failures = 0;
-	else if (!device_is_going(rdev))
+	else if (!leaving_or_dead(rdev))
 		qp1_retry_or_give_up(rdev, err != 0);
 }
 

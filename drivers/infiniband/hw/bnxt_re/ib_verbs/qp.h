@@ -41,7 +41,7 @@ enum bnxt_re_qp_todo {
  * @phantom_end: the SQ's head just after the phantom that is awaited
  * @awaiting_phantom: a completion is being held back until that phantom has completed
  * @stall_mark: the SQ's head when P4 last got the modify that keeps it from stalling
- * @stall_work: sends the modifies that the fast path needs but can't wait for
+ * @modify_work: sends the modifies that the fast path needs but can't wait for
  * @modify_lock: guards @attr and @network, across a command
  * @attr: what has been set
  * @network: the RoCE and IP version of its path
@@ -88,7 +88,7 @@ struct bnxt_re_qp {
 	bool awaiting_phantom;
 	u32 stall_mark;
 
-	struct work_struct stall_work;
+	struct work_struct modify_work;
 	struct mutex modify_lock;	/* held across the command */
 	struct ib_qp_attr attr;
 	enum bnxt_re_network network;
@@ -140,6 +140,6 @@ int bnxt_re_qp_change(struct bnxt_re_qp *qp, const struct ib_qp_attr *attr, int 
 int bnxt_re_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 		     struct ib_qp_init_attr *init);
 int bnxt_re_qp_replay(struct bnxt_re_qp *qp, enum ib_qp_state to);
-void bnxt_re_qp_stall_work(struct work_struct *work);
+void bnxt_re_qp_modify_work(struct work_struct *work);
 
 #endif

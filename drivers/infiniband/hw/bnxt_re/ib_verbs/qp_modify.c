@@ -152,8 +152,8 @@ static void qp_set_gid(struct bnxt_re_qp *qp, struct bnxt_re_gid *gid)
 }
 
 /* Adjusts @change to what firmware will really set in the steps INIT to RTR and RTR to RTS. */
-static void settle_step(struct bnxt_re_dev *rdev, const struct bnxt_re_qp *qp,
-			struct bnxt_re_modify_params *change)
+static void apply_firmware_defaults(struct bnxt_re_dev *rdev, const struct bnxt_re_qp *qp,
+				    struct bnxt_re_modify_params *change)
 {
 	const struct bnxt_re_caps *caps = &rdev->caps;
 
@@ -171,7 +171,7 @@ static void settle_step(struct bnxt_re_dev *rdev, const struct bnxt_re_qp *qp,
 static void qp_enter_error(struct bnxt_re_qp *qp, bool firmware_will_report)
 {
 	/* Draining a QP with an SRQ waits for LAST_WQE_REACHED, so raise it if firmware won't. */
-	if (!firmware_will_report)
+	if (qp->srq && !firmware_will_report)
 		set_bit(BNXT_RE_QP_DO_LAST_WQE_EVENT, &qp->todo);
 	bnxt_re_qp_stopped(qp);
 }
@@ -216,7 +216,7 @@ static int qp_modify_locked(struct bnxt_re_qp *qp, const struct ib_qp_attr *attr
 	if (IS_ERR(gid))
 		return PTR_ERR(gid);
 
-	settle_step(rdev, qp, &change);
+	apply_firmware_defaults(rdev, qp, &change);
 	err = bnxt_re_fw_modify_qp(rdev, &change, &qp->has_shaper);
 	/* Firmware may have the new path even if it didn't say so. */
 	if (gid && (!err || bnxt_re_cmd_unsure(err)))
@@ -290,7 +290,7 @@ int bnxt_re_qp_replay(struct bnxt_re_qp *qp, enum ib_qp_state to)
 	change.mask = IB_QP_STATE | steps[to].mask;
 	change.attr.qp_state = to;
 	find_source_gid(rdev, qp, &change);
-	settle_step(rdev, qp, &change);
+	apply_firmware_defaults(rdev, qp, &change);
 	return bnxt_re_fw_modify_qp(rdev, &change, &qp->has_shaper);
 }
 
@@ -307,16 +307,16 @@ static bool qp_stop_if_asked(struct bnxt_re_qp *qp)
  * Sends the modifies that the fast path needs but can't sleep for. It stops a QP whose RQ is out of
  * step with the chip (see bnxt_re_qp_abort()), or keeps a datagram QP on P4 from stalling.
  */
-void bnxt_re_qp_stall_work(struct work_struct *work)
+void bnxt_re_qp_modify_work(struct work_struct *work)
 {
-	struct bnxt_re_qp *qp = container_of(work, struct bnxt_re_qp, stall_work);
+	struct bnxt_re_qp *qp = container_of(work, struct bnxt_re_qp, modify_work);
 	struct ib_qp_attr attr = { .qp_state = IB_QPS_RTS };
 
 	if (qp_stop_if_asked(qp) || bnxt_re_qp_state(qp) != IB_QPS_RTS)
 		return;
 	/* P4 stalls a busy datagram QP unless it gets this modify that changes nothing. */
 	if (bnxt_re_qp_change(qp, &attr, IB_QP_STATE))
-		bnxt_re_p4_rewatch_stall(qp);
+		bnxt_re_p4_retry_stall_modify(qp);
 }
 
 /* Only the state and the PSNs move by themselves; the rest is as it was set. */

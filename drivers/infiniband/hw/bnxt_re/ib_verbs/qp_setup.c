@@ -51,7 +51,7 @@ static void qp_init_state(struct bnxt_re_qp *qp, const struct ib_qp_init_attr *i
 	qp_init_wq(&qp->rq, qp, init->recv_cq);
 	mutex_init(&qp->modify_lock);
 	INIT_WORK(&qp->work, bnxt_re_qp_work);
-	INIT_WORK(&qp->stall_work, bnxt_re_qp_stall_work);
+	INIT_WORK(&qp->modify_work, bnxt_re_qp_modify_work);
 	qp->owner = &qp->ibqp;
 	qp->srq = init->srq ? to_bnxt_re_srq(init->srq) : NULL;
 	qp->request_flags = init->sq_sig_type == IB_SIGNAL_ALL_WR ? BNXT_RE_REQ_SIGNAL : 0;
@@ -239,7 +239,7 @@ static void qp_unpublish(struct bnxt_re_dev *rdev, struct bnxt_re_qp *qp)
 static void qp_contain(struct bnxt_re_dev *rdev, struct bnxt_re_qp *qp, u32 ticket)
 {
 	if (qp->type == BNXT_RE_QP_GSI || qp->owner != &qp->ibqp)
-		bnxt_re_empty_receives(qp);
+		bnxt_re_zero_recv_lengths(qp);
 	else if (bnxt_re_qp_exposes_memory(qp) && !bnxt_re_leftover_insist(rdev, ticket))
 		bnxt_re_halt(rdev, "firmware won't destroy a kernel consumer's QP");
 }
@@ -252,7 +252,7 @@ u32 bnxt_re_qp_teardown(struct bnxt_re_qp *qp)
 
 	qp_unpublish(rdev, qp);
 	/* The work item must not modify the next QP that gets this number. */
-	disable_work_sync(&qp->stall_work);
+	disable_work_sync(&qp->modify_work);
 	ticket = bnxt_re_fw_destroy_qp(rdev, qp->ibqp.qp_num);
 	if (unlikely(ticket) && !qp->user)
 		qp_contain(rdev, qp, ticket);

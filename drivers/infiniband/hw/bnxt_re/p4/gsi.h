@@ -50,7 +50,7 @@ int bnxt_re_p4_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 int bnxt_re_p4_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 			 const struct ib_recv_wr **bad_wr);
 bool bnxt_re_p4_received(struct bnxt_re_qp *qp, const struct bnxt_re_cqe *cqe, struct ib_wc *wc);
-void bnxt_re_p4_rewatch_stall(struct bnxt_re_qp *qp);
+void bnxt_re_p4_retry_stall_modify(struct bnxt_re_qp *qp);
 void bnxt_re_p4_repost_frames(struct bnxt_re_qp *qp1);
 void bnxt_re_p4_rewind_frames(struct bnxt_re_qp *qp1);
 

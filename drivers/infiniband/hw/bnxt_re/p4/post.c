@@ -32,11 +32,11 @@ static void watch_for_stall(struct bnxt_re_qp *qp)
 	if (qp->sq.head - qp->stall_mark < STALL_MARGIN)
 		return;
 	qp->stall_mark = qp->sq.head;
-	queue_work(qp->sq.cq->rdev->func->event_wq, &qp->stall_work);
+	queue_work(qp->sq.cq->rdev->func->event_wq, &qp->modify_work);
 }
 
 /* The modify that prevents a stall has failed, so ask for another after STALL_RETRY more sends. */
-void bnxt_re_p4_rewatch_stall(struct bnxt_re_qp *qp)
+void bnxt_re_p4_retry_stall_modify(struct bnxt_re_qp *qp)
 {
 	guard(spinlock_irqsave)(&qp->sq.lock);
 	qp->stall_mark = qp->sq.head - STALL_MARGIN + STALL_RETRY;

@@ -123,7 +123,7 @@ void bnxt_re_qp_abort(struct bnxt_re_qp *qp)
 		WRITE_ONCE(qp->sends_held, qp->ibqp.qp_type == IB_QPT_GSI);
 		bnxt_re_qp_fail(qp);
 	} else if (!test_and_set_bit(BNXT_RE_QP_DO_STOP, &qp->todo)) {
-		queue_work(qp->sq.cq->rdev->func->event_wq, &qp->stall_work);
+		queue_work(qp->sq.cq->rdev->func->event_wq, &qp->modify_work);
 	}
 }
 

@@ -176,7 +176,7 @@ static int send_and_wait_traced(struct bnxt_re_rcfw *rcfw, struct bnxt_re_call *
  * Waits until fewer than MAX_SLEEPERS commands are in flight. Each of those ends or times out, so
  * even the wait without a timeout is bounded.
  */
-static int wait_for_turn(struct bnxt_re_rcfw *rcfw, const struct bnxt_re_call *call)
+static int limit_commands_in_flight(struct bnxt_re_rcfw *rcfw, const struct bnxt_re_call *call)
 {
 	if (likely(!down_trylock(&rcfw->sleepers)))
 		return 0;
@@ -258,7 +258,7 @@ int bnxt_re_exec(struct bnxt_re_dev *rdev, struct bnxt_re_call *call)
 	unsigned long start = jiffies;
 	int err;
 
-	err = call->atomic ? 0 : wait_for_turn(rcfw, call);
+	err = call->atomic ? 0 : limit_commands_in_flight(rcfw, call);
 	if (err)
 		return err;
 	err = send_and_wait_traced(rcfw, call, start);
@@ -350,7 +350,7 @@ static void announce_ring(struct bnxt_re_rcfw *rcfw)
 		return;
 	writel(lower_32_bits(rcfw->ring->root), bar + BNXT_RE_MBOX_RING_LO);
 	writel(upper_32_bits(rcfw->ring->root), bar + BNXT_RE_MBOX_RING_HI);
-	writel(FIELD_PREP(BNXT_RE_MBOX_SLOTS, BNXT_RE_CMDQ_SLOTS) |
+	writel(FIELD_PREP(BNXT_RE_MBOX_SLOTS, BNXT_RE_CMDQ_UNITS) |
 	       FIELD_PREP(BNXT_RE_MBOX_CREQ, rcfw->creq.id), bar + BNXT_RE_MBOX_CONFIG);
 	writel(0, bar + BNXT_RE_MBOX_PROD);
 	rcfw->ready = true;
@@ -361,7 +361,7 @@ int bnxt_re_rcfw_open(struct bnxt_re_dev *rdev)
 	struct bnxt_re_rcfw *rcfw = rdev->rcfw;
 	int err;
 
-	rcfw->ring = bnxt_re_mem_alloc(rdev, BNXT_RE_CMDQ_SLOTS * BNXT_RE_CMD_UNIT,
+	rcfw->ring = bnxt_re_mem_alloc(rdev, BNXT_RE_CMDQ_UNITS * BNXT_RE_CMD_UNIT,
 				       BNXT_RE_MEM_CONTIGUOUS);
 	if (!rcfw->ring)
 		return -ENOMEM;

@@ -228,7 +228,7 @@ bool bnxt_re_leftover_is_gone(struct bnxt_re_rcfw *rcfw, u32 ticket)
 	return !left || left->state == LEFTOVER_GONE;
 }
 
-static struct leftover *take_leftover_out(struct bnxt_re_rcfw *rcfw, u32 ticket, bool even_live)
+static struct leftover *take_leftover_out(struct bnxt_re_rcfw *rcfw, u32 ticket, bool all)
 {
 	struct leftover *left;
 
@@ -237,20 +237,20 @@ static struct leftover *take_leftover_out(struct bnxt_re_rcfw *rcfw, u32 ticket,
 	if (left->state == LEFTOVER_LINGERING && leftover_is_past_grace(rcfw, left) &&
 	    !rcfw->in_doubt)
 		left->state = LEFTOVER_GONE;
-	if (!even_live && (left->state != LEFTOVER_GONE || left->retrying))
+	if (!all && (left->state != LEFTOVER_GONE || left->retrying))
 		return NULL;
 	return xa_erase(&rcfw->leftovers, ticket);
 }
 
-/* Frees the leftovers that are gone, or with @even_live all. Returns whether there were any. */
-bool bnxt_re_leftovers_free(struct bnxt_re_rcfw *rcfw, bool even_live)
+/* Frees the leftovers that are gone, or with @all all. Returns whether there were any. */
+bool bnxt_re_leftovers_free(struct bnxt_re_rcfw *rcfw, bool all)
 {
 	unsigned long ticket;
 	bool freed = false;
 	void *entry;
 
 	xa_for_each(&rcfw->leftovers, ticket, entry) {
-		struct leftover *left = take_leftover_out(rcfw, ticket, even_live);
+		struct leftover *left = take_leftover_out(rcfw, ticket, all);
 
 		if (!left)
 			continue;
@@ -266,13 +266,13 @@ bool bnxt_re_leftovers_free(struct bnxt_re_rcfw *rcfw, bool even_live)
 u32 bnxt_re_leftovers_stuck(struct bnxt_re_dev *rdev)
 {
 	struct bnxt_re_rcfw *rcfw = rdev->rcfw;
-	unsigned long ticket, patience = bnxt_re_grace_time(rcfw) + BNXT_RE_LONGEST_REAP_DELAY;
+	unsigned long ticket, timeout = bnxt_re_grace_time(rcfw) + BNXT_RE_LONGEST_REAP_DELAY;
 	struct leftover *left;
 	u32 count = 0;
 
 	guard(spinlock_irqsave)(&rcfw->creq.lock);
 	xa_for_each(&rcfw->leftovers, ticket, left)
-		count += left->state != LEFTOVER_GONE && time_after(jiffies, left->made + patience);
+		count += left->state != LEFTOVER_GONE && time_after(jiffies, left->made + timeout);
 	return count;
 }
 

@@ -223,6 +223,6 @@ bool bnxt_re_leftover_begin_retry(struct bnxt_re_rcfw *rcfw, u32 ticket, bool no
 				  struct bnxt_re_fw_object *object);
 void bnxt_re_leftover_end_retry(struct bnxt_re_rcfw *rcfw, u32 ticket, int err);
 bool bnxt_re_leftover_is_gone(struct bnxt_re_rcfw *rcfw, u32 ticket);
-bool bnxt_re_leftovers_free(struct bnxt_re_rcfw *rcfw, bool even_live);
+bool bnxt_re_leftovers_free(struct bnxt_re_rcfw *rcfw, bool all);
 
 #endif

@@ -13,10 +13,10 @@
 
 #define MAX_CMD_UNITS		(sizeof(struct bnxt_re_cmd_modify_cc_tlv) / BNXT_RE_CMD_UNIT)
 /* Pings stop when this much of the ring may be unread. */
-#define PING_LIMIT		(BNXT_RE_CMDQ_SLOTS / 2)
+#define PING_LIMIT		(BNXT_RE_CMDQ_UNITS / 2)
 
 /* Every other unread command has a slot, so the ring can't overflow. */
-static_assert(PING_LIMIT + BNXT_RE_SLOTS * MAX_CMD_UNITS < BNXT_RE_CMDQ_SLOTS);
+static_assert(PING_LIMIT + BNXT_RE_SLOTS * MAX_CMD_UNITS < BNXT_RE_CMDQ_UNITS);
 
 struct bnxt_re_cmd_hdr *bnxt_re_call_header(const struct bnxt_re_call *call)
 {
@@ -31,7 +31,7 @@ static void submit_command(struct bnxt_re_rcfw *rcfw, const void *cmd, size_t si
 	void *ring = bnxt_re_buf_at(&rcfw->ring->data, 0);
 
 	for (size_t done = 0; done < size; done += BNXT_RE_CMD_UNIT)
-		memcpy_and_pad(ring + rcfw->prod++ % BNXT_RE_CMDQ_SLOTS * BNXT_RE_CMD_UNIT,
+		memcpy_and_pad(ring + rcfw->prod++ % BNXT_RE_CMDQ_UNITS * BNXT_RE_CMD_UNIT,
 			       BNXT_RE_CMD_UNIT, cmd + done, size - done, 0);
 
 	/* The command must be in memory before firmware hears of it. */
@@ -57,8 +57,8 @@ static void send_in_slot(struct bnxt_re_rcfw *rcfw, struct bnxt_re_cmd_slot *slo
 	if (hdr == call->cmd)
 		hdr->units = DIV_ROUND_UP(call->size, BNXT_RE_CMD_UNIT);
 	if (slot->resp) {
-		hdr->side_units = DIV_ROUND_UP(call->resp_size, BNXT_RE_CMD_UNIT);
-		hdr->side_addr = cpu_to_le64(slot->resp->root);
+		hdr->resp_units = DIV_ROUND_UP(call->resp_size, BNXT_RE_CMD_UNIT);
+		hdr->resp_addr = cpu_to_le64(slot->resp->root);
 	}
 	submit_command(rcfw, call->cmd, call->size);
 	slot->end = rcfw->prod;

@@ -34,7 +34,7 @@ static u32 fifo_reg_offset(const struct bnxt_re_pacing *pacing)
 }
 
 /* Returns the raw FIFO register, or 0 once the device is detached. @pacing must not be NULL. */
-u32 bnxt_re_pacing_register(struct bnxt_re_pacing *pacing)
+u32 bnxt_re_pacing_read_fifo(struct bnxt_re_pacing *pacing)
 {
 	if (bnxt_re_dev_detached(pacing->rdev))
 		return 0;
@@ -50,7 +50,7 @@ phys_addr_t bnxt_re_pacing_address(struct bnxt_re_pacing *pacing)
 /* The register counts free entries. An impossible value, as from a dead chip, counts as empty. */
 static u32 fifo_occupancy(struct bnxt_re_pacing *pacing)
 {
-	u32 unused = (bnxt_re_pacing_register(pacing) & pacing->fifo.mask) >> pacing->fifo.shift;
+	u32 unused = (bnxt_re_pacing_read_fifo(pacing) & pacing->fifo.mask) >> pacing->fifo.shift;
 
 	return unused <= pacing->fifo.depth ? pacing->fifo.depth - unused : 0;
 }

@@ -39,7 +39,7 @@ int bnxt_re_pacing_start(struct bnxt_re_dev *rdev, const struct bnxt_re_fifo *fi
 void bnxt_re_pacing_stop(struct bnxt_re_dev *rdev);
 void bnxt_re_pacing_alarm(struct bnxt_re_pacing *pacing);
 void bnxt_re_pacing_report_dead(struct bnxt_re_pacing *pacing);
-u32 bnxt_re_pacing_register(struct bnxt_re_pacing *pacing);
+u32 bnxt_re_pacing_read_fifo(struct bnxt_re_pacing *pacing);
 phys_addr_t bnxt_re_pacing_address(struct bnxt_re_pacing *pacing);
 
 #endif

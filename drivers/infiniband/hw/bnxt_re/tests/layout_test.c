@@ -107,7 +107,7 @@ static void check_user_qp(struct sweep *s)
 	u32 sq_wqes = provider_depth(s, cap->max_send_wr, 129);
 	u32 rq_wqes = provider_depth(s, cap->max_recv_wr, 1);
 	u32 slots = provider_sq_slots(s, sq_wqes), size = mode->variable ? slots : sq_wqes;
-	u32 room = mode->msn ? roundup_pow_of_two(size) : size;
+	u32 entries = mode->msn ? roundup_pow_of_two(size) : size;
 	struct bnxt_re_ring_rules rules = {
 		.user = true, .pow2 = mode->pow2, .variable = mode->variable, .sq_slots = slots,
 	};
@@ -119,8 +119,8 @@ static void check_user_qp(struct sweep *s)
 		return;
 	SAME(s, layout.sq.slots, slots);
 	SAME(s, layout.sq.size, size);
-	SAME(s, layout.sq.bytes, 16 * slots + room * mode->entry_bytes);
-	SAME(s, layout.table_entries, mode->msn && mode->variable ? room / 2 : room);
+	SAME(s, layout.sq.bytes, 16 * slots + entries * mode->entry_bytes);
+	SAME(s, layout.table_entries, mode->msn && mode->variable ? entries / 2 : entries);
 	SAME(s, layout.rq.size, rq_wqes);
 	SAME(s, layout.rq.wqe_slots, mode->variable ? 2 + cap->max_recv_sge : 8);
 	SAME(s, layout.rq.bytes, 16 * rq_wqes * layout.rq.wqe_slots);
