@@ -3,6 +3,9 @@
 # make [O=DIR] [SANITIZE=1] KDIR=DIR [tests]
 #
 # HWRM's layouts come from <linux/bnxt/hsi.h> of the kernel at KDIR.
+# SANITIZE=1, which the rig always uses, adds ASan and UBSan. To build it by hand:
+#
+#   tools/testing/vm/in-root --kernel latest -- make -C tools/testing/bnxt-sim O=/src/build/sim
 
 O ?= build
 PACKAGES := glib-2.0 gio-unix-2.0 zlib libpcap

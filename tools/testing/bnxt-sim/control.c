@@ -11,6 +11,7 @@
 #include "control.h"
 #include "doorbell.h"
 #include "health.h"
+#include "help.h"
 #include "hwrm.h"
 #include "plan.h"
 #include "roce_hooks.h"
@@ -114,9 +115,13 @@ static bool execute(int argc, char **argv, GString *out)
 	struct nic *nic;
 
 	if (argc < 2) {
+		static const char *const help[] = { "help", "--help", "-h", NULL };
+
 		list_commands(out);
-		return argc && g_strv_contains((const char *[]){ "help", "--help", "-h", NULL },
-					       argv[0]);
+		if (!argc || !g_strv_contains(help, argv[0]))
+			return false;
+		g_string_append(out, help_text);
+		return true;
 	}
 
 	nic = find_adapter(argv[0]);

@@ -172,7 +172,7 @@ static bool run_hwrm(struct nic *nic, int argc, char **argv, GString *out)
 }
 
 const struct control_command hwrm_commands[] = {
-	{ "hwrm", "REQUEST|any " PLAN_USAGE " [after N]", run_hwrm },
+	{ "hwrm", "REQUEST|any " PLAN_USAGE " [after N] [times N]", run_hwrm },
 	{}
 };
 

@@ -1,5 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* bnxt-sim: two NetXtreme adapters on one cable, as vfio-user devices for QEMU */
+/*
+ * bnxt-sim: two NetXtreme adapters on one cable, as vfio-user devices for QEMU
+ *
+ *   vfio_user, pci, dma, nic, doorbell	the transport, the function, guest memory, the BARs
+ *   hwrm, func, ring, vnic, port,	HWRM; each has a table of the requests that it serves
+ *   stat_ctx, health
+ *   eth, frame, wire, peer		the Ethernet data path and the cable
+ *   roce/				the RoCE engine, reached only through roce_hooks.h
+ *   check				violations, waivers and the trace
+ *   control, nicctl, plan, settings	the two ends of nicctl, and what it has asked for
+ */
 #include <glib-unix.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -33,6 +43,16 @@ static const GOptionEntry options[] = {
 	{}
 };
 
+static const char description[] =
+	"nic0 and nic1 are vfio-user sockets, with the addresses 02:00:00:00:00:01 and\n"
+	"02:00:00:00:00:02. peer is a third port on the cable, for QEMU's -netdev stream.\n"
+	"control serves nicctl, and appears last. The guest's memory must be shared, as\n"
+	"with memory-backend-memfd. PCIe AtomicOps start enabled on p5 and p7, since\n"
+	"QEMU's root port would not let the guest enable them.\n"
+	"\n"
+	"It exits when QEMU disconnects: with 0, 1 after a violation, or 2 if it could\n"
+	"not start.\n";
+
 static G_GNUC_NORETURN void die(const char *message)
 {
 	g_printerr("bnxt-sim: %s\n", message);
@@ -47,6 +67,7 @@ static const struct chip *parse_options(int argc, char **argv)
 	GError *error = NULL;
 
 	g_option_context_set_summary(context, "Emulate two RoCE adapters on one cable for QEMU.");
+	g_option_context_set_description(context, description);
 	g_option_context_add_main_entries(context, options, NULL);
 	if (!g_option_context_parse(context, &argc, &argv, &error))
 		die(error->message);

@@ -1,6 +1,26 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0
-"""Run the same workloads under the stock driver and ours, and compare what the adapters saw."""
+"""Run the same workloads under the stock driver and ours, and compare what the adapters saw.
+
+Both boots use the latest kernel and rdma-core, and the traces stay in build/host-tests. The
+workloads are an unload, a load, a read of every counter, cases of both verbs clients, a change of
+MAC address, and a rejected connection request over IPv4, IPv6, RoCE v1, a VLAN and loopback.
+
+commands     Every field and the length, in order. Addresses and handles only as set or zero; GID
+             commands in any order, and queries of counters however often.
+HWRM         Every byte of each request that a RoCE driver sends, in order with the commands. Of
+             bnxt_en's other requests, the name, unless a timer sends them.
+page tables  Levels, page size, number of pages and flags.
+WQEs         Every field that the type has. Addresses as offsets into their region; physical ones
+             not at all. For P4's QP1, also the fields of the frame's headers.
+PSN and MSN  Each entry's index, both PSNs, start and opcode.
+doorbells    For SQs, RQs and SRQs, each with its page, index and epoch. For CQs and arming, whose
+             number depends on timing, the kinds and pages; the model checks the rest in every run.
+
+Left out are the cases that the stock driver fails, and what follows a change of DCB settings, which
+the model lacks: both drivers then give QP1 the new DSCP. known_differences.py says how to add a
+difference.
+"""
 
 import argparse
 import functools
@@ -49,7 +69,8 @@ CHANGES = (
 
 @functools.cache
 def arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__,
+                                     formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("chip", choices=("p4", "p5", "p7"))
     parser.add_argument("function", choices=("pf", "vf"), nargs="?", default="pf")
     parser.add_argument("--reuse", choices=("stock", "both"),

@@ -3,7 +3,8 @@
 """The driver's wire formats agree with the stock driver's header, by way of layouts.table.
 
 The model shares the driver's headers, so no test in a guest can notice a field in the wrong place
-unless the stock driver uses it.
+unless the stock driver uses it. A new field or constant fails this test until it is in the table,
+if only as one that has no counterpart.
 """
 
 import functools

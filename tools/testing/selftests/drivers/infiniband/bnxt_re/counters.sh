@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Every counter shows its own value, moves with its own events, and never goes back.
+# Also netlink, MADs, node_exporter and bnxt_re-stat, and the manual's table against sysfs.
 
 # shellcheck source=lib.sh
 source "$(dirname "$0")/lib.sh"

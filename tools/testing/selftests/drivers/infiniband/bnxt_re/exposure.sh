@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # A peer can't reach memory that a kernel consumer may have freed, whatever firmware does.
 # The kernel client makes the peer try. This checks that the driver took the gentlest way.
+# Run it with the rig's --iommu.
 
 # shellcheck source=lib.sh
 source "$(dirname "$0")/lib.sh"

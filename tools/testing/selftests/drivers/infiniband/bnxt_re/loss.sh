@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Data stays intact on a wire that loses, reorders and duplicates, with either table.
+# Each QP crosses PSN 2^24 and laps its table at least three times, with 2% of each fault.
 
 # shellcheck source=lib.sh
 source "$(dirname "$0")/lib.sh"

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The peer's adapter against an implementation that shares nothing with it: Soft-RoCE.
+# It needs the rig's --soft-roce.
 
 # shellcheck source=lib.sh
 source "$(dirname "$0")/lib.sh"

@@ -1,6 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The driver's KUnit tests, which run when their modules are loaded. Each case is one result here.
+# They cover queue layouts, page tables, PSN and MSN arithmetic, counter widening and VF quotas.
+# Their 64 KiB pages are emulated.
 
 # shellcheck source=lib.sh
 source "$(dirname "$0")/lib.sh"
