@@ -18,7 +18,7 @@ EXTRA_CLEAN = $(OUTPUT)/user $(OUTPUT)/module
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 ifneq ($(wildcard $(KDIR)/Module.symvers),)
-TEST_GEN_FILES += bnxt_re_test.ko bnxt_re_static_msix.ko
+TEST_GEN_FILES += bnxt_re_test.ko bnxt_re_static_msix.ko bnxt_re_tx_timeout.ko
 endif
 
 KSELFTEST_DIR ?= ../../..
@@ -51,7 +51,7 @@ $(OUTPUT)/bnxt_re_test.ko: client/Kbuild $(wildcard client/*.[ch] client/kernel/
 	$(Q)env -u O -u KBUILD_OUTPUT -u sub_make_done $(MAKE) -C $(KDIR) M=$(OUTPUT)/module modules
 	$(Q)cp $(OUTPUT)/module/*.ko $(OUTPUT)
 
-$(OUTPUT)/bnxt_re_static_msix.ko: $(OUTPUT)/bnxt_re_test.ko ;
+$(OUTPUT)/bnxt_re_static_msix.ko $(OUTPUT)/bnxt_re_tx_timeout.ko: $(OUTPUT)/bnxt_re_test.ko ;
 
 MAKEOVERRIDES := $(filter-out O=%,$(MAKEOVERRIDES))
 

@@ -120,6 +120,18 @@ test_irq_restart() {
 	expect_eq num_irq_stopped "$(device_counter "$DEV" num_irq_stopped)" $((stopped + restarts))
 }
 
+# Linux 6.8's bnxt_en suspends the RDMA driver for this, though firmware keeps all that it has.
+test_tx_timeout() {
+	local module=bnxt_re_tx_timeout old
+
+	need_disruption
+	old=$(device_id)
+	DISTURB="insmod $SELFTEST_BUILD/$module.ko interface=$NETDEV && rmmod $module" \
+		both_clients disturb
+	expect_eq "the RDMA device" "$(device_id)" "$old"
+	rping_to "$ADDR"
+}
+
 # lose_device COMMAND client|kernel_client
 lose_device() {
 	local old
@@ -148,5 +160,5 @@ test_devlink_reload() {
 	lose_device "devlink dev reload pci/${function##*/} >/dev/null" client
 }
 
-run_tests byte_counters link_events channels irq_restart unload_in_use no_qps_while_leaving \
-	firmware_reset reload
+run_tests byte_counters link_events channels irq_restart tx_timeout unload_in_use \
+	no_qps_while_leaving firmware_reset reload

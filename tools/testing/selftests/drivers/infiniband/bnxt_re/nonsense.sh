@@ -97,6 +97,26 @@ test_handles_of_other_nqs() {
 	rping_to "$ADDR"
 }
 
+# flood KIND COUNTER WORK: interrupts leave most of it to a work item, and the ring works on.
+flood() {
+	local tracing=/sys/kernel/tracing before
+	local event=$tracing/events/workqueue/workqueue_execute_start
+
+	before=$(device_counter "$DEV" "$2")
+	: >$tracing/trace
+	echo 1 >$event/enable
+	nicctl "$DEV" garbage "$1" 4000
+	wait_until grep -q "function $3" $tracing/trace
+	echo 0 >$event/enable
+	rping_to "$ADDR"
+	expect_gt "$2" "$(device_counter "$DEV" "$2")" $((before + 1000))
+}
+
+test_floods() {
+	flood notification stray_notifications nq_backlog_work
+	flood event cmd_stray_replies creq_backlog_work
+}
+
 test_bad_events() {
 	local before
 
@@ -229,5 +249,5 @@ set_up() {
 }
 
 run_tests_with set_up replies_out_of_order noisy_destroys bad_cqes rejected_receives \
-	bad_notifications handles_of_other_nqs bad_events id_in_use id_out_of_range bad_answers \
-	no_limits huge_limits start_without_gids few_vectors
+	bad_notifications handles_of_other_nqs bad_events floods id_in_use id_out_of_range \
+	bad_answers no_limits huge_limits start_without_gids few_vectors
