@@ -47,8 +47,8 @@ struct bnxt_re_vectors {
  * @node: its place in the list of all functions
  * @index: the number in its IB device's name
  * @wq: starts and stops the IB device, one step at a time and outside bnxt_en's locks
- * @event_wq: delivers events and flushes, which storage waits for under memory pressure
- * @backlog_wq: takes over from an interrupt in a flood. Nothing on it waits for firmware.
+ * @event_wq: handles errors that need a command, and that storage waits for under memory pressure
+ * @bh_wq: runs in a softirq, and takes QP events, flushes and floods over from the interrupts
  * @reconcile_work: on @wq, carries out @start_wanted and @stop_wanted
  * @restart_work: on @wq, decides whether to remove the IB device and create a new one
  * @dcb_work: on @wq, gives QP1 the port's DSCP after that has changed
@@ -99,7 +99,7 @@ struct bnxt_re_func {
 
 	struct workqueue_struct *wq;
 	struct workqueue_struct *event_wq;
-	struct workqueue_struct *backlog_wq;
+	struct workqueue_struct *bh_wq;
 	struct work_struct reconcile_work;
 	struct delayed_work restart_work;
 	struct delayed_work dcb_work;

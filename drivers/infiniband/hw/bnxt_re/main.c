@@ -57,8 +57,8 @@ static void free_func(struct bnxt_re_func *func)
 		destroy_workqueue(func->wq);
 	if (func->event_wq)
 		destroy_workqueue(func->event_wq);
-	if (func->backlog_wq)
-		destroy_workqueue(func->backlog_wq);
+	if (func->bh_wq)
+		destroy_workqueue(func->bh_wq);
 	bnxt_re_debugfs_remove_func(func);
 	bnxt_re_history_free(func);
 	bnxt_re_totals_free(func);
@@ -84,10 +84,9 @@ static struct bnxt_re_func *alloc_func(struct pci_dev *pdev, const struct bnxt_r
 
 	func->wq = alloc_ordered_workqueue("bnxt_re", 0);
 	func->event_wq = alloc_workqueue("bnxt_re_event", WQ_UNBOUND | WQ_MEM_RECLAIM, 0);
-	func->backlog_wq = alloc_workqueue("bnxt_re_backlog",
-					   WQ_UNBOUND | WQ_MEM_RECLAIM | WQ_HIGHPRI, 0);
+	func->bh_wq = alloc_workqueue("bnxt_re_bh", WQ_BH | WQ_PERCPU, 0);
 	func->index = bnxt_re_order_join();
-	if (!func->wq || !func->event_wq || !func->backlog_wq || func->index < 0 ||
+	if (!func->wq || !func->event_wq || !func->bh_wq || func->index < 0 ||
 	    bnxt_re_totals_init(func) || bnxt_re_history_init(func)) {
 		free_func(func);
 		return NULL;

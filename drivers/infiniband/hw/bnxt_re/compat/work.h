@@ -1,9 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Disabling a work item, on a kernel that can only cancel one */
+/* The newest kernel's kinds of work queue, and its way to disable a work item */
 #ifndef BNXT_RE_COMPAT_WORK_H
 #define BNXT_RE_COMPAT_WORK_H
 
 #include <linux/workqueue.h>
+
+/* Work that needn't sleep can run in a thread all the same. */
+#ifndef HAVE_BH_WORK
+#define WQ_BH		(WQ_UNBOUND | WQ_MEM_RECLAIM | WQ_HIGHPRI)
+#endif
+
+/* It was the default before it had a name, and 6.17 has the name but refuses it with WQ_BH. */
+#ifndef HAVE_PERCPU_BH_WORK
+#define WQ_PERCPU	0
+#endif
 
 #ifndef HAVE_DISABLE_WORK
 void disable_work_sync(struct work_struct *work);

@@ -102,6 +102,7 @@ static void raise_qp_error(struct bnxt_re_qp *qp)
 					      requester_event(qp->error.req_reason));
 }
 
+/* This runs in a softirq, which spares each event a switch of tasks. So it must not sleep. */
 void bnxt_re_qp_work(struct work_struct *work)
 {
 	struct bnxt_re_qp *qp = container_of(work, struct bnxt_re_qp, work);

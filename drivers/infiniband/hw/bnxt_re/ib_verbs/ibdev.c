@@ -281,6 +281,7 @@ void bnxt_re_ib_unregister(struct bnxt_re_dev *rdev)
 	/* Consumers hear of a fatal error, and get their flushes, before they must leave. */
 	flush_work(&rdev->fatal_work);
 	flush_workqueue(rdev->func->event_wq);
+	flush_workqueue(rdev->func->bh_wq);
 	scoped_guard(spinlock_irqsave, &rdev->event_lock)
 		WRITE_ONCE(rdev->registration, BNXT_RE_LEAVING);
 	ib_unregister_device(&rdev->ibdev);

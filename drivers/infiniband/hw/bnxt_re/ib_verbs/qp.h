@@ -122,7 +122,7 @@ static inline bool bnxt_re_qp_is_gsi(const struct bnxt_re_qp *qp)
 
 static inline void bnxt_re_qp_queue_work(struct bnxt_re_qp *qp)
 {
-	queue_work(qp->sq.cq->rdev->func->event_wq, &qp->work);
+	queue_work(qp->sq.cq->rdev->func->bh_wq, &qp->work);
 }
 
 /* qp.c */

@@ -102,22 +102,16 @@ static void nq_backlog_work(struct work_struct *work)
 {
 	struct bnxt_re_nq *nq = container_of(work, struct bnxt_re_nq, evq.backlog_work);
 
-	/* A handler may raise a softirq, which should run straight after. */
-	local_bh_disable();
-	scoped_guard(spinlock_irqsave, &nq->evq.lock)
-		if (nq->evq.live)
-			nq_take_entries(nq);
-	local_bh_enable();
+	guard(spinlock_irqsave)(&nq->evq.lock);
+	if (nq->evq.live)
+		nq_take_entries(nq);
 }
 
 /* Calls an armed CQ's handler for flush completions, which the chip knows nothing of. */
 void bnxt_re_cq_notify(struct bnxt_re_cq *cq)
 {
-	/* The handler may raise a softirq, which should run straight after. */
-	local_bh_disable();
-	scoped_guard(spinlock_irqsave, &cq->source.nq->evq.lock)
-		call_cq_handler(cq);
-	local_bh_enable();
+	guard(spinlock_irqsave)(&cq->source.nq->evq.lock);
+	call_cq_handler(cq);
 }
 
 static bool nq_take_vacancy(struct bnxt_re_nq *nq)

@@ -34,7 +34,7 @@ void bnxt_re_evq_finish(struct bnxt_re_evq *evq, u32 taken)
 
 	evq_ring_doorbell(evq, evq->live && !defer);
 	if (unlikely(defer))
-		queue_work(evq->rdev->func->backlog_wq, &evq->backlog_work);
+		queue_work(evq->rdev->func->bh_wq, &evq->backlog_work);
 }
 
 static void evq_set_live(struct bnxt_re_evq *evq, bool live)
