@@ -12,7 +12,7 @@ TEST_PROGS += disruptions.sh overlaps.sh nonsense.sh soak.sh
 TEST_PROGS += starts.sh parking.sh restarts.sh exposure.sh tolerance.sh
 TEST_PROGS += variants.sh gid_faults.sh qp1.sh
 
-TEST_FILES := $(wildcard lib*.sh)
+TEST_FILES := $(wildcard lib*.sh *.py) lib
 TEST_GEN_FILES := verbs_client random_verbs checked_load churn
 EXTRA_CLEAN = $(OUTPUT)/user $(OUTPUT)/module
 
