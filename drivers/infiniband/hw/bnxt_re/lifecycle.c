@@ -280,7 +280,7 @@ static void detach_after_failure(struct bnxt_re_func *func, const char *cause)
 		struct bnxt_re_dev *rdev = func->rdev;
 
 		if (rdev && !READ_ONCE(rdev->halted) && atomic_read(&rdev->kernel_qps))
-			bnxt_re_stop_dma(func);
+			bnxt_re_stop_dma(func, 0);
 		if (rdev)
 			WRITE_ONCE(rdev->halted, true);
 	}
@@ -457,6 +457,9 @@ void bnxt_re_lifecycle_suspend(struct bnxt_re_func *func, unsigned long timeout)
 		func->suspended = true;
 		func->start_wanted = false;
 	}
+	/* A reset of our own that is still to come must not run into bnxt_en's. */
+	if (delayed_work_pending(&func->pci_reset_work))
+		mod_delayed_work(system_long_wq, &func->pci_reset_work, BNXT_RE_EN_RESET_TIME);
 	if (failure) {
 		detach_after_failure(func, failure);
 		bnxt_re_want_stop(func);

@@ -5,6 +5,9 @@
 
 #include "qp.h"
 
+/* If bnxt_en is resetting the function, it gets this long to turn DMA on again before we do. */
+#define BNXT_RE_EN_RESET_TIME	(30 * HZ)
+
 static inline bool bnxt_re_is_consumers_kernel_qp(const struct bnxt_re_qp *qp)
 {
 	return !qp->user && qp->owner->qp_type != IB_QPT_GSI;
@@ -22,7 +25,7 @@ static inline bool bnxt_re_qp_exposes_memory(const struct bnxt_re_qp *qp)
 }
 
 /* halt.c */
-void bnxt_re_stop_dma(struct bnxt_re_func *func);
+void bnxt_re_stop_dma(struct bnxt_re_func *func, unsigned long reset_delay);
 void bnxt_re_halt(struct bnxt_re_dev *rdev, const char *cause);
 
 /* exposure.c */

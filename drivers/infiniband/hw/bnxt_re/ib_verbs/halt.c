@@ -6,22 +6,35 @@
 #include "qplib_rcfw/channel.h"
 #include "qplib_rcfw/commands.h"
 
-/* If bnxt_en is resetting the function, it gets this long to turn DMA on again before we do. */
-#define EN_RESET_TIME	(30 * HZ)
+/* How long bnxt_en may need to act on a heartbeat that has stopped */
+#define EN_WATCHDOG_TIME_S	20
 
 static bool stop_dma = true;
 module_param(stop_dma, bool, 0644);
 MODULE_PARM_DESC(stop_dma, "Reset the function if a peer could reach freed kernel memory (default Y)");
 
 /* Turns off the function's DMA, Ethernet's too, without sleeping. pci_reset.c then recovers it. */
-void bnxt_re_stop_dma(struct bnxt_re_func *func)
+void bnxt_re_stop_dma(struct bnxt_re_func *func, unsigned long reset_delay)
 {
-	bool en_resets = READ_ONCE(func->suspended);
-
 	if (!READ_ONCE(stop_dma))
 		return;
 	pci_clear_master(func->pdev);
-	mod_delayed_work(system_long_wq, &func->pci_reset_work, en_resets ? EN_RESET_TIME : 0);
+	mod_delayed_work(system_long_wq, &func->pci_reset_work,
+			 READ_ONCE(func->suspended) ? BNXT_RE_EN_RESET_TIME : reset_delay);
+}
+
+/*
+ * Silent firmware may have stopped its heartbeat too, and then bnxt_en's watchdog is about to reset
+ * it. If that finds the interface closed by our own reset, bnxt_en never talks to firmware again.
+ * So the watchdog goes first. Finding the silence has taken two command times already.
+ */
+static unsigned long watchdog_head_start(const struct bnxt_re_dev *rdev)
+{
+	u32 silent_s = 2 * rdev->caps.timeout_s;
+
+	if (READ_ONCE(rdev->state) != BNXT_RE_SILENT || silent_s >= EN_WATCHDOG_TIME_S)
+		return 0;
+	return secs_to_jiffies(EN_WATCHDOG_TIME_S - silent_s);
 }
 
 /* When this returns, the adapter touches no consumer's memory. The IB device is dead by then. */
@@ -35,8 +48,10 @@ void bnxt_re_halt(struct bnxt_re_dev *rdev, const char *cause)
 		bnxt_re_request_restart(rdev, cause);
 	} else if (!READ_ONCE(rdev->halted)) {
 		/* @halted is checked again, as a reset noticed during the wait above sets it. */
+		unsigned long delay = watchdog_head_start(rdev);
+
 		bnxt_re_dev_degrade(rdev, BNXT_RE_DETACHED, cause);
-		bnxt_re_stop_dma(rdev->func);
+		bnxt_re_stop_dma(rdev->func, delay);
 	}
 	WRITE_ONCE(rdev->halted, true);
 }

@@ -13,6 +13,8 @@ from .network import change_channels, ip, peer_namespace, raise_links, return_pe
 from .system import Log, is_loaded, libc, peek, read, run, write
 from .traffic import HAS_LOCKDEP, expect_traffic, loads, start_traffic
 
+PCI_COMMAND, PCI_COMMAND_MASTER = 4, 0x4
+
 
 def set_up(command_time: int = 2, with_disk: bool = True) -> None:
     need_model()
@@ -60,12 +62,16 @@ def silence() -> None:
         peek(f"{near.port}/hw_counters/to_retransmits")
         return log.has(f"{near.pci}: RoCE: firmware is silent")
 
+    def dma_is_stopped() -> bool:
+        with open(f"/sys/bus/pci/devices/{near.pci}/config", "rb") as config:
+            return not config.read(PCI_COMMAND + 1)[PCI_COMMAND] & PCI_COMMAND_MASTER
+
     log = Log()
     with replacing(near):
         near.model("hang")
         wait_until(is_noticed)
         # If a kernel consumer has a QP up, the driver resets the function, which revives the model.
-        if not holds_within(PATIENCE / 6, lambda: log.has(f"{near.pci}: RoCE: DMA was stopped")):
+        if not holds_within(PATIENCE / 6, dma_is_stopped):
             near.model("reset")
 
 
