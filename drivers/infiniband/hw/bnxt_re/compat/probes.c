@@ -25,10 +25,6 @@ EXISTS(struct net_device);
 EXISTS(&disable_delayed_work_sync);
 #endif
 
-#ifdef PROBE_BH_WORK
-EXISTS(WQ_BH);
-#endif
-
 #ifdef PROBE_PERCPU_BH_WORK
 static_assert(__WQ_BH_ALLOWS & WQ_PERCPU);
 #endif

@@ -3,10 +3,14 @@
 #ifndef BNXT_RE_COMPAT_WORK_H
 #define BNXT_RE_COMPAT_WORK_H
 
+#include <linux/version.h>
 #include <linux/workqueue.h>
 
-/* Work that needn't sleep can run in a thread all the same. */
-#ifndef HAVE_BH_WORK
+/*
+ * Linux 6.9 has BH work, but until 6.12.9 it warns if a WQ_MEM_RECLAIM queue cancels any, which no
+ * header shows. Work that needn't sleep can run in a thread all the same.
+ */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 9)
 #define WQ_BH		(WQ_UNBOUND | WQ_MEM_RECLAIM | WQ_HIGHPRI)
 #endif
 

@@ -19,6 +19,8 @@ void bnxt_re_stop_dma(struct bnxt_re_func *func, unsigned long reset_delay)
 	if (!READ_ONCE(stop_dma))
 		return;
 	pci_clear_master(func->pdev);
+	if (reset_delay)
+		pci_warn(func->pdev, "RoCE: DMA is off to protect kernel memory; a reset follows\n");
 	mod_delayed_work(system_long_wq, &func->pci_reset_work,
 			 READ_ONCE(func->suspended) ? BNXT_RE_EN_RESET_TIME : reset_delay);
 }

@@ -204,13 +204,22 @@ static void wq_close_and_rewind(struct bnxt_re_wq *wq)
 /* Forgets every request, completion and error, once the chip has let go. Sleeps. */
 void bnxt_re_qp_rewind(struct bnxt_re_qp *qp)
 {
+	bool cancelled;
+
 	if (!qp->user)
 		bnxt_re_qp_scrub(qp);
-	/* With its CQEs scrubbed, only the work item could still act on the old failure. */
-	flush_work(&qp->work);
+	/*
+	 * With its CQEs scrubbed, only the work item could still act on the old failure. Storage
+	 * calls from WQ_MEM_RECLAIM queues, which may cancel a BH work item but not flush it.
+	 */
+	cancelled = cancel_work_sync(&qp->work);
 	WRITE_ONCE(qp->failed, false);
+	clear_bit(BNXT_RE_QP_DO_LAST_WQE_EVENT, &qp->todo);
 	clear_bit(BNXT_RE_QP_LAST_WQE_REPORTED, &qp->todo);
 	clear_bit(BNXT_RE_QP_DO_STOP, &qp->todo);
 	wq_close_and_rewind(&qp->sq);
 	wq_close_and_rewind(&qp->rq);
+	/* An error that it had yet to report is still worth hearing of. */
+	if (cancelled)
+		bnxt_re_qp_queue_work(qp);
 }

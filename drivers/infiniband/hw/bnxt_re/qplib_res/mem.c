@@ -181,11 +181,13 @@ struct bnxt_re_mem *bnxt_re_mem_user_ring(struct bnxt_re_dev *rdev, struct ib_um
 struct bnxt_re_mem *bnxt_re_mem_user_region(struct bnxt_re_dev *rdev, struct ib_umem *umem,
 					    u64 iova)
 {
-	unsigned long page_size;
+	unsigned long page_size = 0;
 
 	if (IS_ERR(umem))
 		return ERR_CAST(umem);
-	page_size = umem->length ? ib_umem_find_best_pgsz(umem, BNXT_RE_MR_PAGE_SIZES, iova) : 0;
+	/* The region's addresses must not wrap, which the core doesn't always check. */
+	if (umem->length && umem->length - 1 <= U64_MAX - iova)
+		page_size = ib_umem_find_best_pgsz(umem, BNXT_RE_MR_PAGE_SIZES, iova);
 	if (!page_size) {
 		ib_umem_release(umem);
 		return ERR_PTR(-EINVAL);
