@@ -27,6 +27,7 @@ class Record:
         saved = json.loads(self._file.read_text()) if self._file.exists() else {}
         self._stale = saved.get("basis") != self._basis
         self._passed: dict[str, str] = {} if self._stale else saved["passed"]
+        self._failed: dict[str, str] = {} if self._stale else saved["failed"]
 
     def begin(self) -> None:
         """Drop whatever earlier runs have left, if it was from other sources."""
@@ -53,10 +54,22 @@ class Record:
                     self._passed[f"{job.name}/{test}"] = self._stamp(job, test)
             self._save()
 
+    def end(self, job: Job) -> None:
+        """Note that a job has run to its end, so that its other lines have failed."""
+        with self._lock:
+            self._failed.update({f"{job.name}/{test}": self._stamp(job, test)
+                                 for test in job.tests if not self._has(job, test)})
+            self._save()
+
+    def intermittent(self) -> list[str]:
+        """Return the lines that have both failed and passed with the same sources."""
+        return [line for line, stamp in self._failed.items() if self._passed.get(line) == stamp]
+
     def forget(self, job: Job) -> None:
         with self._lock:
             for test in job.tests:
                 self._passed.pop(f"{job.name}/{test}", None)
+                self._failed.pop(f"{job.name}/{test}", None)
             self._save()
 
     def _has(self, job: Job, test: str) -> bool:
@@ -68,5 +81,6 @@ class Record:
     def _save(self) -> None:
         """The run may be killed at any moment, so the file is replaced in one step."""
         new = self._file.with_suffix(".new")
-        new.write_text(json.dumps({"basis": self._basis, "passed": self._passed}, indent=0))
+        new.write_text(json.dumps({"basis": self._basis, "passed": self._passed,
+                                   "failed": self._failed}, indent=0))
         new.replace(self._file)

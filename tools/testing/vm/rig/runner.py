@@ -108,6 +108,11 @@ class Runner:
         passed = self._judge(job, job.tests[0], output.splitlines(), child.returncode, start)
         if passed and self._record:
             self._record.add(job, job.tests)
+        self._end(job)
+
+    def _end(self, job: Job) -> None:
+        if self._record and not self._stopping:
+            self._record.end(job)
 
     def _boot(self, job: Job) -> None:
         logs = self._new_logs(job.name)
@@ -124,6 +129,7 @@ class Runner:
             self._record.add(job, passed)
         elif self._record and verdict.model_leaked(logs):
             self._record.forget(job)
+        self._end(job)
 
     def _follow(self, job: Job, output: Iterable[str], logs: Path) -> list[str]:
         """Report each of a boot's lines as it ends, and return those that passed."""

@@ -136,6 +136,16 @@ def pieces_add_up() -> None:
     suite.expect_left("with one forgotten", ["a.sh"])
 
 
+def a_second_try_hides_nothing() -> None:
+    suite = Suite("again")
+    suite.run("pass; ends 'not ok 1 one' 1; pass; exit 3")
+    suite.run("pass")
+    check(suite.record().intermittent() == ["boot/b.sh x"], "the failure was forgotten")
+    suite.write(f"{SELFTESTS}/b.sh", "mended")
+    suite.run("pass")
+    check(not suite.record().intermittent(), "the failure outlived its script")
+
+
 def changes_start_afresh() -> None:
     for name, text, left in (("drivers/main.c", "", []), ("drivers/.main.c.swp", "x", []),
                              ("notes.txt", "x", []), ("README.md", "x", ["c.sh"]),
@@ -162,4 +172,4 @@ def edits_during_a_run_do_not_count() -> None:
 
 
 TESTS = [only_listed_skips_pass, misspelt_boots_are_refused, only_clean_lines_count, pieces_add_up,
-         changes_start_afresh, edits_during_a_run_do_not_count]
+         a_second_try_hides_nothing, changes_start_afresh, edits_during_a_run_do_not_count]

@@ -69,6 +69,7 @@ def sweep(work: Workload, allocator: str, stride: int) -> list[str]:
         fail_nth(allocator, nth)
         error = error_of(work)
         if read(f"{allocator}/times") != "0":
+            check(not error, f"with no failed allocation, the workload ends with: {error}")
             break
         errors.append(error)
         # The device works or is absent, and nothing is left behind or parked.

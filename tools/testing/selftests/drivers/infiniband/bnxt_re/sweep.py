@@ -43,8 +43,6 @@ EXPECTATIONS = {
         ("p4", "kernel_verbs", "ALLOCATE_MRW", "0|1", "*"),
         ("p4", "kernel_verbs", "REGISTER_MR", "0", "*"),
     ],
-    # If the kernel refuses a resize, the provider frees the ring that is still in use.
-    "may crash the client": [("*", "user_verbs", "RESIZE_CQ", "*", "*")],
     # Firmware has an object whose ID the driver doesn't know.
     "needs a restart": [("*", "*", "CREATE_*|ALLOCATE_MRW|ADD_GID", "*", "lose")],
     # The same if an object has appeared, as this makes one only where it is not given a key.
@@ -102,7 +100,6 @@ def check_call(case: Case) -> None:
     error = case.meet_fault()
     near.await_faults()
     check(case.expects("passes") == (not error), f"the workload ends with: {error or 'success'}")
-    check("crashed" not in error or case.expects("may crash the client"), error)
     if case.channel == "cmd":
         wait_until(lambda: case.tally() > tally)
 

@@ -157,7 +157,12 @@ static void test_every_verb(void)
 #ifdef __KERNEL__
 	region_new(peer, peer->buffer->addr, 100, FULL_ACCESS);
 #else
-	must(ibv_resize_cq(peer->recv_cq->cq, 200));
+	int resized = ibv_resize_cq(peer->recv_cq->cq, 200);
+
+	/* The provider then frees the ring that is still in use, which may crash this process. */
+	if (resized)
+		note("the resize was refused");
+	must(resized);
 #endif
 	transfer_one(end, IB_WR_SEND, 100);
 	must(ib_query_srq(setup.srq, &attr));

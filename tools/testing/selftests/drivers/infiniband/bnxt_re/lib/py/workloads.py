@@ -8,7 +8,7 @@ from functools import cache
 from itertools import cycle
 
 from .adapter import await_devices, near, peer
-from .ksft import PATIENCE, Fail, need, wait_until
+from .ksft import PATIENCE, Fail, check, need, wait_until
 from .network import ip
 from .system import BUILD, Log, Process, Server, is_loaded, libc, read, write
 
@@ -39,8 +39,10 @@ def client(option: str) -> Server:
 
 
 def _run_case(option: str, case: str) -> None:
-    verdict = client(option).ask(f"{case} {peer.gid} {near.gid}", "pass", "fail ", "skip ")[-1]
+    *notes, verdict = client(option).ask(f"{case} {peer.gid} {near.gid}", "pass", "fail ", "skip ")
     need(not verdict.startswith("skip "), verdict.removeprefix("skip "))
+    check("did not end" not in verdict, verdict)
+    check("crashed" not in verdict or "the resize was refused" in "".join(notes), verdict)
     if verdict.startswith("fail "):
         raise Refused(verdict)
 
