@@ -72,7 +72,8 @@ static void reset_host(struct kunit *test)
 
 static void put_all(struct kunit *test, struct bnxt_re_mem *mem)
 {
-	bnxt_re_mem_free(NULL, mem);
+	if (!IS_ERR_OR_NULL(mem))
+		bnxt_re_mem_free(NULL, mem);
 	KUNIT_EXPECT_EQ(test, host.bytes, 0);
 	KUNIT_EXPECT_EQ(test, host.umems, 0);
 }
