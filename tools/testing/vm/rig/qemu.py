@@ -24,6 +24,8 @@ KERNEL_ARGS = [
     "rootfstype=virtiofs", "root=root", "rw", f"init={inside(VM / 'guest/init')}",
     # These only cost time.
     "mitigations=off", "cryptomgr.notests", "audit=0",
+    # Enterprise Linux 9 would wait for entropy, and can crash while it makes its own.
+    "random.trust_cpu=on",
     # A busy host takes the guest's CPUs away for long stretches.
     "no_timer_check", "tsc=reliable", "watchdog_thresh=60", "rcupdate.rcu_cpu_stall_timeout=120",
 ]
