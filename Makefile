@@ -23,6 +23,7 @@ INSTALLED := $(INSTALL_MOD_PATH)/lib/modules/$(RELEASE)/updates/bnxt_re.ko
 PREFIX	?= /usr/local
 STAT	:= $(DESTDIR)$(PREFIX)/bin/bnxt_re-stat
 SHARE	:= $(DESTDIR)$(PREFIX)/share/bnxt_re
+PYTHON_PACKAGES := tools/lib/python/bnxt_re tools/bnxt_re-stat/bnxt_re_stat
 DEPMOD	= depmod $(if $(INSTALL_MOD_PATH),-b $(INSTALL_MOD_PATH)) $(RELEASE)
 
 # These are ours. kbuild would take them for its own.
@@ -57,11 +58,14 @@ install: modules
 	install -D tools/bnxt_re-stat/bnxt_re-stat $(STAT)
 	install -D -m 644 -t $(SHARE) tools/bnxt_re-stat/counters.ini \
 		drivers/infiniband/hw/bnxt_re/version.h
+	$(foreach package,$(PYTHON_PACKAGES), \
+		install -D -m 644 -t $(SHARE)/$(notdir $(package)) $(package)/*.py &&) true
 	$(DEPMOD)
 
 # Version 0.2 installed counters.rst.
 uninstall: kernel-found
 	rm -f $(INSTALLED) $(STAT) $(addprefix $(SHARE)/,counters.ini counters.rst version.h)
+	rm -rf $(addprefix $(SHARE)/,$(notdir $(PYTHON_PACKAGES)))
 	$(DEPMOD)
 
 deb:

@@ -12,7 +12,8 @@ from .tree import SELFTESTS
 HOST_TESTS = "tools/testing/vm/tests"
 # What any guest is made from. The test programs among these matter only to their own lines.
 COMMON = ("Makefile", "Kbuild", "drivers/**/*", "include/**/*", "scripts/*kernel*", "scripts/b*",
-          "tools/bnxt_re-stat/**/*", "tools/testing/bnxt-sim/**/*", f"{SELFTESTS}/**/*",
+          "tools/bnxt_re-stat/**/*", "tools/lib/**/*",
+          "tools/testing/bnxt-sim/**/*", f"{SELFTESTS}/**/*",
           "tools/testing/vm/run", "tools/testing/vm/guest/**/*",
           *(f"tools/testing/vm/{name}/*" for name in ("rig", "tree", "kernels", "debug")))
 # What the tests on the host use besides

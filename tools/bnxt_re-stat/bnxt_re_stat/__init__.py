@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The parts of bnxt_re-stat."""
