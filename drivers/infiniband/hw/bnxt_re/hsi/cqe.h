@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* Completion queue entries */
 #ifndef BNXT_RE_HSI_CQE_H
 #define BNXT_RE_HSI_CQE_H

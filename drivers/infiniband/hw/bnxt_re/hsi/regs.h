@@ -1,9 +1,9 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
  * Registers, doorbells and page tables.
  *
  * The headers in this directory hold wire formats and nothing else, so that
- * the NIC model can include them from user space.
+ * the NIC model and the provider can include them from user space.
  */
 #ifndef BNXT_RE_HSI_REGS_H
 #define BNXT_RE_HSI_REGS_H

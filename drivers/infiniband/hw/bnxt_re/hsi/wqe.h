@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* Work queue entries, and the retransmission tables behind an RC send queue */
 #ifndef BNXT_RE_HSI_WQE_H
 #define BNXT_RE_HSI_WQE_H
