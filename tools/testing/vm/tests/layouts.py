@@ -75,9 +75,11 @@ def field_condition(pair: Pair) -> str:
 def table_conditions() -> Iterator[tuple[str, str]]:
     for pair in read_table():
         label = f"{pair.ours} is not {pair.theirs}"
+        if pair.theirs == UNCOMPARED:
+            continue
         if "." in pair.ours:
             yield label, field_condition(pair)
-        elif pair.theirs != UNCOMPARED:
+        else:
             yield label, f"BNXT_RE_{pair.ours} == ({pair.theirs})"
 
 

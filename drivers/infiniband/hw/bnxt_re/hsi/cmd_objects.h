@@ -72,6 +72,7 @@ static_assert(sizeof(struct bnxt_re_cmd_create_qp) == 104);
 #define BNXT_RE_MOD_DEST_QP		BIT(26)
 #define BNXT_RE_MOD_VLAN		BIT(28)
 #define BNXT_RE_MOD_DSCP		BIT(31)
+#define BNXT_RE_MOD2_QP_STATS		BIT(0)
 #define BNXT_RE_MOD2_RATE_LIMIT		BIT(3)
 
 /* States are numbered as in enum ib_qp_state. */
@@ -131,7 +132,8 @@ struct bnxt_re_cmd_modify_qp {
 	__le16 vlan_tci;
 	__le64 rsvd1[2];
 	__le32 mask2;
-	__le32 rsvd2[2];
+	__le32 qp_stats;	/* the ID of a context: see qp_stats.h */
+	__le32 rsvd2;
 	__le32 rate_limit;
 };
 
