@@ -1,0 +1,60 @@
+# SPDX-License-Identifier: GPL-2.0
+"""NVMe-oF controllers, which keep the ToS that they connected with for as long as they last."""
+
+from __future__ import annotations
+
+import ipaddress
+from pathlib import Path
+
+from bnxt_re import devices
+
+from . import system
+from .port import Port
+
+CONNECT_SECONDS = 30
+UNDER_WAY = ("new", "connecting", "resetting")
+
+
+def _host(text: str) -> str:
+    """NVMe shows an address as it was typed."""
+    try:
+        return str(ipaddress.ip_address(text.strip("[]").partition("%")[0]))
+    except ValueError:
+        return text
+
+
+def _ends(cm_id: dict[str, str]) -> tuple[str, str, str]:
+    target, _, service = cm_id.get("dst-addr", "").rpartition(":")
+    return _host(cm_id.get("src-addr", "").rpartition(":")[0]), _host(target), service
+
+
+def _is_among(controller: Path, connections: set[tuple[str, str, str]]) -> bool:
+    pairs = (pair.partition("=") for pair in devices.read(controller / "address").split(","))
+    address = {name: _host(value) for name, _, value in pairs}
+    return any((address.get("host_traddr", source), address.get("traddr"),
+                address.get("trsvcid", service)) == (source, target, service)
+               for source, target, service in connections)
+
+
+def controllers_on(port: Port) -> list[Path]:
+    """Only rdma_cm knows which device a controller goes through."""
+    controllers = [path for path in devices.listing(system.SYS / "class/nvme")
+                   if devices.read(path / "transport") == "rdma"]
+    if not controllers:
+        return []
+    cm_ids = system.run_json(["rdma", "-json", "resource", "show", "cm_id",
+                              "link", f"{port.rdma_name()}/1"])
+    connections = {_ends(cm_id) for cm_id in cm_ids if "pid" not in cm_id}
+    return [path for path in controllers if _is_among(path, connections)]
+
+
+def reconnect(controller: Path) -> bool:
+    """Requests wait meanwhile. A controller that isn't live will connect afresh by itself."""
+    def state() -> str:
+        return devices.read(controller / "state")
+
+    system.holds_within(CONNECT_SECONDS, lambda: state() not in UNDER_WAY)
+    if state() != "live":
+        return False
+    system.write(controller / "reset_controller", 1)
+    return True
