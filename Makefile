@@ -21,9 +21,6 @@ NEWEST_SOURCE := /usr/src/linux-source-$$(cut -d. -f1,2 /opt/kernel/latest/relea
 INSTALL_MOD_PATH ?= $(DESTDIR)
 INSTALLED := $(INSTALL_MOD_PATH)/lib/modules/$(RELEASE)/updates/bnxt_re.ko
 PREFIX	?= /usr/local
-STAT	:= $(DESTDIR)$(PREFIX)/bin/bnxt_re-stat
-SHARE	:= $(DESTDIR)$(PREFIX)/share/bnxt_re
-PYTHON_PACKAGES := tools/lib/python/bnxt_re tools/bnxt_re-stat/bnxt_re_stat
 DEPMOD	= depmod $(if $(INSTALL_MOD_PATH),-b $(INSTALL_MOD_PATH)) $(RELEASE)
 
 # These are ours. kbuild would take them for its own.
@@ -55,17 +52,12 @@ kernel-found:
 
 install: modules
 	install -D -m 644 $(OUT)/bnxt_re.ko $(INSTALLED)
-	install -D tools/bnxt_re-stat/bnxt_re-stat $(STAT)
-	install -D -m 644 -t $(SHARE) tools/bnxt_re-stat/counters.ini \
-		drivers/infiniband/hw/bnxt_re/version.h
-	$(foreach package,$(PYTHON_PACKAGES), \
-		install -D -m 644 -t $(SHARE)/$(notdir $(package)) $(package)/*.py &&) true
+	scripts/install-tools install "$(DESTDIR)" "$(PREFIX)"
 	$(DEPMOD)
 
-# Version 0.2 installed counters.rst.
 uninstall: kernel-found
-	rm -f $(INSTALLED) $(STAT) $(addprefix $(SHARE)/,counters.ini counters.rst version.h)
-	rm -rf $(addprefix $(SHARE)/,$(notdir $(PYTHON_PACKAGES)))
+	rm -f $(INSTALLED)
+	scripts/install-tools remove "$(DESTDIR)" "$(PREFIX)"
 	$(DEPMOD)
 
 deb:
@@ -136,7 +128,7 @@ help:
 	@echo 'The driver, for the running kernel or the one in KDIR=DIR:'
 	@echo '  make            build bnxt_re.ko, in build/RELEASE or O=DIR'
 	@echo '  make install    install it so that modprobe prefers it (DESTDIR=DIR to stage)'
-	@echo '                  and bnxt_re-stat, under PREFIX=/usr/local'
+	@echo '                  and bnxt_re-setup and bnxt_re-stat, under PREFIX=/usr/local'
 	@echo '  make uninstall  go back to the stock driver'
 	@echo '  make hw-check   test a real adapter, as root, and write a report to attach to a bug'
 	@echo '                  DEV=DEVICE, PEER=DEVICE or ADDRESS, DISRUPT=1, ONLY=REGEX'

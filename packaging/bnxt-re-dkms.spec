@@ -13,14 +13,15 @@ License:	GPL-2.0-only
 Packager:	%{getenv:RPM_PACKAGER}
 BuildArch:	noarch
 AutoReqProv:	no
-Requires:	dkms gcc make kmod python3 zstd
+Requires:	dkms ethtool gcc iproute make kmod python3 util-linux zstd
 Requires(preun): dkms
 Recommends:	kernel-devel
 
 %description
 Takes the place of the kernel's own bnxt_re module for BCM574xx, BCM575xx
 and BCM576xx adapters, with the same user ABI. Removing the package brings
-the kernel's own back. It also has bnxt_re-stat, which shows the counters.
+the kernel's own back. It also has bnxt_re-setup, which sets up lossless
+RoCE, and bnxt_re-stat, which shows the counters.
 
 %install
 mkdir -p %{buildroot}
@@ -33,8 +34,13 @@ install -D -m 644 -t %{buildroot}/usr/share/licenses/%{name} "$CHECKOUT/COPYING"
 %posttrans
 /usr/sbin/bnxt_re-dkms install
 
-# In an upgrade, the program is already the new version's.
+# In an upgrade, the program is already the new version's. The package never enables the timer, but
+# the administrator may have.
 %preun
+if [ "$1" = 0 ]; then
+	systemctl stop bnxt_re-stat.timer 2>/dev/null || :
+	systemctl --quiet disable bnxt_re-stat.timer 2>/dev/null || :
+fi
 BNXT_RE_VERSION=%{version} /usr/sbin/bnxt_re-dkms remove
 
 # A kernel's headers may come later than the kernel.
@@ -45,8 +51,13 @@ cat >/dev/null
 %files
 /usr/bin/bnxt_re-stat
 /usr/lib/kernel/install.d/41-bnxt-re-dkms.install
+/usr/lib/systemd/system/bnxt_re-*
+/usr/lib/udev/rules.d/91-bnxt_re-setup.rules
 /usr/sbin/bnxt_re-dkms
+/usr/sbin/bnxt_re-setup
+/usr/share/bash-completion/completions/bnxt_re-*
 /usr/share/bnxt_re
 /usr/src/bnxt_re-%{version}
 %doc /usr/share/doc/%{name}
+%doc /usr/share/man/man?/bnxt_re*
 %license /usr/share/licenses/%{name}

@@ -26,7 +26,7 @@ for target in install uninstall; do
     modprobe -d /tmp/root -S $release --show-depends bnxt_re | tail -n 1 | sed "s|.*$release/||"
     /tmp/root/usr/local/bin/bnxt_re-stat --explain tx_bytes 2>&1 | grep -c 'bytes sent' || :
 done
-find /tmp/root/usr -type f
+find /tmp/root/{usr,etc} -type f 2>/dev/null || :
 """
 
 # Headers of a kernel that isn't installed, in /tmp/headers
@@ -175,25 +175,58 @@ def the_package_has_the_reference() -> None:
         /tmp/root/usr/bin/bnxt_re-stat --explain tx_bytes | grep 'bytes sent'"""))
 
 
+def the_tools_are_whole_wherever_they_go() -> None:
+    """'make install' and both packages have the same files. None is in /etc or enables a unit."""
+    expect(in_root("make", """
+        scripts/install-tools install /tmp/made /usr/local
+        scripts/make-deb /tmp/out 'a <a@localhost>'
+        scripts/make-rpm /tmp/out 'a <a@localhost>'
+        dpkg-deb --extract /tmp/out/*.deb /tmp/deb
+        tools() { sed 's/[.]gz$//' | grep -Ev '^src/|dkms' | sort; }
+        files() { find $1 ! -type d -printf '%P\\n' | tools; }
+        diff <(files /tmp/made/usr/local) <(files /tmp/deb/usr)
+        diff <(files /tmp/made/usr/local) <(rpm -qp --qf '[%{FILEMODES:perms} %{FILENAMES}\\n]' \
+            /tmp/out/*.rpm | sed -n 's|^-[^ ]* /usr/||p' | tools)
+        [ -z "$(find /tmp/made /tmp/deb -type l -o -path '*/etc/*' -type f ! -name '*dkms')" ]
+        dpkg-deb --field /tmp/out/*.deb Depends | grep 'ethtool, iproute2'
+        [ "$(rpm -qp --requires /tmp/out/*.rpm | grep -cx 'ethtool\\|iproute')" = 2 ]
+
+        cd /tmp/made/usr/local
+        ls share/man/man{1/bnxt_re-stat.1,5/bnxt_re.conf.5,8/bnxt_re-setup.8} \
+            share/bash-completion/completions/bnxt_re-s{etup,tat} share/bnxt_re/alerts.yml \
+            lib/systemd/system/bnxt_re-stat.{service,timer}
+        udevadm verify lib/udev/rules.d/*
+        grep -F '"/usr/local/sbin/bnxt_re-setup apply' lib/udev/rules.d/*
+        grep -F '"/usr/sbin/bnxt_re-setup apply' /tmp/deb/usr/lib/udev/rules.d/*
+        sbin/bnxt_re-setup check --config share/bnxt_re/bnxt_re.conf.example nothing 2>&1 |
+            grep 'there is no .*device'
+
+        /src/scripts/install-tools install / /tmp/prefix
+        unit=/tmp/prefix/lib/systemd/system/bnxt_re-setup@.service
+        said=$(systemd-analyze verify --man=no $unit 2>&1)
+        [ -z "$said" ] || { echo "$said" >&2; false; }"""))
+
+
 def there_is_one_version() -> None:
     versions = expect(in_root("make", """
         modinfo -F version build/$(</opt/kernel/lts/release)/bnxt_re.ko
         scripts/make-deb /tmp/out 'a <a@localhost>' >&2
         dpkg-deb --field /tmp/out/*.deb Version
         dpkg-deb --extract /tmp/out/*.deb /tmp/root
-        for tool in bin/bnxt_re-stat sbin/bnxt_re-dkms; do
+        for tool in bin/bnxt_re-stat sbin/bnxt_re-{setup,dkms}; do
             /tmp/root/usr/$tool --version | cut -d ' ' -f 2
         done
         scripts/make-rpm /tmp/out 'a <a@localhost>' >&2
         rpm --query --queryformat '%{VERSION}' --package /tmp/out/*.rpm""")).split()
     newest = re.findall(r"^## (.*)", (CHECKOUT / "CHANGELOG.md").read_text(), re.MULTILINE)[0]
-    check(versions == [newest] * 5, f"the changelog has {newest}, and the rest have {versions}")
+    check(versions == [newest] * 6, f"the changelog has {newest}, and the rest have {versions}")
 
 
 if __name__ == "__main__":
     run_main(lambda: run([
         no_headers_are_named, unsupported_kernels_are_refused, the_oldest_kernels_are_taken,
         modprobe_prefers_ours_once_installed, the_package_has_the_reference, there_is_one_version,
+        the_tools_are_whole_wherever_they_go,
         btf_comes_from_any_image, another_kernels_btf_is_refused, a_missing_bnxt_en_is_named,
         full_source_tree_is_the_last_resort, an_unknown_interface_is_refused,
         strangers_are_refused_by_the_build, a_stranger_is_refused_at_load]))

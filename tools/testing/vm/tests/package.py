@@ -139,23 +139,36 @@ mv /usr/lib/later /usr/lib/modules/$lts
 reported $lts "built and installed version $version"
 has $lts $version
 refreshed
+systemctl enable bnxt_re-stat.timer
 rpm --erase bnxt-re-dkms &>/tmp/said
 reported $lts "removed version $version"
 has $lts stock
 refreshed
-[[ -z $(dkms status) && ! -e /usr/src/bnxt_re-$version ]]
+[[ -z $(dkms status) && ! -e /usr/src/bnxt_re-$version && -z $(find /etc -name 'bnxt_re*') ]]
 """
 
-# The device has the name again after a firmware reset.
+# udev has all of Debian's rules, and renames the devices. The file knows the interface by a name
+# that it gets only later. After a firmware reset, the device has its name and its settings again.
 UNDER_UDEV = """
 export DEV=rocep1s0 PEER_DEV=rocep2s0
 [ ! -e /sys/module/bnxt_re ]
+[ ! -e /etc/bnxt_re.conf ]
+printf '[0000:02:00.0]\\nlossless = on\\n[fabric]\\nlossless = on\\n' >/etc/bnxt_re.conf
+has_pfc() { udevadm settle --timeout 300 && [ "$(nicctl $1 stats dcb_pfc)" = "dcb_pfc $2" ]; }
 /usr/lib/systemd/systemd-udevd --daemon
 udevadm trigger --action=add --subsystem-match=auxiliary
 demo_with_ours
+has_pfc eth1 8
+has_pfc eth0 0
+udevadm info /sys/class/infiniband/$DEV | grep 'SYSTEMD_WANTS=.*bnxt_re-setup@0000:01:00.0.service'
+ip link set eth0 name fabric
+has_pfc eth0 8
 before=$(stat -Lc %i /sys/class/infiniband/$DEV)
 nicctl eth0 reset
 while [ "$(stat -Lc %i /sys/class/infiniband/$DEV 2>/dev/null)" = "$before" ]; do sleep 1; done
+GID_INDEX=$(wait-rdma)
+has_pfc eth0 8
+bnxt_re-setup check
 GID_INDEX=$(wait-rdma) && pair ibv_rc_pingpong -g $GID_INDEX -n 20
 """
 
@@ -171,6 +184,7 @@ demo_with_ours() {
     [ -e /sys/module/bnxt_re/version ]
     demo
     bnxt_re-stat --explain tx_bytes
+    bnxt_re-setup show
 }
 traffic_with_stock() {
     rmmod bnxt_re
@@ -179,7 +193,8 @@ traffic_with_stock() {
     [ ! -e /sys/module/bnxt_re/version ]
     pair ibv_rc_pingpong -g $GID_INDEX -n 200
     pair ib_write_bw -x $GID_INDEX -F -n 200
-    [ -z "$(find /lib/modules/*/updates /usr/bin /usr/local/bin -name 'bnxt_re*' 2>/dev/null)" ]
+    [ -z "$(find /lib/modules/*/updates /usr/{,local/}{bin,sbin,lib/{udev,systemd/system}} \
+        /usr/{,local/}share/{bnxt_re,man/man?} /etc/systemd -name 'bnxt_re*' 2>/dev/null)" ]
 }
 """
 
@@ -216,6 +231,8 @@ def package() -> None:
         guest(cache, "removed", ["--model-option=--stock"], """
             modprobe bnxt_re
             demo_with_ours
+            [ "$(systemctl is-enabled bnxt_re-stat.timer)" = disabled ]
+            systemctl enable bnxt_re-stat.timer
             dpkg --remove bnxt-re-dkms
             traffic_with_stock""")
 
@@ -225,6 +242,7 @@ def make_install() -> None:
         guest(cache, "uninstalled", ["--model-option=--stock"], """
             modprobe bnxt_re
             demo_with_ours
+            systemctl enable bnxt_re-stat.timer
             make -C /var/lib/clone uninstall
             traffic_with_stock""")
 

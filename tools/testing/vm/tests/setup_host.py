@@ -154,7 +154,7 @@ class Host:
         for kind, where, word in pairs if verb == "set" else ():
             for index in range(8) if where == "all" else [int(where)]:
                 getattr(nic, kind.replace("-", "_"))[index] = (
-                    int(word) if word.isdigit() else {"on": True, "off": False}.get(word, word))
+                    int(word) if word.isdigit() else word == "on" if kind == "prio-pfc" else word)
         assert max(nic.prio_tc) < nic.classes
         assert sum(nic.tc_bw) == (100 if "ets" in nic.tc_tsa else 0)
 
