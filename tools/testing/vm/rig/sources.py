@@ -12,7 +12,7 @@ from .tree import SELFTESTS
 HOST_TESTS = "tools/testing/vm/tests"
 # What any guest is made from. The test programs among these matter only to their own lines.
 COMMON = ("Makefile", "Kbuild", "drivers/**/*", "include/**/*", "scripts/*kernel*", "scripts/b*",
-          "tools/bnxt_re-stat/**/*", "tools/lib/**/*",
+          "tools/bnxt_re-*/**/*", "tools/lib/**/*", "scripts/install-tools",
           "tools/testing/bnxt-sim/**/*", f"{SELFTESTS}/**/*",
           "tools/testing/vm/run", "tools/testing/vm/guest/**/*",
           *(f"tools/testing/vm/{name}/*" for name in ("rig", "tree", "kernels", "debug")))
