@@ -9,6 +9,7 @@
 #include <inttypes.h>
 
 #include "control.h"
+#include "dcb.h"
 #include "doorbell.h"
 #include "health.h"
 #include "help.h"
@@ -69,7 +70,7 @@ static const struct control_command own_commands[] = {
 
 static const struct control_command *const tables[] = {
 	own_commands, roce_commands, hwrm_commands, wire_commands, health_commands,
-	stat_ctx_commands, doorbell_commands, plan_commands, settings_commands,
+	stat_ctx_commands, doorbell_commands, dcb_commands, plan_commands, settings_commands,
 };
 
 static const struct control_command *find_command(const char *name)

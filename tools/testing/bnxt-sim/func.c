@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "dcb.h"
 #include "func.h"
 #include "health.h"
 #include "hwrm.h"
@@ -9,7 +10,7 @@
 #define FIRMWARE_BUILD		100
 #define MAX_REQUEST		512
 
-#define MAX_TX_RINGS		8
+#define MAX_TX_RINGS		64
 #define MAX_RX_RINGS		16
 #define MAX_OTHERS		PCI_VECTORS
 
@@ -152,6 +153,9 @@ static int qcfg(struct nic *nic, const void *request, void *reply)
 	memcpy(out->mac_address, nic->mac, ETH_ALEN);
 	/* Only a trusted VF may change its address. */
 	out->flags = chip->vf ? FUNC_QCFG_RESP_FLAGS_TRUSTED_VF : 0;
+	if (nic->dcb->agent)
+		out->flags |= FUNC_QCFG_RESP_FLAGS_FW_LLDP_AGENT_ENABLED |
+			      FUNC_QCFG_RESP_FLAGS_FW_DCBX_AGENT_ENABLED;
 	out->evb_mode = FUNC_QCFG_RESP_EVB_MODE_VEB;
 	out->always_1 = 1;
 	out->mirror_vnic_id = chip->mirror ? HWRM_MIRROR_VNIC : HWRM_NO_ID;

@@ -85,7 +85,7 @@ uint32_t health_grc_read(struct nic *nic, uint32_t addr)
 
 void health_restart(struct nic *nic)
 {
-	nic_reset(nic);
+	nic_restart(nic);
 	nic->health->state_lost = true;
 	nic->health->unreported = true;
 	nic->health->resets++;

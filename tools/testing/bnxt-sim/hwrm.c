@@ -26,6 +26,7 @@ union reply {
 
 static const struct hwrm_command *const tables[] = {
 	func_hwrm, ring_hwrm, stat_ctx_hwrm, vnic_hwrm, port_hwrm, health_hwrm, doorbell_hwrm,
+	dcb_hwrm, dcb_rules_hwrm,
 };
 
 /* By name if there is one, or else by type */

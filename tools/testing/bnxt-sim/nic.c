@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The chips, an adapter's life, and its register map */
 #include "check.h"
+#include "dcb.h"
 #include "dma.h"
 #include "doorbell.h"
 #include "func.h"
@@ -74,6 +75,7 @@ struct nic *nic_new(unsigned int index, const struct chip *chip, uint32_t seed)
 	stat_ctx_init(nic);
 	vnic_init(nic);
 	port_init(nic);
+	dcb_init(nic);
 	health_init(nic);
 	doorbell_init(nic);
 	wire_attach(nic);
@@ -81,7 +83,7 @@ struct nic *nic_new(unsigned int index, const struct chip *chip, uint32_t seed)
 	return nic;
 }
 
-/* Forget everything that the host has set up. */
+/* Forget everything that the host has set up for the function. */
 void nic_reset(struct nic *nic)
 {
 	roce_reset(nic);
@@ -92,12 +94,21 @@ void nic_reset(struct nic *nic)
 	health_reset(nic);
 }
 
+/* Firmware starts afresh, and so forgets the port's settings too. */
+void nic_restart(struct nic *nic)
+{
+	port_reset(nic);
+	dcb_reset(nic);
+	nic_reset(nic);
+}
+
 void nic_free(struct nic *nic)
 {
 	roce_free(nic);
 	vfio_free(nic);
 	g_free(nic->doorbells);
 	g_free(nic->health);
+	g_free(nic->dcb);
 	g_free(nic->port);
 	vnic_free(nic);
 	stat_ctx_free(nic);
@@ -122,6 +133,7 @@ void nic_stats(struct nic *nic, GString *out)
 	pci_stats(nic, out);
 	doorbell_stats(nic, out);
 	port_stats(nic, out);
+	dcb_stats(nic, out);
 	wire_stats(nic, out);
 	control_stat(out, "violations", check_violations());
 }

@@ -74,6 +74,7 @@ struct nic {
 	struct stat_ctxs *stat_ctxs;
 	struct vnics *vnics;
 	struct port *port;
+	struct dcb *dcb;
 	struct health *health;
 	struct doorbells *doorbells;
 	struct roce *roce;
@@ -86,6 +87,7 @@ const struct chip *chip_find(const char *name, bool vf);
 
 struct nic *nic_new(unsigned int index, const struct chip *chip, uint32_t seed);
 void nic_reset(struct nic *nic);
+void nic_restart(struct nic *nic);
 void nic_free(struct nic *nic);
 void nic_stats(struct nic *nic, GString *out);
 

@@ -5,11 +5,16 @@
 #include "port.h"
 #include "wire.h"
 
+#define PAUSE_BOTH	(PORT_PHY_CFG_REQ_AUTO_PAUSE_TX | PORT_PHY_CFG_REQ_AUTO_PAUSE_RX)
+#define PAUSE_AUTONEG	PORT_PHY_CFG_REQ_AUTO_PAUSE_AUTONEG_PAUSE
+
 struct port {
 	/* Sent, then received */
 	uint64_t frames[2];
 	uint64_t bytes[2];
 	uint64_t link_downs;
+	uint8_t auto_pause;
+	uint8_t force_pause;
 };
 
 void port_count(struct nic *nic, bool received, size_t len)
@@ -57,6 +62,24 @@ static int phy_qcaps(struct nic *nic, const void *request, void *reply)
 	return 0;
 }
 
+/* The other end agrees to any pause. */
+static uint8_t pause_in_force(const struct port *port)
+{
+	return port->auto_pause & PAUSE_AUTONEG ? port->auto_pause & PAUSE_BOTH : port->force_pause;
+}
+
+/* Only the pause can be changed. */
+static int phy_cfg(struct nic *nic, const void *request, void *reply)
+{
+	const struct hwrm_port_phy_cfg_input *in = request;
+
+	if (in->enables & PORT_PHY_CFG_REQ_ENABLES_AUTO_PAUSE)
+		nic->port->auto_pause = in->auto_pause;
+	if (in->enables & PORT_PHY_CFG_REQ_ENABLES_FORCE_PAUSE)
+		nic->port->force_pause = in->force_pause;
+	return 0;
+}
+
 static int phy_qcfg(struct nic *nic, const void *request, void *reply)
 {
 	struct hwrm_port_phy_qcfg_output *out = reply;
@@ -64,7 +87,8 @@ static int phy_qcfg(struct nic *nic, const void *request, void *reply)
 	out->support_speeds = speed_mask(nic);
 	out->auto_link_speed_mask = speed_mask(nic);
 	out->auto_mode = PORT_PHY_QCFG_RESP_AUTO_MODE_SPEED_MASK;
-	out->auto_pause = PORT_PHY_QCFG_RESP_AUTO_PAUSE_AUTONEG_PAUSE;
+	out->auto_pause = nic->port->auto_pause;
+	out->force_pause = nic->port->force_pause;
 	out->duplex_cfg = PORT_PHY_QCFG_RESP_DUPLEX_CFG_FULL;
 	out->duplex_state = PORT_PHY_QCFG_RESP_DUPLEX_STATE_FULL;
 	out->media_type = PORT_PHY_QCFG_RESP_MEDIA_TYPE_DAC;
@@ -75,16 +99,9 @@ static int phy_qcfg(struct nic *nic, const void *request, void *reply)
 
 	out->link = PORT_PHY_QCFG_RESP_LINK_LINK;
 	out->link_partner_adv_speeds = speed_mask(nic);
+	out->link_partner_adv_pause = PAUSE_BOTH;
+	out->pause = pause_in_force(nic->port);
 	out->link_speed = link_speed(nic);
-	return 0;
-}
-
-static int queue_qportcfg(struct nic *nic, const void *request, void *reply)
-{
-	struct hwrm_queue_qportcfg_output *out = reply;
-
-	out->max_configurable_queues = 1;
-	out->queue_id0_service_profile = QUEUE_QPORTCFG_RESP_QUEUE_ID0_SERVICE_PROFILE_LOSSY;
 	return 0;
 }
 
@@ -124,11 +141,10 @@ static int qstats_ext(struct nic *nic, const void *request, void *reply)
 const struct hwrm_command port_hwrm[] = {
 	HWRM_COMMAND(PORT_PHY_QCAPS, port_phy_qcaps, phy_qcaps),
 	HWRM_COMMAND(PORT_PHY_QCFG, port_phy_qcfg, phy_qcfg),
-	HWRM_COMMAND(QUEUE_QPORTCFG, queue_qportcfg, queue_qportcfg),
+	HWRM_COMMAND(PORT_PHY_CFG, port_phy_cfg, phy_cfg),
 	HWRM_COMMAND(PORT_QSTATS, port_qstats, qstats),
 	HWRM_COMMAND(PORT_QSTATS_EXT, port_qstats_ext, qstats_ext),
 	/* There is nothing to configure, and bnxt_en logs an error unless it hears so. */
-	HWRM_COMMAND(PORT_PHY_CFG, port_phy_cfg, NULL),
 	HWRM_COMMAND(PORT_MAC_QCAPS, port_mac_qcaps, NULL),
 	HWRM_COMMAND(PORT_LED_QCAPS, port_led_qcaps, NULL),
 	{}
@@ -137,13 +153,21 @@ const struct hwrm_command port_hwrm[] = {
 void port_stats(struct nic *nic, GString *out)
 {
 	control_stat(out, "link_up", wire_link_up(nic));
+	control_stat(out, "link_pause", pause_in_force(nic->port));
 	control_stat(out, "wire_tx_frames", nic->port->frames[0]);
 	control_stat(out, "wire_tx_bytes", nic->port->bytes[0]);
 	control_stat(out, "wire_rx_frames", nic->port->frames[1]);
 	control_stat(out, "wire_rx_bytes", nic->port->bytes[1]);
 }
 
+void port_reset(struct nic *nic)
+{
+	nic->port->auto_pause = PAUSE_AUTONEG | PAUSE_BOTH;
+	nic->port->force_pause = 0;
+}
+
 void port_init(struct nic *nic)
 {
 	nic->port = g_new0(struct port, 1);
+	port_reset(nic);
 }

@@ -32,6 +32,9 @@ void roce_receive(struct nic *nic, const uint8_t *frame, size_t len, bool looped
 void roce_ring_freed(struct nic *nic, uint32_t id);
 void roce_stat_ctx_freed(struct nic *nic, uint32_t id);
 
+/* The port's queues or their rules have changed. */
+void roce_dcb_changed(struct nic *nic);
+
 /* Append fw_commands, objects, tx_packets, tx_bytes and so on with control_stat(). */
 void roce_stats(struct nic *nic, GString *out);
 

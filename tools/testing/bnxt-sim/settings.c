@@ -45,6 +45,10 @@ static const struct {
 	[SET_COMMAND_MS] = { "command_ms", 60000 },
 	[SET_CAPS_CHANGE] = { "caps_change", 1 },
 	[SET_SHAPERS] = { "shapers", 1, .p4 = 1, .p5 = 1, .p7 = 1 },
+	[SET_PROFILE_TYPES] = { "profile_types", 1, .p5 = 1, .p7 = 1 },
+	[SET_ROCE_QUEUE_FIRST] = { "roce_queue_first", 1 },
+	[SET_DCBX_AGENT] = { "dcbx_agent", 1 },
+	[SET_PORT_DSCP_WINS] = { "port_dscp_wins", 2 },
 };
 
 void settings_init(struct nic *nic)

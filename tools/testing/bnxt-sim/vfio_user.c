@@ -213,7 +213,7 @@ static int do_region_write(struct nic *nic, struct message *msg)
 
 static int do_reset(struct nic *nic, struct message *msg)
 {
-	nic_reset(nic);
+	nic_restart(nic);
 	return 0;
 }
 

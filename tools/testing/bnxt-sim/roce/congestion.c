@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Congestion-control settings. Only the switch and the ECN codepoint change what the model does. */
+/* Congestion-control settings. Only the switch and those that mark packets have an effect. */
 #include "command.h"
+#include "dcb.h"
 #include "packet.h"
 
 #define MAX_MODE	1
@@ -50,6 +51,20 @@ static const struct {
 #include "hsi/cc_fields.h"
 };
 
+/* Firmware with profile types takes these from DCB, in place of whatever a driver has set. */
+void roce_dcb_changed(struct nic *nic)
+{
+	struct bnxt_re_cc_info *cc = &nic->roce->cc.base;
+	struct dcb *dcb = nic->dcb;
+
+	if (!dcb->profile_types)
+		return;
+	cc->tos = FIELD_PREP(BNXT_RE_TOS_DSCP, dcb_dscp_of_role(dcb, QUEUE_LOSSLESS)) |
+		  (cc->tos & ECN_BITS);
+	cc->alt_dscp = dcb_dscp_of_role(dcb, QUEUE_CNP);
+	cc->alt_pcp = dcb_priority_of_role(dcb, QUEUE_CNP);
+}
+
 /*
  * Where the driver has no say, firmware or the PF is taken to have switched it on.
  * Firmware applies defaults of its own only when it starts.
@@ -75,11 +90,16 @@ void congestion_reset(struct roce *roce)
 	};
 	for (size_t i = 0; i < G_N_ELEMENTS(ext_fields); i++)
 		memcpy(roce->cc.ext + ext_fields[i].offset, &ext_fields[i].min, ext_fields[i].size);
+	roce_dcb_changed(roce->nic);
 }
 
-u8 congestion_tos(struct roce *roce, u8 tos)
+u8 congestion_cnp_ecn(struct roce *roce)
 {
-	return roce->cc.base.enable ? tos | (roce->cc.base.tos & ECN_BITS) : tos;
+	size_t i = 0;
+
+	while (!g_str_equal(ext_fields[i].name, "cnp_ecn"))
+		i++;
+	return roce->cc.ext[ext_fields[i].offset];
 }
 
 static bool check_wrapping(struct command *cmd)

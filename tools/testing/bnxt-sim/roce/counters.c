@@ -124,12 +124,33 @@ void count_sent(struct qp *qp, const struct packet *packet, size_t len)
 
 	tally(roce, tx_packets)++;
 	tally(roce, tx_bytes) += len;
+	count_queue(roce, packet);
 	count_packet(roce, qp, packet, len, false);
 }
 
 void count_unsent(struct roce *roce)
 {
 	count_context(roce, STAT_TX_DISCARD_PKTS, 1);
+}
+
+static void remember_headers(struct roce *roce, const struct packet *packet)
+{
+	const struct route *route = &packet->route;
+
+	if (packet->op == OP_CNP) {
+		tally(roce, last_cnp_tos) = route->tos;
+		tally(roce, last_cnp_vlan) = route->vlan_tci;
+		return;
+	}
+	if (packet->dest_qp == GSI_QPN)
+		tally(roce, last_mad_tos) = route->tos;
+	tally(roce, last_rx_ttl) = route->hop_limit;
+	tally(roce, last_rx_tos) = route->tos;
+	tally(roce, last_rx_vlan) = route->vlan_tci;
+	tally(roce, last_rx_type) = route->network;
+	tally(roce, last_rx_smac) = 0;
+	for (int i = 0; i < ETH_ALEN; i++)
+		tally(roce, last_rx_smac) = tally(roce, last_rx_smac) << 8 | route->smac[i];
 }
 
 /* @qp is NULL if the packet was for none. */
@@ -139,13 +160,7 @@ void count_received(struct roce *roce, struct qp *qp, const struct packet *packe
 
 	tally(roce, rx_packets)++;
 	tally(roce, rx_bytes) += packet->frame_len;
-	tally(roce, last_rx_ttl) = route->hop_limit;
-	tally(roce, last_rx_tos) = route->tos;
-	tally(roce, last_rx_vlan) = route->vlan_tci;
-	tally(roce, last_rx_type) = route->network;
-	tally(roce, last_rx_smac) = 0;
-	for (int i = 0; i < ETH_ALEN; i++)
-		tally(roce, last_rx_smac) = tally(roce, last_rx_smac) << 8 | route->smac[i];
+	remember_headers(roce, packet);
 	count_packet(roce, qp, packet, packet->frame_len, true);
 
 	if ((route->tos & ECN_BITS) == ECN_CONGESTED) {
@@ -246,6 +261,9 @@ void roce_stats(struct nic *nic, GString *out)
 	control_stat(out, "fw_initialized", roce->initialized);
 	control_stat(out, "cc_enabled", roce->cc.base.enable);
 	control_stat(out, "cc_ecn", roce->cc.base.tos & ECN_BITS);
+	control_stat(out, "roce_dscp", FIELD_GET(BNXT_RE_TOS_DSCP, roce->cc.base.tos));
+	control_stat(out, "cnp_dscp", roce->cc.base.alt_dscp);
+	control_stat(out, "cnp_priority", roce->cc.base.alt_pcp);
 	control_stat(out, "mirroring", roce->mirroring);
 	control_stat(out, "msn_table", roce->cap[SET_MSN_TABLE]);
 

@@ -13,6 +13,8 @@
 	X(tx_packets) X(tx_bytes) X(rx_packets) X(rx_bytes) X(rx_discards) X(rx_damaged) \
 	X(retransmits) X(ack_timeouts) X(sequence_naks) X(rnr_naks) X(missing_responses) \
 	X(duplicate_requests) X(tx_cnps) X(rx_cnps) X(rx_ecn_marked) X(mirrored_packets) \
+	X(tx_lossy_packets) X(tx_misplaced_cnps) \
+	X(last_cnp_tos) X(last_cnp_vlan) X(last_mad_tos) \
 	X(phantom_marks) X(phantom_wqes) X(rts2rts_modifies) X(ud_stalls) \
 	X(overtaking_replies) X(garbage) X(noise) X(last_rx_smac) \
 	X(last_rx_ttl) X(last_rx_tos) X(last_rx_vlan) X(last_rx_type) \

@@ -57,6 +57,7 @@ static enum req_reason send_datagram(struct qp *qp, const struct wqe *wqe)
 	if (wqe->head.type == BNXT_RE_WQE_SEND_IMM)
 		packet.flags |= PACKET_IMMEDIATE;
 	packet.route = ah->route;
+	mark_datagram(qp, &packet.route);
 	port_send(qp, &packet, ah->sgid);
 	return 0;
 }

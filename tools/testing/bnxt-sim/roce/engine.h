@@ -126,6 +126,6 @@ void context_tqm_factors(u8 *factors);
 
 /* congestion.c */
 void congestion_reset(struct roce *roce);
-u8 congestion_tos(struct roce *roce, u8 tos);
+u8 congestion_cnp_ecn(struct roce *roce);
 
 #endif

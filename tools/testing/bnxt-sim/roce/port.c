@@ -11,22 +11,12 @@ static u16 udp_port(u32 qpn, u32 dest_qp)
 	return UDP_PORT_BASE | ((qpn ^ dest_qp) & ~UDP_PORT_BASE);
 }
 
-/* MODIFY_QP's traffic class is a DSCP, without the two ECN bits. It replaces the port's. */
-static u8 qp_tos(struct qp *qp)
-{
-	struct roce *roce = qp->object.roce;
-
-	if (roce->cap[SET_LOSSLESS_QUEUES] && !qp->has_class)
-		return roce->cc.base.tos & BNXT_RE_TOS_DSCP;
-	return qp->path.traffic_class << 2;
-}
-
 struct route qp_route(struct qp *qp)
 {
 	struct route route = {
 		.network = qp->network,
 		.vlan_tci = qp->vlan_tci,
-		.tos = congestion_tos(qp->object.roce, qp_tos(qp)),
+		.tos = connected_tos(qp),
 		.hop_limit = qp->path.hop_limit,
 		.flow_label = qp->path.flow_label,
 		.udp_port = udp_port(qp->object.id, qp->path.dest_qp),
@@ -87,7 +77,7 @@ size_t port_send_connected(struct qp *qp, struct packet *packet)
 	packet->route = qp_route(qp);
 	packet->dest_qp = qp->path.dest_qp & PSN_MASK;
 	if (packet->op == OP_CNP)
-		packet->route.tos &= ~ECN_BITS;
+		mark_cnp(qp->object.roce, &packet->route);
 	return port_send(qp, packet, qp->path.sgid);
 }
 

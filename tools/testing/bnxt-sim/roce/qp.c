@@ -148,6 +148,7 @@ void qp_reset(struct qp *qp)
 	qp->res = (struct responder) {};
 	qp->receive.taken = false;
 	qp->has_class = false;
+	qp->path.tos = 0;
 	qp->state = QP_RESET;
 }
 

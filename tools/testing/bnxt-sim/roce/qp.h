@@ -317,6 +317,12 @@ void datagram_run(struct qp *qp);
 bool datagram_receive(struct qp *qp, const struct packet *packet);
 bool raw_receive(struct qp *qp, const struct packet *packet);
 
+/* marking.c */
+u8 connected_tos(const struct qp *qp);
+void mark_datagram(const struct qp *qp, struct route *route);
+void mark_cnp(struct roce *roce, struct route *route);
+void count_queue(struct roce *roce, const struct packet *packet);
+
 /* port.c */
 size_t port_send(struct qp *qp, struct packet *packet, u32 sgid);
 size_t port_send_connected(struct qp *qp, struct packet *packet);

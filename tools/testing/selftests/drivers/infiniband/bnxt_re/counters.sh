@@ -69,9 +69,9 @@ test_presets() {
 		expect_eq "${line%=*}" "${NOW[${line%=*}]}" "${line#*=}"
 	done
 
-	# The model's queues have no labels.
 	! was_read fw_service_prof_type_sup ||
-		expect_eq fw_service_prof_type_sup "${NOW[fw_service_prof_type_sup]}" 0
+		expect_eq fw_service_prof_type_sup "${NOW[fw_service_prof_type_sup]}" \
+			"$(model_stat "$DEV" profile_types)"
 
 	line=$(ibv_devinfo -v -d "$DEV")
 	for name in max_{qp,srq,cq,mr,mw,ah,pd}; do
