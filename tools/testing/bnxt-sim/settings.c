@@ -49,6 +49,11 @@ static const struct {
 	[SET_ROCE_QUEUE_FIRST] = { "roce_queue_first", 1 },
 	[SET_DCBX_AGENT] = { "dcbx_agent", 1 },
 	[SET_PORT_DSCP_WINS] = { "port_dscp_wins", 2 },
+	[SET_QP_STATS] = { "qp_stats", 4096, .p7 = 64 },
+	[SET_QP_STATS_BOTH] = { "qp_stats_both", 1 },
+	[SET_QP_STATS_STALE] = { "qp_stats_stale", 1 },
+	[SET_QP_STATS_KEPT] = { "qp_stats_kept", 1 },
+	[SET_QP_STATS_LATE] = { "qp_stats_late", 1, .p4 = 1, .p5 = 1, .p7 = 1 },
 };
 
 void settings_init(struct nic *nic)

@@ -36,6 +36,9 @@ static bool (*const handlers[UINT8_MAX + 1])(struct command *cmd) = {
 	[BNXT_RE_OP_QUERY_ROCE_CC] = do_query_cc,
 	[BNXT_RE_OP_QUERY_ROCE_STATS] = do_query_stats,
 	[BNXT_RE_OP_QUERY_ROCE_STATS_EXT] = do_query_ext_stats,
+	[BNXT_RE_OP_ALLOC_QP_STATS] = do_alloc_qp_stats,
+	[BNXT_RE_OP_FREE_QP_STATS] = do_free_qp_stats,
+	[BNXT_RE_OP_QUERY_QP_STATS] = do_query_qp_stats,
 	[BNXT_RE_OP_ROCE_MIRROR_CFG] = do_mirror,
 };
 
@@ -202,6 +205,7 @@ bool command_confuses_driver(const struct command *cmd)
 	case BNXT_RE_OP_DEALLOCATE_KEY:
 	case BNXT_RE_OP_DEREGISTER_MR:
 	case BNXT_RE_OP_DELETE_GID:
+	case BNXT_RE_OP_FREE_QP_STATS:
 	case BNXT_RE_OP_DEINITIALIZE_FW:
 		return true;
 	default:

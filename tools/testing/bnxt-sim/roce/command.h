@@ -30,6 +30,7 @@ struct command {
 		struct bnxt_re_cmd_modify_gid modify_gid;
 		struct bnxt_re_cmd_create_ah create_ah;
 		struct bnxt_re_cmd_modify_cc modify_cc;
+		struct bnxt_re_cmd_alloc_qp_stats alloc_qp_stats;
 	};
 	u32 length;
 	bool wrapped;
@@ -110,5 +111,8 @@ bool do_modify_cc(struct command *cmd);
 bool do_query_cc(struct command *cmd);
 bool do_query_stats(struct command *cmd);
 bool do_query_ext_stats(struct command *cmd);
+bool do_alloc_qp_stats(struct command *cmd);
+bool do_free_qp_stats(struct command *cmd);
+bool do_query_qp_stats(struct command *cmd);
 
 #endif

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Counting events, and answering the queries for them */
 #include "command.h"
-#include "qp.h"
+#include "qp_stats.h"
 #include "stat_ctx.h"
 
 /* For "nicctl DEV counter", in the order of the side buffers */
@@ -51,7 +51,12 @@ void count_error(struct qp *qp, enum bnxt_re_err_stat stat)
 
 void count_ext(struct qp *qp, enum bnxt_re_ext_stat stat, u64 amount)
 {
-	if (qp && qp->flags & BNXT_RE_QP_EXT_STATS)
+	if (!qp)
+		return;
+	if (qp->stats)
+		qp_stats_count(qp, stat, amount);
+	if (qp->flags & BNXT_RE_QP_EXT_STATS &&
+	    (!qp->stats || qp->object.roce->nic->setting[SET_QP_STATS_BOTH]))
 		qp->object.roce->counters.ext[stat] += amount;
 }
 

@@ -2,12 +2,14 @@
 /* The engine's life cycle, and its tables of objects */
 #include "command.h"
 #include "cq.h"
-#include "qp.h"
+#include "qp_stats.h"
 #include "trace.h"
 
 const char *kind_name(enum kind kind)
 {
-	static const char * const names[] = { "qp", "mr", "srq", "cq", "ah", "gid", "pd", "nq" };
+	static const char * const names[] = {
+		"qp", "mr", "srq", "cq", "ah", "gid", "qp_stat", "pd", "nq",
+	};
 
 	return names[kind];
 }
@@ -20,6 +22,8 @@ u32 object_limit(struct roce *roce, enum kind kind)
 
 	if (kind == KIND_GID)
 		return roce->nic->setting[SET_GIDS];
+	if (kind == KIND_QP_STATS)
+		return roce->nic->setting[SET_QP_STATS];
 	return gen(roce) == CHIP_P4 ? p4[kind] : later[kind];
 }
 
@@ -47,6 +51,8 @@ static u32 random_id(struct roce *roce, enum kind kind)
 		if (gen(roce) == CHIP_P4 && !object_find(roce, KIND_GID, 0))
 			return 0;
 		return g_rand_int_range(rand, 1, 0x400);
+	case KIND_QP_STATS:
+		return object_find(roce, kind, 0) ? g_rand_int_range(rand, 1, BIT(20)) : 0;
 	default:
 		return g_rand_int_range(rand, 1, BIT(20));
 	}
@@ -97,6 +103,8 @@ static void object_release(void *data)
 		qp_release(data);
 	if (object->kind == KIND_CQ)
 		cq_release(data);
+	if (object->kind == KIND_QP_STATS)
+		qp_stats_release(data);
 	trace_forget(object);
 	object->roce->last_freed[object->kind] = object->id;
 	g_free(object);

@@ -13,6 +13,7 @@
 #include "hsi/cmd_cc.h"
 #include "hsi/cmd_objects.h"
 #include "hsi/event.h"
+#include "hsi/qp_stats.h"
 #include "roce_hooks.h"
 
 #define MAX_READS		126
@@ -31,6 +32,7 @@ enum kind {
 	KIND_CQ,
 	KIND_AH,
 	KIND_GID,
+	KIND_QP_STATS,
 	KINDS,
 	/* Named in commands, but not made by them */
 	KIND_PD = KINDS,

@@ -3,6 +3,7 @@
 #include "command.h"
 #include "hsi/wqe.h"
 #include "memory.h"
+#include "qp_stats.h"
 #include "stat_ctx.h"
 
 #define BASE_SRQS	4096
@@ -28,6 +29,8 @@ static void fill_capabilities(struct roce *roce, struct bnxt_re_func_info *info)
 		      cap_bit(roce, SET_MSN_TABLE, FIELD_PREP(BNXT_RE_CAP2_RETRANSMIT_TABLE,
 							      BNXT_RE_TABLE_HOST_MSN));
 
+	if (has_qp_stats(roce))
+		info->ext_caps = BNXT_RE_EXT_CAP_QP_STATS;
 	if (roce->cap[SET_MORE_SRQS] && info->srqs > BASE_SRQS) {
 		info->more_srqs = info->srqs - BASE_SRQS;
 		info->srqs = BASE_SRQS;
@@ -51,6 +54,7 @@ static void garble_limits(struct command *cmd, struct bnxt_re_func_info *info)
 		memset(info, 0, sizeof(*info));
 	info->caps = truth.caps;
 	info->caps2 = truth.caps2;
+	info->ext_caps = truth.ext_caps;
 	info->l2_db_pages = truth.l2_db_pages;
 	memcpy(info->tqm_bytes_per_qp, truth.tqm_bytes_per_qp, BNXT_RE_TQM_RINGS);
 }

@@ -89,7 +89,8 @@ static const struct field modify_qp[] = {
 	FIELD(modify_qp, path.inline_bytes, NUMBER),
 	FIELD(modify_qp, path.dest_qp, PEER_QP, .when = BNXT_RE_MOD_DEST_QP),
 	FIELD(modify_qp, vlan_tci, NUMBER),
-	FIELD(modify_qp, mask2, NUMBER, BNXT_RE_MOD2_RATE_LIMIT),
+	FIELD(modify_qp, mask2, NUMBER, BNXT_RE_MOD2_RATE_LIMIT | BNXT_RE_MOD2_QP_STATS),
+	FIELD(modify_qp, qp_stats, KIND_QP_STATS, .when = BNXT_RE_MOD2_QP_STATS),
 	FIELD(modify_qp, rate_limit, NUMBER),
 	{}
 };
@@ -255,6 +256,10 @@ static const struct layout {
 	[BNXT_RE_OP_QUERY_ROCE_STATS_EXT] = { 2, 2,
 		QUERY(FIELD(id, hdr.flags, NUMBER, BNXT_RE_STATS_BY_FUNCTION),
 		      FIELD(id, id, NUMBER, GENMASK(24, 0))) },
+	[BNXT_RE_OP_ALLOC_QP_STATS] = { 2, 2, FIELDS(FIELD(alloc_qp_stats, addr, OPAQUE),
+						     FIELD(alloc_qp_stats, period_ms, NUMBER)) },
+	[BNXT_RE_OP_FREE_QP_STATS] = { 2, 2, ID(KIND_QP_STATS) },
+	[BNXT_RE_OP_QUERY_QP_STATS] = { 2, 2, QUERY(FIELD(id, id, KIND_QP_STATS)) },
 	[BNXT_RE_OP_ROCE_MIRROR_CFG] = { 2, 2, ID(NUMBER, BNXT_RE_MIRROR_ENABLE) },
 };
 
@@ -288,14 +293,19 @@ bool layout_check(struct command *cmd)
 		     "%s is %u slots long", name, units);
 }
 
+static u32 flags_for(const struct command *cmd, const struct field *field)
+{
+	if (cmd->hdr.opcode != BNXT_RE_OP_MODIFY_QP)
+		return cmd->create_qp.flags;
+	return field->format == KIND_QP_STATS ? cmd->modify_qp.mask2 : cmd->modify_qp.mask;
+}
+
 static void describe(struct command *cmd, const struct field *field, GString *line)
 {
 	static const u8 zeroes[COMMAND_MAX_BYTES];
 	const u8 *bytes = cmd->bytes + field->offset;
 	bool zero = !memcmp(bytes, zeroes, field->size);
-	u32 flags = cmd->hdr.opcode == BNXT_RE_OP_MODIFY_QP ? cmd->modify_qp.mask :
-							      cmd->create_qp.flags;
-	u8 format = field->when && !(flags & field->when) ? NUMBER : field->format;
+	u8 format = field->when && !(flags_for(cmd, field) & field->when) ? NUMBER : field->format;
 	struct roce *roce = cmd->roce;
 	u64 value = 0;
 

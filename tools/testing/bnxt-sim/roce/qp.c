@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Creating, querying and destroying QPs */
 #include "command.h"
-#include "qp.h"
+#include "qp_stats.h"
 
 #define VARIABLE_RING_ALIGN	256
 #define IRRQ_BYTES		((2 * MAX_READS + 2) * BNXT_RE_READ_ENTRY_SIZE)
@@ -149,12 +149,15 @@ void qp_reset(struct qp *qp)
 	qp->receive.taken = false;
 	qp->has_class = false;
 	qp->path.tos = 0;
+	if (!qp->object.roce->nic->setting[SET_QP_STATS_KEPT])
+		qp_stats_move(qp, NULL);
 	qp->state = QP_RESET;
 }
 
 void qp_release(struct qp *qp)
 {
 	qp_reset(qp);
+	qp_stats_move(qp, NULL);
 	qp->send_cq->object.users--;
 	qp->recv_cq->object.users--;
 	if (qp->srq)

@@ -205,6 +205,8 @@ struct qp {
 	struct cq *send_cq;
 	struct cq *recv_cq;
 	struct srq *srq;
+	/* Its extended statistics context, or NULL */
+	struct qp_stats *stats;
 	u64 irrq;
 	u64 orrq;
 

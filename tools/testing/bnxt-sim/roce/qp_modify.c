@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* MODIFY_QP, and what firmware insists on in it */
 #include "command.h"
-#include "qp.h"
+#include "qp_stats.h"
 
 #define MTU_4096	4
 
@@ -190,6 +190,13 @@ bool do_modify_qp(struct command *cmd)
 	if (moves && (to == QP_RTR || (to == QP_RTS && qp->state == QP_RTR)) &&
 	    !check_connecting(qp, req, to == QP_RTR))
 		return false;
+	if (req->mask2 & BNXT_RE_MOD2_QP_STATS) {
+		struct qp_stats *stats = qp_stats_to_join(cmd, qp);
+
+		if (!stats)
+			return false;
+		qp_stats_move(qp, stats);
+	}
 
 	apply(qp, req);
 	if (req->mask2 & BNXT_RE_MOD2_RATE_LIMIT) {
