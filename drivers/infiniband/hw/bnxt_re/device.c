@@ -6,10 +6,13 @@
 #include "diag/debugfs.h"
 #include "diag/describe.h"
 #include "hw_counters/counters.h"
+#include "hw_counters/qp_counters.h"
 #include "ib_verbs/events.h"
 #include "ib_verbs/gid.h"
 #include "ib_verbs/gsi.h"
 #include "ib_verbs/ibdev.h"
+#include "ib_verbs/identity.h"
+#include "ib_verbs/qp_stats.h"
 #include "order.h"
 #include "p4/ctx_mem.h"
 #include "qplib_rcfw/channel.h"
@@ -214,8 +217,10 @@ static const struct {
 	{ "mirror statistics", alloc_mirror_stats, free_mirror_stats },
 	{ .down = await_outcome_of_suspend },
 	{ "GID table", bnxt_re_gids_alloc, bnxt_re_gids_free },
+	{ "QP statistics", bnxt_re_qp_stats_start, bnxt_re_qp_stats_stop },
 	{ .down = bnxt_re_leftovers_settle },
 	{ "counters", bnxt_re_counters_start, bnxt_re_counters_stop },
+	{ "QP counters", bnxt_re_qp_counters_add },
 	{ "performance agent", bnxt_re_pma_add },
 	{ "sysfs", bnxt_re_sysfs_add },
 	{ "resource details", bnxt_re_restrack_add },
@@ -254,14 +259,16 @@ void bnxt_re_dev_down(struct bnxt_re_dev *rdev)
 
 struct bnxt_re_dev *bnxt_re_dev_alloc(struct bnxt_re_func *func)
 {
-	struct bnxt_re_dev *rdev = ib_alloc_device(bnxt_re_dev, ibdev);
+	struct net *net = bnxt_re_identity_get_net(&func->identity);
+	struct bnxt_re_dev *rdev = ib_alloc_device_with_net(bnxt_re_dev, ibdev, net);
 
-	if (!rdev)
-		return NULL;
-	if (bnxt_re_rcfw_alloc(rdev, bnxt_re_fw_event)) {
-		ib_dealloc_device(&rdev->ibdev);
+	if (!rdev || bnxt_re_rcfw_alloc(rdev, bnxt_re_fw_event)) {
+		if (rdev)
+			ib_dealloc_device(&rdev->ibdev);
+		put_net(net);
 		return NULL;
 	}
+	rdev->net = net;
 	rdev->func = func;
 	rdev->dev = &func->pdev->dev;
 	rdev->netdev = func->en.netdev;
@@ -286,5 +293,6 @@ void bnxt_re_dev_free(struct bnxt_re_dev *rdev)
 	disable_delayed_work_sync(&rdev->qp1_upkeep);
 	bnxt_re_rcfw_free(rdev);
 	ida_destroy(&rdev->pds);
+	bnxt_re_identity_put_net(rdev);
 	ib_dealloc_device(&rdev->ibdev);
 }

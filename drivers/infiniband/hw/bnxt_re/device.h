@@ -40,12 +40,25 @@ struct bnxt_re_vectors {
 };
 
 /**
+ * struct bnxt_re_identity - What the operator has made of an IB device, for the next one to inherit
+ * @name: its name, or empty before the first has gone
+ * @node_desc: its description
+ * @net_cookie: its network namespace. A reference would keep a container alive that has ended.
+ */
+struct bnxt_re_identity {
+	char name[IB_DEVICE_NAME_MAX];
+	char node_desc[IB_DEVICE_NODE_DESC_MAX];
+	u64 net_cookie;
+};
+
+/**
  * struct bnxt_re_func - A PCI function, for as long as the driver is bound to it
  * @en: what bnxt_en has told us of the function
  * @pdev: the PCI function
  * @vectors: its interrupts
  * @node: its place in the list of all functions
- * @index: the number in its IB device's name
+ * @index: the number in its IB device's first name
+ * @identity: what its last IB device was. Only @wq uses this.
  * @wq: starts and stops the IB device, one step at a time and outside bnxt_en's locks
  * @event_wq: handles errors that need a command, and that storage waits for under memory pressure
  * @bh_wq: runs in a softirq, and takes QP events, flushes and floods over from the interrupts
@@ -96,6 +109,7 @@ struct bnxt_re_func {
 	struct bnxt_re_vectors vectors;
 	struct list_head node;
 	int index;
+	struct bnxt_re_identity identity;
 
 	struct workqueue_struct *wq;
 	struct workqueue_struct *event_wq;
@@ -183,6 +197,7 @@ struct bnxt_re_stats_ctx {
  * @func: the function that it runs on
  * @dev: the function's device, for DMA and messages
  * @netdev: the function's Ethernet interface
+ * @net: a reference to the network namespace that it is made in, until it is registered
  * @caps: what this chip and this firmware can do
  * @stages_up: how far device.c's table of stages has been walked
  * @state: whether it is alive. Only the command channel changes this, under its lock.
@@ -215,6 +230,7 @@ struct bnxt_re_stats_ctx {
  * @stats: the port's statistics context
  * @mirror_stats: the statistics context of RoCE traffic that is mirrored to a sniffer QP
  * @counters: the samplers and names behind hw_counters/
+ * @qp_stats: the contexts that count QPs apart, or NULL if firmware has none
  * @qps: QPs by firmware's ID. An event holds the xarray's lock while it queues work.
  * @cqs: CQs by firmware's ID, locked in the same way
  * @pds: the PD numbers that are taken
@@ -241,6 +257,7 @@ struct bnxt_re_dev {
 	struct bnxt_re_func *func;
 	struct device *dev;
 	struct net_device *netdev;
+	struct net *net;
 	struct bnxt_re_caps caps;
 	u32 stages_up;
 
@@ -271,6 +288,7 @@ struct bnxt_re_dev {
 	struct bnxt_re_stats_ctx stats;
 	struct bnxt_re_stats_ctx mirror_stats;
 	struct bnxt_re_counters *counters;
+	struct bnxt_re_qp_stats *qp_stats;
 
 	struct xarray qps;
 	struct xarray cqs;

@@ -137,8 +137,10 @@ static void announce_start(struct bnxt_re_dev *rdev)
 	struct bnxt_re_func *func = rdev->func;
 	const char *news = "is up";
 
-	if (func->has_started)
+	if (func->has_started) {
 		news = rdev->after_reset ? "is back after a reset" : "is back after a restart";
+		bnxt_re_count(rdev, BNXT_RE_COUNT_RESTART);
+	}
 	func->has_started = true;
 	pci_info(func->pdev, "RoCE: %s %s: driver %s, chip %#x, firmware %u.%u.%u.%u\n",
 		 dev_name(&rdev->ibdev.dev), news, BNXT_RE_VERSION, rdev->caps.chip,

@@ -25,6 +25,7 @@ enum bnxt_re_count {
 	BNXT_RE_COUNT_FUNC_ERROR,
 	BNXT_RE_COUNT_BAD_CQE,
 	BNXT_RE_COUNT_STRAY_NQE,
+	BNXT_RE_COUNT_RESTART,		/* an IB device has replaced an earlier one */
 	BNXT_RE_COUNTS
 };
 

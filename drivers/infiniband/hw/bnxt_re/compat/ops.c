@@ -87,6 +87,36 @@ static void set_changing_ops(struct ib_device_ops *ops, const struct bnxt_re_new
 #endif
 }
 
+#ifdef HAVE_COUNTER_INIT
+static void set_counter_ops(struct ib_device_ops *ops, const struct bnxt_re_newest_ops *newest)
+{
+	ops->size_rdma_counter = newest->size_rdma_counter;
+	ops->counter_init = newest->counter_init;
+	ops->counter_bind_qp = newest->counter_bind_qp;
+	ops->counter_unbind_qp = newest->counter_unbind_qp;
+}
+#else
+static const struct bnxt_re_newest_ops *newest_counter_ops;
+
+static int compat_counter_bind_qp(struct rdma_counter *counter, struct ib_qp *ibqp)
+{
+	return newest_counter_ops->counter_bind_qp(counter, ibqp, BNXT_RE_PORT);
+}
+
+static int compat_counter_unbind_qp(struct ib_qp *ibqp)
+{
+	return newest_counter_ops->counter_unbind_qp(ibqp, BNXT_RE_PORT);
+}
+
+/* The core clears a new counter, which is all that the driver's counter_init does. */
+static void set_counter_ops(struct ib_device_ops *ops, const struct bnxt_re_newest_ops *newest)
+{
+	newest_counter_ops = newest;
+	ops->counter_bind_qp = compat_counter_bind_qp;
+	ops->counter_unbind_qp = compat_counter_unbind_qp;
+}
+#endif
+
 static struct rdma_hw_stats *(*alloc_with_later_names)(struct ib_device *ibdev, u32 port);
 
 static void set_shown(struct rdma_hw_stats *stats, const char *name, bool shown)
@@ -116,9 +146,11 @@ void bnxt_re_compat_set_ops(struct ib_device *ibdev, const struct bnxt_re_newest
 	struct ib_device_ops ops = {};
 
 	BNXT_RE_STEADY_OPS(COPY_OP)
-	/* The operations that differ between kernels are all in the table that has create_cq. */
+	/* The operations that differ between kernels are all in two of the driver's tables. */
 	if (newest->create_cq)
 		set_changing_ops(&ops, newest);
+	if (newest->counter_bind_qp)
+		set_counter_ops(&ops, newest);
 	if (newest->alloc_hw_port_stats && BNXT_RE_BEFORE_6_18) {
 		alloc_with_later_names = newest->alloc_hw_port_stats;
 		ops.alloc_hw_port_stats = alloc_with_earlier_names;

@@ -62,6 +62,11 @@ EXISTS(OP(pre_destroy_cq));
 EXISTS(rdma_restrack_count(NULL, RDMA_RESTRACK_QP, false));
 #endif
 
+/* The operations that bind a counter got their port argument along with this. */
+#ifdef PROBE_COUNTER_INIT
+EXISTS(OP(counter_init));
+#endif
+
 #ifdef PROBE_DMA_HANDLES
 EXISTS(struct ib_dmah);
 #endif

@@ -69,6 +69,18 @@ static inline int ib_no_udata_io(struct ib_udata *udata)
 #define rdma_restrack_count(ibdev, type, details)	rdma_restrack_count(ibdev, type)
 #endif
 
+/* Nothing looks at a device's namespace before it is registered. */
+#ifndef ib_alloc_device_with_net
+#define ib_alloc_device_with_net(type, member, net) ({			\
+	struct type *__dev = ib_alloc_device(type, member);		\
+									\
+	if (__dev)							\
+		write_pnet(&__dev->member.coredev.rdma_net, net);	\
+	__dev;								\
+})
+#endif
+#define rdma_dev_net(ibdev)	read_pnet(&(ibdev)->coredev.rdma_net)
+
 /* The operations of the driver's that are the same in every kernel */
 #define BNXT_RE_STEADY_OPS(OP) \
 	OP(owner) OP(driver_id) OP(uverbs_abi_ver) OP(device_group) \
@@ -83,6 +95,7 @@ static inline int ib_no_udata_io(struct ib_udata *udata)
 	OP(destroy_srq) OP(size_ib_qp) OP(create_qp) OP(modify_qp) OP(query_qp) OP(post_send) \
 	OP(post_recv) OP(destroy_qp) OP(create_flow) OP(destroy_flow) \
 	OP(alloc_hw_device_stats) OP(alloc_hw_port_stats) OP(get_hw_stats) OP(process_mad) \
+	OP(counter_alloc_stats) OP(counter_update_stats) OP(counter_dealloc) \
 	OP(fill_res_qp_entry) OP(fill_res_cq_entry) OP(fill_res_srq_entry) OP(fill_res_mr_entry) \
 	OP(fill_res_qp_entry_raw) OP(fill_res_cq_entry_raw) OP(fill_res_srq_entry_raw) \
 	OP(fill_res_mr_entry_raw)
@@ -106,6 +119,10 @@ struct bnxt_re_newest_ops {
 			      struct uverbs_attr_bundle *attrs);
 	int (*resize_user_cq)(struct ib_cq *cq, unsigned int cqes, struct ib_udata *udata);
 	int (*pre_destroy_cq)(struct ib_cq *cq);
+	size_t size_rdma_counter;
+	void (*counter_init)(struct rdma_counter *counter);
+	int (*counter_bind_qp)(struct rdma_counter *counter, struct ib_qp *qp, u32 port);
+	int (*counter_unbind_qp)(struct ib_qp *qp, u32 port);
 };
 
 void bnxt_re_compat_set_ops(struct ib_device *ibdev, const struct bnxt_re_newest_ops *newest);

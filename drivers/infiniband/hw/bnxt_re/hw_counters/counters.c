@@ -3,6 +3,8 @@
 #include <linux/netdevice.h>
 
 #include "counters.h"
+#include "ib_verbs/qp_stats.h"
+#include "qp_counters.h"
 #include "sampler.h"
 
 /*
@@ -109,14 +111,26 @@ static u64 read_driver_value(struct bnxt_re_dev *rdev, const struct bnxt_re_orig
 	}
 }
 
-static inline u64 read_row(struct bnxt_re_dev *rdev, enum bnxt_re_counter_dir dir, u32 row)
+/* @by_qps is what contexts have counted instead of the function, or NULL. */
+static inline u64 read_row(struct bnxt_re_dev *rdev, enum bnxt_re_counter_dir dir, u32 row,
+			   const u64 *by_qps)
 {
 	const struct bnxt_re_origin *origin = rdev->counters->dirs[dir].origin[row];
 
 	if (origin->source >= BNXT_RE_SAMPLED_SOURCES)
 		return read_driver_value(rdev, origin);
 	return rdev->func->totals->carried[dir][row] +
-	       bnxt_re_sampler_sum(&rdev->counters->samplers[origin->source], origin->fields);
+	       bnxt_re_sampler_sum(&rdev->counters->samplers[origin->source], origin->fields) +
+	       (unlikely(by_qps) ? bnxt_re_qp_counters_sum(by_qps, origin) : 0);
+}
+
+/* Returns NULL if no QP was ever bound. The core adds QPs' counters to the port's by itself. */
+static const u64 *sample_qp_contexts(struct bnxt_re_qp_stats *stats, enum bnxt_re_counter_dir dir)
+{
+	if (!stats || !READ_ONCE(stats->next_number))
+		return NULL;
+	bnxt_re_qp_stats_sample_unclaimed(stats);
+	return dir == BNXT_RE_PORT_DIR ? stats->unclaimed : stats->total;
 }
 
 /* Starts all queries before waiting for any, so that they overlap. */
@@ -134,13 +148,14 @@ static void read_counters(struct bnxt_re_dev *rdev, enum bnxt_re_counter_dir dir
 			  u32 count, u64 *values)
 {
 	const u8 *row = &rdev->counters->dirs[dir].row[first];
+	const u64 *by_qps = sample_qp_contexts(rdev->qp_stats, dir);
 	unsigned long sources = 0;
 
 	for (u32 i = 0; i < count; i++)
 		sources |= BIT(rdev->counters->dirs[dir].origin[row[i]]->source);
 	refresh_sources(rdev->counters, sources);
 	for (u32 i = 0; i < count; i++)
-		values[i] = read_row(rdev, dir, row[i]);
+		values[i] = read_row(rdev, dir, row[i], by_qps);
 }
 
 /* Reads a port counter, or gives 0 if this function has none of that name. */
@@ -195,8 +210,15 @@ static struct rdma_hw_stats *alloc_device_stats(struct ib_device *ibdev)
 static struct rdma_hw_stats *alloc_port_stats(struct ib_device *ibdev, u32 port)
 {
 	const struct counter_dir *dir = &to_bnxt_re_dev(ibdev)->counters->dirs[BNXT_RE_PORT_DIR];
-	struct rdma_hw_stats *stats = alloc_stats(ibdev, BNXT_RE_PORT_DIR);
+	struct rdma_hw_stats *stats;
 
+	/*
+	 * The one call before the device is added is for the history of QP counters. Only without
+	 * that does the core refuse those as unsupported, and not for lack of memory.
+	 */
+	if (!to_bnxt_re_dev(ibdev)->qp_stats && !device_is_registered(&ibdev->dev))
+		return NULL;
+	stats = alloc_stats(ibdev, BNXT_RE_PORT_DIR);
 	for (u32 i = 0; stats && i < dir->count; i++) {
 		const char *const *name =
 			bnxt_re_counter_tables[BNXT_RE_PORT_DIR].rows[dir->row[i]].name;
@@ -229,6 +251,7 @@ static void list_counter_names(struct bnxt_re_counters *counters, enum bnxt_re_c
 			if (WARN_ON(dir->count == BNXT_RE_MAX_NAMES))
 				return;
 			dir->descs[dir->count].name = name[i];
+			dir->descs[dir->count].priv = dir->origin[row];
 			dir->row[dir->count++] = row;
 		}
 	}
@@ -339,11 +362,13 @@ int bnxt_re_counters_start(struct bnxt_re_dev *rdev)
 
 static void carry_totals_over(struct bnxt_re_dev *rdev, enum bnxt_re_counter_dir dir)
 {
+	const u64 *by_qps = sample_qp_contexts(rdev->qp_stats, dir) ? rdev->qp_stats->total : NULL;
+
 	for (u32 row = 0; row < bnxt_re_counter_tables[dir].count; row++) {
 		const struct bnxt_re_origin *origin = rdev->counters->dirs[dir].origin[row];
 
 		if (origin && origin->source < BNXT_RE_SAMPLED_SOURCES)
-			rdev->func->totals->carried[dir][row] = read_row(rdev, dir, row);
+			rdev->func->totals->carried[dir][row] = read_row(rdev, dir, row, by_qps);
 	}
 }
 
@@ -358,6 +383,8 @@ void bnxt_re_counters_stop(struct bnxt_re_dev *rdev)
 		refresh_sources(rdev->counters, rdev->counters->running);
 	for_each_set_bit(i, &rdev->counters->running, BNXT_RE_SAMPLED_SOURCES)
 		bnxt_re_sampler_stop(&rdev->counters->samplers[i]);
+	if (rdev->qp_stats)
+		flush_work(&rdev->qp_stats->retire_work);
 	for (int dir = 0; dir < BNXT_RE_COUNTER_DIRS; dir++)
 		carry_totals_over(rdev, dir);
 	kvfree(rdev->counters);

@@ -186,6 +186,7 @@ static const struct bnxt_re_counter device_counters[] = {
 	{ { "func_errors" }, { COUNT(FUNC_ERROR) } },
 	{ { "bad_cqes" }, { COUNT(BAD_CQE) } },
 	{ { "stray_notifications" }, { COUNT(STRAY_NQE) } },
+	{ { "restarts" }, { COUNT(RESTART) } },
 };
 
 static_assert(ARRAY_SIZE(port_counters) <= BNXT_RE_MAX_ROWS);

@@ -10,6 +10,7 @@
 #include "events.h"
 #include "flow.h"
 #include "ibdev.h"
+#include "identity.h"
 #include "mr.h"
 #include "p4/gsi.h"
 #include "pd.h"
@@ -218,16 +219,10 @@ static const struct ib_device_ops p4_ops = {
 	.post_recv = bnxt_re_p4_post_recv,
 };
 
-static int register_by_index(struct bnxt_re_dev *rdev)
+static int register_with_qp1(struct bnxt_re_dev *rdev)
 {
-	char name[IB_DEVICE_NAME_MAX];
-	int err;
+	int err = bnxt_re_identity_register(rdev);
 
-	snprintf(name, sizeof(name), "bnxt_re%d", rdev->func->index);
-	err = ib_register_device(&rdev->ibdev, name, rdev->dev);
-	/* Someone has given another device this name. */
-	if (err == -ENFILE)
-		err = ib_register_device(&rdev->ibdev, "bnxt_re%d", rdev->dev);
 	if (err)
 		return err;
 
@@ -244,8 +239,6 @@ int bnxt_re_ib_register(struct bnxt_re_dev *rdev)
 	struct ib_device *ibdev = &rdev->ibdev;
 	int err;
 
-	strscpy(ibdev->node_desc, "Broadcom NetXtreme-C/E RoCE Driver HCA",
-		sizeof(ibdev->node_desc));
 	addrconf_addr_eui48((u8 *)&ibdev->node_guid, rdev->netdev->dev_addr);
 	ibdev->node_type = RDMA_NODE_IB_CA;
 	ibdev->phys_port_cnt = 1;
@@ -264,7 +257,7 @@ int bnxt_re_ib_register(struct bnxt_re_dev *rdev)
 	ib_set_device_ops(ibdev, &ops);
 
 	dma_set_max_seg_size(rdev->dev, UINT_MAX);
-	err = ib_device_set_netdev(ibdev, rdev->netdev, BNXT_RE_PORT) ?: register_by_index(rdev);
+	err = ib_device_set_netdev(ibdev, rdev->netdev, BNXT_RE_PORT) ?: register_with_qp1(rdev);
 	if (err)
 		return err;
 
@@ -284,5 +277,5 @@ void bnxt_re_ib_unregister(struct bnxt_re_dev *rdev)
 	flush_workqueue(rdev->func->bh_wq);
 	scoped_guard(spinlock_irqsave, &rdev->event_lock)
 		WRITE_ONCE(rdev->registration, BNXT_RE_LEAVING);
-	ib_unregister_device(&rdev->ibdev);
+	bnxt_re_identity_unregister(rdev);
 }

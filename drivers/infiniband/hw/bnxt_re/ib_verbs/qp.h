@@ -17,6 +17,22 @@ enum bnxt_re_qp_todo {
 };
 
 /**
+ * struct bnxt_re_qp_counting - The extended statistics contexts that a QP refers to: see qp_stats.c
+ * @lock: guards the rest, across a brief command
+ * @bound: the context of its counter, if it has one
+ * @in: the context that firmware has it in, if any
+ * @maybe_in: a context to which a move went unanswered
+ * @closed: it is being destroyed
+ */
+struct bnxt_re_qp_counting {
+	struct mutex lock;
+	struct bnxt_re_qp_context *bound;
+	struct bnxt_re_qp_context *in;
+	struct bnxt_re_qp_context *maybe_in;
+	bool closed;
+};
+
+/**
  * struct bnxt_re_qp - A queue pair
  * @ibqp: the core's part
  * @sq: its send queue. Of a process's QP, only the CQ is filled in.
@@ -56,6 +72,7 @@ enum bnxt_re_qp_todo {
  * @reads_mem: where the chip keeps track of reads and atomics
  * @doorbell: the page through which its process rings
  * @gid: its source address, to which it holds a reference
+ * @stats: where it is counted
  * @debugfs: its file
  *
  * The SQ's lock guards the members from @opcodes to @stall_mark, except for @awaiting_phantom,
@@ -104,6 +121,7 @@ struct bnxt_re_qp {
 	struct bnxt_re_mem *reads_mem;
 	struct bnxt_re_mmap *doorbell;
 	struct bnxt_re_gid *gid;
+	struct bnxt_re_qp_counting stats;
 	struct dentry *debugfs;
 };
 

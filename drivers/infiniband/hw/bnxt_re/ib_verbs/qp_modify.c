@@ -6,6 +6,7 @@
 #include "gid.h"
 #include "p4/gsi.h"
 #include "pd.h"
+#include "qp_stats.h"
 #include "qplib_fp/fastpath.h"
 #include "trace.h"
 
@@ -90,6 +91,20 @@ static int check_rate_limit(const struct bnxt_re_caps *caps, const struct bnxt_r
 	return 0;
 }
 
+/* The peer may have chosen the MTU, and all that a program can report is EINVAL. So say why. */
+static bool path_mtu_fits(struct bnxt_re_dev *rdev, const struct bnxt_re_qp *qp, enum ib_mtu mtu)
+{
+	int limit = READ_ONCE(rdev->netdev->mtu);
+
+	if (mtu < IB_MTU_256 || mtu > IB_MTU_4096)
+		return false;
+	if (mtu <= iboe_get_mtu(limit))
+		return true;
+	bnxt_re_err(rdev, "QP %u: a path MTU of %d doesn't fit %s's MTU of %d; give both ends the same MTU\n",
+		    qp->ibqp.qp_num, ib_mtu_enum_to_int(mtu), netdev_name(rdev->netdev), limit);
+	return false;
+}
+
 static int check_change(struct bnxt_re_dev *rdev, const struct bnxt_re_qp *qp,
 			const struct bnxt_re_modify_params *change)
 {
@@ -114,9 +129,7 @@ static int check_change(struct bnxt_re_dev *rdev, const struct bnxt_re_qp *qp,
 	if (attr->timeout > MAX_TIMER || attr->min_rnr_timer > MAX_TIMER ||
 	    attr->retry_cnt > MAX_RETRIES || attr->rnr_retry > MAX_RETRIES)
 		return -EINVAL;
-	if ((change->mask & IB_QP_PATH_MTU) &&
-	    (attr->path_mtu < IB_MTU_256 ||
-	     attr->path_mtu > iboe_get_mtu(READ_ONCE(rdev->netdev->mtu))))
+	if ((change->mask & IB_QP_PATH_MTU) && !path_mtu_fits(rdev, qp, attr->path_mtu))
 		return -EINVAL;
 	return change->mask & IB_QP_RATE_LIMIT ? check_rate_limit(caps, qp, attr) : 0;
 }
@@ -236,6 +249,8 @@ static int qp_modify_locked(struct bnxt_re_qp *qp, const struct ib_qp_attr *attr
 		bnxt_re_halt(rdev, "firmware won't stop a kernel consumer's QP");
 
 	commit_change(qp, &change);
+	if (rdev->qp_stats && bnxt_re_is_step(&change, IB_QPS_RESET, IB_QPS_INIT))
+		bnxt_re_qp_stats_rejoin(qp);
 	if (change.attr.qp_state == IB_QPS_ERR)
 		qp_enter_error(qp, !err && !was_in_error);
 	return 0;

@@ -8,6 +8,7 @@
 #include "exposure.h"
 #include "gid.h"
 #include "pd.h"
+#include "qp_stats.h"
 #include "qplib_fp/fastpath.h"
 
 static bool user_reserved_key;
@@ -50,6 +51,7 @@ static void qp_init_state(struct bnxt_re_qp *qp, const struct ib_qp_init_attr *i
 	qp_init_wq(&qp->sq, qp, init->send_cq);
 	qp_init_wq(&qp->rq, qp, init->recv_cq);
 	mutex_init(&qp->modify_lock);
+	mutex_init(&qp->stats.lock);
 	INIT_WORK(&qp->work, bnxt_re_qp_work);
 	INIT_WORK(&qp->modify_work, bnxt_re_qp_modify_work);
 	qp->owner = &qp->ibqp;
@@ -253,9 +255,13 @@ u32 bnxt_re_qp_teardown(struct bnxt_re_qp *qp)
 	qp_unpublish(rdev, qp);
 	/* The work item must not modify the next QP that gets this number. */
 	disable_work_sync(&qp->modify_work);
+	if (rdev->qp_stats)
+		bnxt_re_qp_stats_close(qp);
 	ticket = bnxt_re_fw_destroy_qp(rdev, qp->ibqp.qp_num);
 	if (unlikely(ticket) && !qp->user)
 		qp_contain(rdev, qp, ticket);
+	if (rdev->qp_stats)
+		bnxt_re_qp_stats_release(qp, ticket);
 	qp_release(rdev, qp, ticket);
 	return ticket;
 }

@@ -194,3 +194,15 @@ int bnxt_re_fw_set_qp_dscp(struct bnxt_re_dev *rdev, u32 id, const struct bnxt_r
 
 	return exec_modify(rdev, id, layout, &BNXT_RE_CALL(cmd));
 }
+
+/* Moves a QP into an extended statistics context. It waits only briefly. */
+int bnxt_re_fw_set_qp_stats(struct bnxt_re_dev *rdev, u32 id,
+			    const struct bnxt_re_qp_layout *layout, u32 context)
+{
+	struct bnxt_re_cmd_modify_qp cmd = {
+		.mask2 = cpu_to_le32(BNXT_RE_MOD2_QP_STATS),
+		.qp_stats = cpu_to_le32(context),
+	};
+
+	return exec_modify(rdev, id, layout, &BNXT_RE_CALL(cmd, .brief = true));
+}

@@ -10,6 +10,7 @@
 #define BNXT_RE_COMMANDS_H
 
 #include "hsi/cmd_objects.h"
+#include "hsi/qp_stats.h"
 #include "hsi/stats.h"
 #include "qplib_res/layout.h"
 #include "qplib_res/parking.h"
@@ -141,6 +142,14 @@ int bnxt_re_fw_modify_qp(struct bnxt_re_dev *rdev, const struct bnxt_re_modify_p
 			 bool *has_shaper);
 int bnxt_re_fw_set_qp_dscp(struct bnxt_re_dev *rdev, u32 id, const struct bnxt_re_qp_layout *layout,
 			   u8 dscp);
+int bnxt_re_fw_set_qp_stats(struct bnxt_re_dev *rdev, u32 id,
+			    const struct bnxt_re_qp_layout *layout, u32 context);
+
+/* cmd_qp_stats.c. All but the last wait only briefly. */
+int bnxt_re_fw_alloc_qp_stats(struct bnxt_re_dev *rdev, const struct bnxt_re_mem *mem,
+			      struct bnxt_re_created *made);
+int bnxt_re_fw_query_qp_stats(struct bnxt_re_dev *rdev, u32 id, struct bnxt_re_qp_stats_info *info);
+u32 bnxt_re_fw_free_qp_stats(struct bnxt_re_dev *rdev, u32 id);
 
 /* cmd_cq.c. @coalescing is made of BNXT_RE_COAL_* fields, or is 0 for none. */
 int bnxt_re_fw_create_cq(struct bnxt_re_dev *rdev, const struct bnxt_re_ring_params *params,

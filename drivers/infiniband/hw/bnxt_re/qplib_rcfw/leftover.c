@@ -15,6 +15,8 @@
 #define NO_NUMBER		U32_MAX
 /* Consumers choose the low byte of a key. */
 #define KEY_INDEX		GENMASK(31, 8)
+/* A QP holds the most: its GID, and two statistics contexts. */
+#define MAX_REFS		3
 
 enum leftover_state {
 	LEFTOVER_EXISTS,
@@ -32,8 +34,9 @@ enum leftover_state {
  * @made: when it became a leftover, in jiffies
  * @unanswered: when a command for it last timed out
  * @numbers: the number of each kind that it keeps from reuse, or NO_NUMBER
- * @put: called once it is gone, if set
- * @ref: the argument for @put
+ * @ref_count: how many references it holds
+ * @put: for each of those, what to call once it is gone
+ * @ref: the argument for each @put
  */
 struct leftover {
 	struct bnxt_re_fw_object object;
@@ -42,8 +45,9 @@ struct leftover {
 	unsigned long made;
 	unsigned long unanswered;
 	u32 numbers[BNXT_RE_NUMBERS];
-	bnxt_re_put_fn put;
-	void *ref;
+	u32 ref_count;
+	bnxt_re_put_fn put[MAX_REFS];
+	void *ref[MAX_REFS];
 };
 
 static void reap_soon(struct bnxt_re_rcfw *rcfw)
@@ -254,8 +258,8 @@ bool bnxt_re_leftovers_free(struct bnxt_re_rcfw *rcfw, bool all)
 
 		if (!left)
 			continue;
-		if (left->put)
-			left->put(rcfw->rdev, left->ref);
+		for (u32 i = 0; i < left->ref_count; i++)
+			left->put[i](rcfw->rdev, left->ref[i]);
 		kfree(left);
 		freed = true;
 	}
@@ -297,9 +301,9 @@ void bnxt_re_leftover_keep_ref(struct bnxt_re_dev *rdev, u32 ticket, bnxt_re_put
 	scoped_guard(spinlock_irqsave, &rcfw->creq.lock) {
 		struct leftover *left = xa_load(&rcfw->leftovers, ticket);
 
-		if (left) {
-			left->put = put;
-			left->ref = ref;
+		if (left && !WARN_ON_ONCE(left->ref_count == MAX_REFS)) {
+			left->put[left->ref_count] = put;
+			left->ref[left->ref_count++] = ref;
 			return;
 		}
 	}

@@ -63,6 +63,7 @@ static void caps_read_features(struct bnxt_re_caps *caps, const struct bnxt_re_f
 	u16 bits = le16_to_cpu(info->caps), bits2 = le16_to_cpu(info->caps2);
 
 	caps->ext_stats = (bits & BNXT_RE_CAP_EXT_STATS) && (!caps->vf || caps->gen == BNXT_RE_P7);
+	caps->qp_stats = caps->ext_stats && (info->ext_caps & BNXT_RE_EXT_CAP_QP_STATS);
 	caps->readable_contexts = caps->gen != BNXT_RE_P4 &&
 				  caps->hwrm_version >= bnxt_re_hwrm_version(1, 10, 3, 18);
 	caps->unified_mr = bits & BNXT_RE_CAP_UNIFIED_MR;

@@ -52,6 +52,7 @@ struct bnxt_re_caps {
 	/* From QUERY_FUNC and QUERY_VERSION */
 	u8 fw_version[4];
 	bool ext_stats;
+	bool qp_stats;		/* QPs can be counted apart: see ib_verbs/qp_stats.c */
 	bool unified_mr;	/* REGISTER_MR can allocate the key too */
 	bool hw_retransmit;	/* the chip retransmits, not firmware */
 	bool msn_table;		/* an RC SQ has an MSN table: see hsi/wqe.h */
