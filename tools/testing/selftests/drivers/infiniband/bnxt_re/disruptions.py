@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from lib.py.adapter import await_devices, near, reset
-from lib.py.disrupt import DISRUPTIONS, pci_error, set_up
+from lib.py.disrupt import DISRUPTIONS, pci_error, rebind, set_up
 from lib.py.ksft import Action, check, defer, run_tests, wait_until
 from lib.py.network import ip
 from lib.py.system import read, write
@@ -46,12 +46,22 @@ def device_returns_as_it_was(disrupt: Action) -> None:
     expect_traffic()
 
 
+def device_returns_from_sleep(disrupt: Action) -> None:
+    """Before Linux 6.19, sleep uses up the saved PCI state that bnxt_en needs after a PCI error.
+
+    That is so without any RDMA driver too. The manual's remedy is to bind bnxt_en anew.
+    """
+    device_returns_as_it_was(disrupt)
+    traffic_returns(rebind)
+
+
 # After any other disruption, the traffic returns.
 EXPECTATIONS: dict[str, Callable[[Action], None]] = {
     "garbage": nobody_is_cut_off,
     **dict.fromkeys(["reset", "planned_reset", "both_reset", "two_resets", "reset_in_restart",
-                     "reset_in_reopen", "failed_recovery", "silence", "watchdog", "suspend",
+                     "reset_in_reopen", "failed_recovery", "silence", "watchdog",
                      "pci_error"], device_returns_as_it_was),
+    "suspend": device_returns_from_sleep,
 }
 
 

@@ -5,6 +5,8 @@
 
 # shellcheck source=lib.sh
 source "$(dirname "$0")/lib.sh"
+# shellcheck source=lib_qp_counters.sh
+source "$TEST_DIR/lib_qp_counters.sh"
 
 test_fetch_and_add() {
 	kernel_client atomics
@@ -105,6 +107,23 @@ test_no_reserved_key() {
 	client mix ud
 }
 
+# The port is short if firmware counts a QP nowhere, and over if it does for the function too.
+test_qp_contexts() {
+	local before bound=0
+
+	has_qp_counters || skip "firmware doesn't announce them"
+	start_puppet one
+	order one rc
+	sleep 0.3
+	before=$(counter "$DEV" tx_write_req)
+	bind_qp "$QP"
+	order one write "$QP"
+	expect_qp "$QP" tx_write_req 10
+	expect_port tx_write_req $((before + 10))
+	while ((++bound < 8)) && order one rc && bind_qp "$QP"; do :; done
+	remark "firmware gave $bound of 8 contexts"
+}
+
 run_tests fetch_and_add qp1_send_queue traffic_class vlan_word priority_tag gid_statistics \
 	congestion_mode vf_quotas retransmission_table reset_and_reuse post_in_error cq_before_pd \
-	small_nq resized_ring no_reserved_key
+	small_nq resized_ring no_reserved_key qp_contexts

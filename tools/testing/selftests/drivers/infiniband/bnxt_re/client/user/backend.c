@@ -18,6 +18,7 @@ struct mapping {
 
 const struct test_case *const own_cases[] = {
 	user_cases, ring_cases, abi_cases, counter_cases, input_cases, isolation_cases,
+	puppet_cases,
 	count_cases, NULL
 };
 

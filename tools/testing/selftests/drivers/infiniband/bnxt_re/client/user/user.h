@@ -9,6 +9,7 @@
 #define READ_WRITE	(PROT_READ | PROT_WRITE)
 #define PRIVATE		(MAP_PRIVATE | MAP_ANONYMOUS)
 
+extern const struct test_case puppet_cases[];
 extern const struct test_case user_cases[], ring_cases[], abi_cases[], counter_cases[],
 			      input_cases[], isolation_cases[], count_cases[];
 
