@@ -384,5 +384,29 @@ test_tracepoints() {
 	done
 }
 
+peer_has_mtu() {
+	[[ $(ibv_devinfo -d "$PEER_DEV") =~ PORT_ACTIVE.*active_mtu:[[:space:]]*$1 ]]
+}
+
+set_peer_mtu() {
+	in_peer ip link set "$PEER_NETDEV" mtu "$1"
+	wait_until peer_has_mtu "$2"
+	wait_until find_devices
+}
+
+# The side that connects chooses the path's MTU.
+test_mtu_line() {
+	local options=(-a "$ADDR" -p 7176 -C 1)
+
+	find_debugfs
+	need_model
+	defer set_peer_mtu 1500 1024
+	set_peer_mtu 9000 4096
+	serve cm 7176 rping -s "${options[@]}"
+	! bounded "${IN_PEER[@]}" rping -c "${options[@]}" || fail "it connected"
+	expect_match "the log" "$(dmesg)" \
+		"$PCI: RoCE: QP [0-9]+: a path MTU of 4096 doesn't fit $NETDEV's MTU of 1500"
+}
+
 run_tests identity objects qp_error_line cq_error_line function_errors cc_input coalescing \
-	tracepoints settings_survive_reset shaper silent_contexts
+	tracepoints settings_survive_reset shaper silent_contexts mtu_line
