@@ -10,7 +10,7 @@ source "$TEST_DIR/lib_disrupt.sh"
 source "$TEST_DIR/lib_qp_counters.sh"
 
 set_contexts() {
-	model set qp_stat_contexts "$1"
+	model set qp_stats "$1"
 	disrupt_reset
 }
 
