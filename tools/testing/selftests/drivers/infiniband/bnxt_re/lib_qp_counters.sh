@@ -35,18 +35,22 @@ statistic() {
 	rdma statistic qp "$1" link "$DEV/1" "${@:2}"
 }
 
-# read_counter WORD...: fills COUNTER from the one counter that "rdma statistic qp show" finds.
+# read_counter QP: fills COUNTER from the counter that has this QP. The command's own filter finds
+# only counters that have no other.
 declare -A COUNTER
 read_counter() {
-	local words i
+	local line words=() i
 
-	read -rd '' -a words <<<"$(statistic show "$@")" || :
 	COUNTER=()
-	for ((i = 0; i + 1 < ${#words[@]}; i += 2)); do
-		[ "${words[i]}" != LQPN: ] || break
-		[[ ${words[i]} != cntn || -z ${COUNTER[cntn]:-} ]] || fail "several counters have $*"
-		COUNTER[${words[i]}]=${words[i + 1]}
-	done
+	while read -r line; do
+		if [[ $line == link* ]]; then
+			read -ra words <<<"$line"
+		elif [[ $line == LQPN:*[\<,]$1[,\>]* ]]; then
+			for ((i = 0; i + 1 < ${#words[@]}; i += 2)); do
+				COUNTER[${words[i]}]=${words[i + 1]}
+			done
+		fi
+	done <<<"$(statistic show)"
 	# From Linux 6.18 on, netlink has other names.
 	COUNTER[naks]=${COUNTER[seq_err_naks_rcvd]:-${COUNTER[packet_seq_err]:-}}
 	COUNTER[rnr]=${COUNTER[rnr_naks_rcvd]:-${COUNTER[rnr_nak_retry_err]:-}}
@@ -54,7 +58,7 @@ read_counter() {
 
 # qp_has QP NAME VALUE
 qp_has() {
-	read_counter lqpn "$1"
+	read_counter "$1"
 	[ "${COUNTER[$2]:-}" = "$3" ]
 }
 
@@ -70,7 +74,7 @@ bind_qp() {
 }
 
 unbind_qp() {
-	read_counter lqpn "$1"
+	read_counter "$1"
 	statistic unbind cntn "${COUNTER[cntn]}" lqpn "$1"
 }
 

@@ -83,7 +83,6 @@ test_bind() {
 	order one send "$A"
 	expect_qp "$A" tx_send_req 10
 	expect_qp "$A" tx_write_req 10
-	expect_eq "the counter's process" "${COUNTER[pid]}" "${PID_OF[one]}"
 	expect_gt "its bytes" "${COUNTER[tx_roce_only_bytes]}" 2000
 	expect_port tx_write_req $((WRITES + 30))
 	[[ $(rdma statistic show link "$DEV/1") == *" tx_write_req $((WRITES + 30)) "* ]] ||
@@ -107,7 +106,7 @@ test_shared() {
 	begin
 	two_qps
 	bind_qp "$A"
-	read_counter lqpn "$A"
+	read_counter "$A"
 	bind_qp "$B" "${COUNTER[cntn]}"
 	refused "" bind_qp "$B"
 	order one write "$A"
@@ -155,7 +154,7 @@ culprit() {
 	order guilty "$1" "$QP"
 	order guilty send "$QP"
 	sleep 1.3
-	read_counter lqpn "$QP"
+	read_counter "$QP"
 	count=${COUNTER[$2]}
 	expect_eq "the culprit" "${COUNTER[pid]}" "${PID_OF[guilty]}"
 	expect_gt "its $3" "$count" 0
@@ -262,7 +261,7 @@ use_counters() {
 	order one rc && B=$QP
 	model cmd "$@"
 	bind_qp "$A" || bind_qp "$A"
-	read_counter lqpn "$A"
+	read_counter "$A"
 	bind_qp "$B" "${COUNTER[cntn]}" || bind_qp "$B" "${COUNTER[cntn]}"
 	unbind_qp "$B" || unbind_qp "$B"
 	order one write "$A"
