@@ -75,7 +75,8 @@ class Binder:
 
     def _cover(self, wanted: list[Qp]) -> None:
         served = self._own_counters()
-        firsts = list({qp.owner: qp for qp in reversed(wanted) if qp.owner not in served}.values())
+        first_of = {qp.owner: qp for qp in reversed(wanted) if qp.owner not in served}
+        firsts = sorted(first_of.values())
         others = sorted(set(wanted) - set(firsts))
 
         if not (unserved := self._bind(firsts)):

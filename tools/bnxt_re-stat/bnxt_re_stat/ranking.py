@@ -84,7 +84,9 @@ class Ranking:
                 gains = {name: max(value - before.get(name, 0), 0)
                          for name, value in counter.counts.items()}
                 rows[counter.id] = Row(members, counter.counts, gains)
-        self._rows = rows
+        # A listing skips some counters while others vanish, so keep a row while its QP lives.
+        self._rows = {key: row for key, row in self._rows.items()
+                      if row.qps[0].number in qps} | rows
         self.qps = ranked(rows.values())
         self.processes = ranked(self._by_process())
         self._process_totals = {row.owners: row.totals for row in self.processes}
