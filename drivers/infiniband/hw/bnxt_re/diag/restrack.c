@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* An object's details for "rdma -dd resource show", and its context in the chip for "rdma -r" */
+#include <linux/inet.h>
+#include <net/ipv6.h>
 #include <net/netlink.h>
 #include <rdma/restrack.h>
 
@@ -12,17 +14,36 @@ struct detail {
 	u32 value;
 };
 
-static int put_details(struct sk_buff *msg, const struct detail *details, size_t count)
+/* Reads the path without modify_lock, like the other details. At worst the address is torn. */
+static int put_peer_address(struct sk_buff *msg, const struct bnxt_re_qp *qp)
+{
+	char text[INET6_ADDRSTRLEN];
+	struct in6_addr addr;
+
+	memcpy(&addr, &qp->attr.ah_attr.grh.dgid, sizeof(addr));
+	if (qp->type != BNXT_RE_QP_RC || ipv6_addr_any(&addr))
+		return 0;
+	if (ipv6_addr_v4mapped(&addr))
+		snprintf(text, sizeof(text), "%pI4", &addr.s6_addr32[3]);
+	else
+		snprintf(text, sizeof(text), "%pI6c", &addr);
+	return rdma_nl_put_driver_string(msg, "peer", text);
+}
+
+/* @qp is NULL for other kinds of object. */
+static int put_details(struct sk_buff *msg, const struct detail *details, size_t count,
+		       const struct bnxt_re_qp *qp)
 {
 	struct nlattr *nest = nla_nest_start(msg, RDMA_NLDEV_ATTR_DRIVER);
+	int err = 0;
 
 	if (!nest)
 		return -EMSGSIZE;
-	for (size_t i = 0; i < count; i++) {
-		if (rdma_nl_put_driver_u32(msg, details[i].name, details[i].value)) {
-			nla_nest_cancel(msg, nest);
-			return -EMSGSIZE;
-		}
+	for (size_t i = 0; !err && i < count; i++)
+		err = rdma_nl_put_driver_u32(msg, details[i].name, details[i].value);
+	if (err || (qp && put_peer_address(msg, qp))) {
+		nla_nest_cancel(msg, nest);
+		return -EMSGSIZE;
 	}
 	nla_nest_end(msg, nest);
 	return 0;
@@ -50,7 +71,7 @@ static int qp_details(struct sk_buff *msg, struct ib_qp *ibqp)
 		{ "rq_completed", READ_ONCE(qp->rq.tail) },
 	};
 
-	return put_details(msg, details, ARRAY_SIZE(details) - (qp->user ? 4 : 0));
+	return put_details(msg, details, ARRAY_SIZE(details) - (qp->user ? 4 : 0), qp);
 }
 
 static int cq_details(struct sk_buff *msg, struct ib_cq *ibcq)
@@ -63,7 +84,7 @@ static int cq_details(struct sk_buff *msg, struct ib_cq *ibcq)
 		{ "vector", cq->source.nq->evq.vector },
 	};
 
-	return put_details(msg, details, ARRAY_SIZE(details));
+	return put_details(msg, details, ARRAY_SIZE(details), NULL);
 }
 
 static int srq_details(struct sk_buff *msg, struct ib_srq *ibsrq)
@@ -76,7 +97,7 @@ static int srq_details(struct sk_buff *msg, struct ib_srq *ibsrq)
 		{ "wqe_size", srq->wq.layout.wqe_slots * BNXT_RE_SLOT_SIZE },
 	};
 
-	return put_details(msg, details, ARRAY_SIZE(details));
+	return put_details(msg, details, ARRAY_SIZE(details), NULL);
 }
 
 /* Any user may ask, so neither the key nor an address is told. */
@@ -90,7 +111,7 @@ static int mr_details(struct sk_buff *msg, struct ib_mr *ibmr)
 		{ "max_pages", mr->max_pages },
 	};
 
-	return put_details(msg, details, ARRAY_SIZE(details) - !mr->max_pages);
+	return put_details(msg, details, ARRAY_SIZE(details) - !mr->max_pages, NULL);
 }
 
 static int put_context(struct sk_buff *msg, struct ib_device *ibdev,
