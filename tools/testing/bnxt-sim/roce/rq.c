@@ -4,24 +4,25 @@
 #include "qp.h"
 #include "trace.h"
 
-static void read_entry(const struct rq *rq, u32 index, bool shared, struct receive *receive)
+/* Returns false if DMA has failed. The entry then counts as malformed, though nobody saw it. */
+static bool read_entry(const struct rq *rq, u32 index, bool shared, struct receive *receive)
 {
 	u64 offset = (u64)index * rq->stride * BNXT_RE_SLOT_SIZE;
 	/* An RQ's entry needs an SGE, if only an empty one. */
 	u32 min = BNXT_RE_HDR_SLOTS + !shared;
 	struct bnxt_re_wqe_head head = {};
+	bool read = pages_read(&rq->pages, offset, &head, sizeof(head));
 
-	pages_read(&rq->pages, offset, &head, sizeof(head));
 	receive->tag = head.tag & BNXT_RE_CQE_TAG;
 	receive->filled = 0;
 	receive->sgl.count = 0;
 	receive->malformed = head.type != BNXT_RE_WQE_RECV || head.slots < min ||
 			     head.slots > MAX(rq->stride, min);
 	if (receive->malformed)
-		return;
+		return read;
 	receive->sgl.count = MIN(head.slots, rq->stride) - BNXT_RE_HDR_SLOTS;
-	pages_read(&rq->pages, offset + BNXT_RE_HDR_SLOTS * BNXT_RE_SLOT_SIZE, receive->sgl.sge,
-		   receive->sgl.count * BNXT_RE_SLOT_SIZE);
+	return pages_read(&rq->pages, offset + BNXT_RE_HDR_SLOTS * BNXT_RE_SLOT_SIZE,
+			  receive->sgl.sge, receive->sgl.count * BNXT_RE_SLOT_SIZE);
 }
 
 static void produce(struct object *owner, struct rq *rq, const struct doorbell *db, bool kernel)
@@ -33,7 +34,8 @@ static void produce(struct object *owner, struct rq *rq, const struct doorbell *
 
 	rq->available += count;
 	for (; count && (kernel || tracing()); count--, index = (index + 1) % depth) {
-		read_entry(rq, index, owner->kind == KIND_SRQ, &receive);
+		if (!read_entry(rq, index, owner->kind == KIND_SRQ, &receive))
+			return;
 		check(owner->roce->nic, !kernel || !receive.malformed, "wqe-format",
 		      "receive entry %u of %s %#x has a bad type or size", index,
 		      kind_name(owner->kind), owner->id);
