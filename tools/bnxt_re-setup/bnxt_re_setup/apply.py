@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from .conf import Settings
-from .dcb import Dcb
 from .part import Action, Part
 from .parts import parts_of
 from .port import Port
@@ -27,23 +26,27 @@ class Step(NamedTuple):
     actions: list[Action]
 
 
+def _look(part: Part[Any], report: Report, dry_run: bool) -> tuple[Any, Any]:
+    """Return what is in force, and what should be."""
+    preparations = part.prepare()
+    for action in preparations:
+        if not dry_run:
+            action.do()
+        report.action(part.port, action.text)
+    have = part.presume() if dry_run and preparations else part.read()
+    want = part.target(have)
+    for warning in part.warnings:
+        report.warning(part.port, warning)
+    return have, want
+
+
 def _plan(port: Port, goal: Settings, report: Report, dry_run: bool) -> list[Step]:
-    steps, changes_dcb = [], False
-    for part in parts_of(port, goal):
-        preparations = part.prepare()
-        for action in preparations:
-            if not dry_run:
-                action.do()
-            report.action(port, action.text)
-        have = part.presume() if dry_run and preparations else part.read()
-        want = part.target(have)
-        actions = part.actions(part.after_dcb(have) if changes_dcb else have, want)
-        for warning in part.warnings:
-            report.warning(port, warning)
-        if actions:
-            steps.append(Step(part, have, want, actions))
-            changes_dcb |= isinstance(part, Dcb)
-    return steps
+    states = {part: _look(part, report, dry_run) for part in parts_of(port, goal)}
+    changing = {difference.key for part, (have, want) in states.items()
+                for difference in part.differences(have, want)}
+    steps = [Step(part, have, want, part.actions(part.sure_of(have, changing), want))
+             for part, (have, want) in states.items()]
+    return [step for step in steps if step.actions]
 
 
 @contextmanager

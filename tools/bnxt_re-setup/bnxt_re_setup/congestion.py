@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from pathlib import Path
 
@@ -113,6 +113,12 @@ class Congestion(Part[Values]):
     def actions(self, have: Values, want: Values) -> list[Action]:
         return [self._write(key, want[key]) for key in want if have.get(key) != want[key]]
 
-    def after_dcb(self, have: Values) -> Values:
-        """Some firmware takes the marks from DCB, in place of those that it had."""
+    def sure_of(self, have: Values, changing: Collection[str]) -> Values:
+        """Marks that look right may be firmware's own, which it takes from DCB at every change.
+
+        Only those that are written does the driver keep, and give to QPs without a class. It may
+        have been loaded anew if rdma_cm has lost its ToS.
+        """
+        if not any(key in changing for key in ("ets", "pfc", "rdma_cm_tos")):
+            return have
         return {key: have[key] for key in have if key not in FILES}

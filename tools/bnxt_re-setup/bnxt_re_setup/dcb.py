@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from . import system
-from .goal import CLASS_DEFAULTS, is_on
+from .goal import is_on
 from .part import Action, Difference, Part
 
 PRIORITIES = range(8)
@@ -39,6 +39,10 @@ class Ets(NamedTuple):
 
     def __str__(self) -> str:
         return ", ".join(self.rows())
+
+    def within(self, classes: int) -> Ets:
+        return self._replace(class_of=tuple(index if index < classes else OTHER_CLASS
+                                            for index in self.class_of))
 
     def rows(self) -> list[str]:
         if self == UNSET:
@@ -96,9 +100,11 @@ class Dcb(Part[Classes]):
         return system.run_json(interface.command("dcb", "-j", subject, "show", "dev",
                                                  interface.name))
 
+    @system.parsing("dcb")
     def read(self) -> Classes:
         ets, pfc, app, dcbx = map(self._show, ("ets", "pfc", "app", "dcbx"))
-        entries = [Entry(kind, *pair) for kind in LABELS
+        # Some versions end each pair with a space.
+        entries = [Entry(kind, int(pair[0]), int(pair[1])) for kind in LABELS
                    for pair in app.get(kind.replace("-", "_"), ())]
         return Classes(
             Ets(tuple(ets["prio_tc"]), tuple(ets["tc_tsa"]), tuple(ets["tc_bw"])),
@@ -114,11 +120,10 @@ class Dcb(Part[Classes]):
         if have.most_classes <= ROCE_CLASS:
             raise system.Failure(f"{self.goal['ets'].where}: the adapter has only one traffic "
                                  "class, and RoCE needs one of its own")
-        # Firmware that keeps the CNPs' queue to itself may leave too few classes to name it.
-        cnp_class = CNP_CLASS if have.most_classes > CNP_CLASS else OTHER_CLASS
         share = self._value("roce_bandwidth")
-        return _ets({self._value("cnp_priority"): cnp_class,
-                     self._value("roce_priority"): ROCE_CLASS}, 100 - share, share)
+        ets = _ets({self._value("cnp_priority"): CNP_CLASS,
+                    self._value("roce_priority"): ROCE_CLASS}, 100 - share, share)
+        return have.ets if have.ets == ets.within(have.most_classes) else ets
 
     def _roce_entries(self) -> list[Entry]:
         """Firmware takes the last entry of a class for its DSCP, so the order matters."""
@@ -139,9 +144,6 @@ class Dcb(Part[Classes]):
         closed = {priority for each in (have.ets, ets) for priority in PRIORITIES
                   if each.class_of[priority] in (ROCE_CLASS, CNP_CLASS)}
         closed.update(entry.priority for entry in ours)
-        # Without a class for CNPs, nothing shows which priority was theirs. It is usually this.
-        if ROCE_CLASS in have.ets.class_of and have.most_classes <= CNP_CLASS:
-            closed.add(CLASS_DEFAULTS["cnp_priority"])
         others = [entry for entry in have.entries
                   if entry[:2] not in taken and entry.priority not in closed]
         return have._replace(ets=ets, entries=(*others, *ours))
@@ -187,6 +189,21 @@ class Dcb(Part[Classes]):
         return self._dcb("ets", "set", "tc-tsa", *_mapping(ets.algorithm),
                          "tc-bw", *_mapping(ets.percent), "prio-tc", *_mapping(ets.class_of))
 
+    def _set_ets_that_fits(self, ets: Ets, classes: int) -> Action:
+        """With older firmware, bnxt_en doesn't count the CNPs' queue, and may announce two classes.
+
+        It still takes a third, and leads that to the queue. If it won't, CNPs can do without.
+        """
+        whole, fitting = self._set_ets(ets), self._set_ets(ets.within(classes))
+
+        def do() -> None:
+            try:
+                whole.do()
+            except system.Failure:
+                fitting.do()
+
+        return whole if ets == ets.within(classes) else whole._replace(do=do)
+
     def _set_pfc(self, pfc: tuple[int, ...]) -> Action:
         return self._dcb("pfc", "set", "prio-pfc", "all:off",
                          *(f"{priority}:on" for priority in pfc))
@@ -203,7 +220,7 @@ class Dcb(Part[Classes]):
         if have.pfc and not want.pfc:
             actions.append(self._set_pfc(()))
         if new_ets:
-            actions.append(self._set_ets(want.ets))
+            actions.append(self._set_ets_that_fits(want.ets, have.most_classes))
         # bnxt_en gives a class a lossless queue only when PFC is set.
         if want.pfc and (new_ets or have.pfc != want.pfc):
             actions.append(self._set_pfc(want.pfc))

@@ -114,8 +114,6 @@ def _follow_new_tos(port: Port, report: Report, is_new_device: bool) -> None:
 
 
 def _apply(goals: Goals, report: Report, args: argparse.Namespace) -> None:
-    if any(goals.values()) and not system.is_root() and not args.dry_run:
-        raise system.Failure("apply needs root")
     for port in apply(goals, report, args.dry_run):
         _follow_new_tos(port, report, args.hotplug)
     if report.has_failed or args.hotplug:
@@ -132,6 +130,8 @@ def _run(args: argparse.Namespace, report: Report) -> None:
     file = Conf({}) if args.command == "show" else _read_conf(args, report)
     present = devices.present()
     chosen = _choose(args, present)
+    if args.command != "show" and not system.is_root():
+        raise system.Failure(f"{args.command} needs root")
     for device in present:
         # Under the kernel's name, an interface would miss its section, or get another's.
         if args.hotplug and file.sections and device.pci in chosen:

@@ -61,7 +61,7 @@ def _pfc(seen: Survey, goal: Settings) -> Iterator[Mistake]:
 
 
 def _pause(seen: Survey, goal: Settings) -> Iterator[Mistake]:
-    if not seen.pause or not any(seen.pause):
+    if not seen.pause or not (seen.pause.rx or seen.pause.tx):
         return
     if is_on(goal, "pfc") or (seen.classes and seen.classes.pfc):
         yield Mistake("link_pause", "link pause is on beside PFC. A link can use only one of them, "

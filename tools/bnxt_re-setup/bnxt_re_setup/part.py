@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import shlex
 from abc import ABC, abstractmethod
+from collections.abc import Collection
 from typing import Callable, Generic, NamedTuple, TypeVar
 
 from . import system
@@ -66,8 +67,8 @@ class Part(ABC, Generic[State]):
     def actions(self, have: State, want: State) -> list[Action]:
         """Return the way from any state to any other. The way back from a failure is one too."""
 
-    def after_dcb(self, have: State) -> State:
-        """Return what is still sure to be in force once the classes have been changed."""
+    def sure_of(self, have: State, changing: Collection[str]) -> State:
+        """Return what can be trusted of a reading, given which keys aren't in force."""
         return have
 
     def command(self, words: Callable[[str], list[str]]) -> Action:

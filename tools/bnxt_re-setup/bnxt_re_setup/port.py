@@ -98,6 +98,7 @@ class Port:
                     return Interface(link["ifname"], namespace)
         raise system.Failure("its interface is in a network namespace that can't be entered")
 
+    @system.parsing("ip")
     def link(self) -> Link:
         interface = self.interface()
         link, = system.run_json(interface.command("ip", "-json", "link", "show", "dev",

@@ -18,11 +18,11 @@ LABEL_WIDTH, LINE_WIDTH = 14, 80
 
 
 def as_data(seen: Survey) -> dict[str, Any]:
-    link, classes = seen.link, seen.classes
+    link, pause, classes = seen.link, seen.pause, seen.classes
     return {
         "link": link and {"up": link.is_up, "carrier": link.has_carrier, "mtu": link.mtu,
                           "path_mtu": path_mtu(link.mtu)},
-        "pause": seen.pause and seen.pause._asdict(),
+        "pause": pause and {"rx": pause.rx, "tx": pause.tx, "negotiated": pause.negotiated},
         "dcb": classes and {
             "host_may_set": classes.host_may_set, "pfc": classes.pfc, "ets": classes.ets._asdict(),
             "map": [entry._asdict() for entry in classes.entries]},

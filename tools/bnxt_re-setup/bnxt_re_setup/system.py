@@ -56,6 +56,15 @@ def run_json(argv: Sequence[str]) -> Any:
 
 
 @contextmanager
+def parsing(program: str) -> Iterator[None]:
+    """Make output of an unknown shape a failure like any other, so that it is rolled back too."""
+    try:
+        yield
+    except (LookupError, TypeError, ValueError) as error:
+        raise Failure(f"{program} printed something unexpected: {error!r}") from None
+
+
+@contextmanager
 def using(path: Path) -> Iterator[None]:
     """Name the file in any error. One from a read or a write doesn't."""
     try:

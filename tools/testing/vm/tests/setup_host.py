@@ -43,6 +43,7 @@ class Nic:
     shown: set[Entry] = field(default_factory=set)
     in_firmware: list[Entry] = field(default_factory=list)
     pause: bool = True
+    negotiates_pause: bool = True
     cm: dict[str, str] = field(
         default_factory=lambda: {"default_roce_mode": "RoCE v2", "default_roce_tos": "0"})
     classes: int = 8
@@ -129,9 +130,9 @@ class Host:
         raise system.Failure(f"{interface}: No such device")
 
     def _dcb_show(self, nic: Nic, subject: str) -> object:
-        app: dict[str, list[list[int]]] = {}
+        app: dict[str, list[list[object]]] = {}
         for kind, *pair in sorted(nic.shown):
-            app.setdefault(kind.replace("-", "_"), []).append(pair)
+            app.setdefault(kind.replace("-", "_"), []).append([*pair, " "])
         return {"ets": {"ets_cap": nic.classes, "tc_tsa": nic.tc_tsa, "tc_bw": nic.tc_bw,
                         "prio_tc": nic.prio_tc},
                 "pfc": {"pfc_cap": 1, "prio_pfc": nic.prio_pfc}, "app": app,
@@ -146,6 +147,8 @@ class Host:
                 kind = word
         entries = [(kind, int(key, 0), int(value)) for kind, key, value in pairs if verb != "set"]
         assert nic.host_dcbx and all((entry in nic.shown) == (verb == "del") for entry in entries)
+        if any(kind == "prio-tc" and int(value) > nic.classes for kind, _, value in pairs):
+            raise system.Failure("Invalid argument")
         # The kernel's table changes first, and stays so if firmware refuses.
         nic.shown ^= set(entries[:1])
         self._change(" ".join(argv))
@@ -155,7 +158,6 @@ class Host:
             for index in range(8) if where == "all" else [int(where)]:
                 getattr(nic, kind.replace("-", "_"))[index] = (
                     int(word) if word.isdigit() else word == "on" if kind == "prio-pfc" else word)
-        assert max(nic.prio_tc) < nic.classes
         assert sum(nic.tc_bw) == (100 if "ets" in nic.tc_tsa else 0)
 
     def _run(self, argv: Sequence[str]) -> str:
@@ -173,7 +175,8 @@ class Host:
         if argv[0] == "ip":
             return json.dumps([{"mtu": nic.mtu, "flags": nic.flags}])
         if argv[1] == "--json":
-            return json.dumps([{"rx": nic.pause, "tx": nic.pause}])
+            return json.dumps([{"rx": nic.pause, "tx": nic.pause,
+                                "autonegotiate": nic.negotiates_pause}])
         if argv[1] == "-j":
             return json.dumps(self._dcb_show(nic, argv[2]))
         if argv[0] == "ethtool":

@@ -201,11 +201,34 @@ def the_classes_fit_the_firmware(host: Host) -> None:
     same(host.changes, [])
     nic.classes = 2
     ends(host.tool("apply"), 0)
-    same((nic.prio_tc, nic.in_firmware), ([0, 0, 0, 1, 0, 0, 0, 0], ENTRIES))
+    same((nic.prio_tc, nic.in_firmware), ([0, 0, 0, 1, 0, 0, 0, 2], ENTRIES))
     ends(host.tool("apply", text=ON + "cnp_dscp = 46"), 0)
     same(nic.in_firmware, [*ENTRIES[:2], ("dscp-prio", 46, 7)])
     ends(host.tool("apply", text="lossless = off"), 0)
     same(nic.in_firmware, [])
+
+    def refuse_a_third_class(change: str) -> None:
+        if change.endswith("7:2"):
+            raise system.Failure("refused")
+
+    host.before_change = refuse_a_third_class
+    ends(host.tool("apply", text=ON), 0)
+    same((nic.prio_tc, nic.in_firmware), ([0, 0, 0, 1, 0, 0, 0, 0], ENTRIES))
+    ends(host.tool("apply"), 0, "nothing to change")
+
+
+@test
+def what_only_looks_right_on_a_new_device_is_set_again(host: Host) -> None:
+    pci, nic = host.add("eth0")
+    host.tool("apply", text=ON)
+    nic.cm = Nic().cm
+    host.tool("apply")
+    same(host.changes, ["default_roce_tos=104", "tos_dscp=26", "alt_vlan_dscp=48",
+                        "alt_vlan_pcp=7"])
+    for negotiates, wanted in ((True, []), (False, ["rx on tx off", "rx off tx off"])):
+        host.reset_firmware(pci).negotiates_pause = negotiates
+        host.tool("apply")
+        same([change.split(None, 3)[3] for change in host.changes if "ethtool" in change], wanted)
 
 
 @test
@@ -439,7 +462,8 @@ def show_has_what_is_in_force(host: Host) -> None:
          "priority 3 in class 1 (50%)", "roce_dscp=26 cnp_dscp=48 cnp_priority=7")
     shown, = json.loads(host.tool("show", "--json").out)["devices"]
     same((shown["interface"], shown["dcb"]["pfc"], shown["rdma_cm"], shown["pause"]),
-         ("eth0", [3], {"version": 2, "tos": 104}, {"rx": False, "tx": False}))
+         ("eth0", [3], {"version": 2, "tos": 104},
+          {"rx": False, "tx": False, "negotiated": True}))
     same(len(shown["congestion"]), len(BASE_FILES) + len(EXTENDED))
 
 
