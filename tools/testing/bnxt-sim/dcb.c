@@ -158,7 +158,13 @@ static int cos2bw_qcfg(struct nic *nic, const void *request, void *reply)
 	return 0;
 }
 
-/* An entry names its queue, so its place in the request means nothing. */
+static void forget_shares(struct dcb *dcb)
+{
+	for (struct port_queue *q = dcb->queues; q < dcb->queues + dcb->queue_count; q++)
+		*q = (struct port_queue) { .id = q->id, .role = q->role, .scheduler = SHARED };
+}
+
+/* An entry names its queue, wherever it stands. A queue without one loses its share. */
 static int cos2bw_cfg(struct nic *nic, const void *request, void *reply)
 {
 	const struct hwrm_queue_cos2bw_cfg_input *in = request;
@@ -166,6 +172,7 @@ static int cos2bw_cfg(struct nic *nic, const void *request, void *reply)
 
 	if (!dcb_may_configure(nic))
 		return HWRM_ERR_CODE_RESOURCE_ACCESS_DENIED;
+	forget_shares(nic->dcb);
 	for (int i = 0; i < DCB_QUEUES; i++) {
 		struct port_queue *queue;
 
@@ -282,10 +289,9 @@ void dcb_reset(struct nic *nic)
 	};
 	if (dcb->profile_types && nic->chip->gen != CHIP_P4)
 		dcb->queue_count = DCB_QUEUES;
-	for (unsigned int i = 0; i < dcb->queue_count; i++) {
+	for (unsigned int i = 0; i < dcb->queue_count; i++)
 		dcb->queues[i] = all_queues[i < 2 && nic->setting[SET_ROCE_QUEUE_FIRST] ? !i : i];
-		dcb->queues[i].scheduler = SHARED;
-	}
+	forget_shares(dcb);
 	if (nic->setting[SET_LOSSLESS_QUEUES] && dcb->queue_count > FEWEST_QUEUES)
 		dcb->queues[FEWEST_QUEUES].role = QUEUE_LOSSLESS;
 	forget_sorting(dcb);

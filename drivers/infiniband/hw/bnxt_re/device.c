@@ -272,6 +272,8 @@ struct bnxt_re_dev *bnxt_re_dev_alloc(struct bnxt_re_func *func)
 	rdev->func = func;
 	rdev->dev = &func->pdev->dev;
 	rdev->netdev = func->en.netdev;
+	/* Consumers connect as soon as the device is registered, before settings are restored. */
+	rdev->port_dscp = FIELD_GET(BNXT_RE_TOS_DSCP, func->cc_settings.base.tos);
 	rdev->port_tos = -1;
 	ida_init(&rdev->pds);
 	xa_init_flags(&rdev->qps, XA_FLAGS_LOCK_IRQ);

@@ -239,14 +239,14 @@ struct bnxt_re_stats_ctx {
  * @kernel_qp_lock: keeps those QPs from being destroyed while the driver stops them
  * @fence_lock: serialises the creation of the keys that P4's fences use
  * @mirroring: whether the one sniffer flow exists
- * @qp1_lock: guards the rest of the QP1 members, @port_dscp and @port_tos
+ * @qp1_lock: guards the rest of the QP1 members and @port_tos
  * @qp1: the GSI QP
  * @qp1_started: the MAD layer has brought it to RTS
  * @qp1_dscp: its DSCP, as firmware has it
- * @port_dscp: the DSCP that it should have
- * @port_tos: on P4, the TOS that it should have; -1 until that is set by hand
+ * @port_tos: on P4, the TOS that it should have; -1 until the port has been given one
  * @qp1_failures: how many times in a row its upkeep has failed
  * @qp1_upkeep: repairs QP1 after an error, and gives it the port's DSCP
+ * @port_dscp: on a PF, the port's DSCP for RoCE. QP1 gets it, and any path that has none.
  * @qp_debugfs: the directory of QPs
  * @cc_files: the private data of each congestion setting's file
  * @coalescing_files: the private data of each coalescing setting's file
@@ -299,14 +299,14 @@ struct bnxt_re_dev {
 	struct mutex fence_lock;	/* held across commands */
 	atomic_t mirroring;
 
-	struct mutex qp1_lock;		/* guards the next six */
+	struct mutex qp1_lock;		/* guards the next five */
 	struct bnxt_re_qp *qp1;
 	bool qp1_started;
 	u8 qp1_dscp;
-	u8 port_dscp;
 	s16 port_tos;
 	u8 qp1_failures;
 	struct delayed_work qp1_upkeep;
+	u8 port_dscp;
 
 	struct dentry *qp_debugfs;
 	struct bnxt_re_setting_file *cc_files;

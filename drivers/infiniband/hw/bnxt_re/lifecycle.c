@@ -27,19 +27,11 @@ static struct bnxt_re_func *func_of_en(struct bnxt_re_en *en)
 	return container_of(en, struct bnxt_re_func, en);
 }
 
-/* P4's QP1 keeps each address handle's traffic class until the port is given one by hand. */
-static bool qp1_follows_port(struct bnxt_re_func *func)
-{
-	guard(mutex)(&func->settings_lock);
-	return bnxt_re_owns_cc(&func->rdev->caps) ||
-	       (le32_to_cpu(func->cc_settings.base.mask) & (BNXT_RE_CC_DSCP | BNXT_RE_CC_ECN));
-}
-
 static void dcb_work(struct work_struct *work)
 {
 	struct bnxt_re_func *func = container_of(work, struct bnxt_re_func, dcb_work.work);
 
-	if (func->rdev && qp1_follows_port(func))
+	if (func->rdev)
 		bnxt_re_gsi_follow_dscp(func->rdev);
 }
 
@@ -56,8 +48,10 @@ static void en_dcb_changed(struct bnxt_re_en *en)
  */
 static void watch_dcb(struct bnxt_re_func *func)
 {
-	if (!func->rdev->caps.vf && !bnxt_re_dev_detached(func->rdev))
-		bnxt_re_en_watch_dcb(&func->en);
+	if (func->rdev->caps.vf || bnxt_re_dev_detached(func->rdev))
+		return;
+	bnxt_re_en_watch_dcb(&func->en);
+	bnxt_re_gsi_read_dscp(func->rdev);
 }
 
 static void stop_device(struct bnxt_re_func *func)

@@ -43,6 +43,14 @@ static void add_rule(void)
 	hwrm_send(HWRM_QUEUE_DSCP2PRI_CFG, &req, sizeof(req));
 }
 
+/* The port's settings outlast this. */
+static void reset_function(void)
+{
+	struct hwrm_func_reset_input req = {};
+
+	hwrm_send(HWRM_FUNC_RESET, &req, sizeof(req));
+}
+
 static void read_rules(void)
 {
 	struct area area = memory_alloc(PAGE);
@@ -63,6 +71,7 @@ static const struct step steps[] = {
 	{ share_bandwidth, PF },
 	{ enable_pfc, PF },
 	{ add_rule, PF },
+	{ reset_function, PF },
 	{ read_rules, PF },
 	{}
 };

@@ -4,7 +4,8 @@
 
 Both boots use the latest kernel and rdma-core, and the traces stay in build/host-tests. The
 workloads are an unload, a load, a read of every counter, cases of both verbs clients, a change of
-MAC address, and a rejected connection request over IPv4, IPv6, RoCE v1, a VLAN and loopback.
+MAC address, a rejected connection request over IPv4, IPv6, RoCE v1, a VLAN and loopback, and a
+change of RoCE's DSCP through DCB.
 
 commands     Every field and the length, in order. Addresses and handles only as set or zero; GID
              commands in any order, and queries of counters however often.
@@ -17,8 +18,7 @@ PSN and MSN  Each entry's index, both PSNs, start and opcode.
 doorbells    For SQs, RQs and SRQs, each with its page, index and epoch. For CQs and arming, whose
              number depends on timing, the kinds and pages; the model checks the rest in every run.
 
-Left out are the cases that the stock driver fails, and what follows a change of DCB settings, which
-the model lacks: both drivers then give QP1 the new DSCP. known_differences.py says how to add a
+Left out are the cases that the stock driver fails. known_differences.py says how to add a
 difference.
 """
 
@@ -30,7 +30,7 @@ from pathlib import Path
 
 import tracediff
 from common import CHECKOUT, VM, call, check, expect, run, run_main, workspace
-from known_differences import KNOWN, ONLY_P4
+from known_differences import KNOWN, ONLY_ON
 from rig.skips import Skips
 from rig.table import Job
 from tracediff import Difference
@@ -96,6 +96,8 @@ def sections() -> dict[str, str]:
         **{f"{side} {case}": step(side, case) for side in CASES for case in CASES[side]},
         **({"user mirror_flow": "run_case --user mirror_flow"} if mirrors else {}),
         **{f"qp1 {way}": f"knock_{way}" for way in ("ipv4", "ipv6", "loopback", "roce_v1", "vlan")},
+        "dcb": "change_dcb",
+        "qp1 dcb": "knock_ipv4",
         # Last, since on P4 the stock driver's QP1 hears nothing afterwards
         "mac": "change_mac",
     }
@@ -144,9 +146,9 @@ def differences() -> list[Difference]:
 
 
 def explanation(difference: Difference) -> str | None:
+    chip = arguments().chip
     return next((name for name, covers in KNOWN.items()
-                 if (arguments().chip == "p4" or covers not in ONLY_P4) and covers(difference)),
-                None)
+                 if ONLY_ON.get(covers, chip) == chip and covers(difference)), None)
 
 
 def manual_lists_the_known_differences() -> None:

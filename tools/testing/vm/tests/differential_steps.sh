@@ -98,3 +98,9 @@ change_mac() {
 	wait_until find_devices
 	sleep 2
 }
+
+# From outside, so that there is one event, and bnxt_en doesn't reopen the interface
+change_dcb() {
+	nicctl "$DEV" dcb 3 34 7 48
+	sleep 2
+}

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 """Where our driver departs from the stock one on purpose. differences.rst gives the reasons.
 
-To add a difference, write a @known or @known_on_p4 function here, and a paragraph of the same name
-there.
+To add a difference, write a @known, @known_on_p4 or @known_on_p7 function here, and a paragraph of
+the same name there.
 """
 
 from collections.abc import Callable
@@ -21,7 +21,7 @@ AH_VLAN = 0xfff00000
 
 Rule = Callable[[Difference], bool]
 KNOWN: dict[str, Rule] = {}
-ONLY_P4: set[Rule] = set()
+ONLY_ON: dict[Rule, str] = {}
 
 
 def known(rule: Rule) -> Rule:
@@ -30,7 +30,12 @@ def known(rule: Rule) -> Rule:
 
 
 def known_on_p4(rule: Rule) -> Rule:
-    ONLY_P4.add(rule)
+    ONLY_ON[rule] = "p4"
+    return known(rule)
+
+
+def known_on_p7(rule: Rule) -> Rule:
+    ONLY_ON[rule] = "p7"
     return known(rule)
 
 
@@ -72,7 +77,12 @@ def vectors(d: Difference) -> bool:
 
 @known
 def queries_at_load(d: Difference) -> bool:
-    return d.section == "load" and only_stock(d, "command QUERY_ROCE_CC")
+    return d.section == "load" and not d.field and d.event.what == "command QUERY_ROCE_CC"
+
+
+@known_on_p7
+def congestion_at_unload(d: Difference) -> bool:
+    return d.section == "unload" and only_stock(d, "command MODIFY_ROCE_CC")
 
 
 @known

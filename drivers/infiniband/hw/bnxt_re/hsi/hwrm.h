@@ -14,6 +14,10 @@ enum bnxt_re_hwrm_type {
 	BNXT_RE_HWRM_FUNC_QCAPS = 0x015,
 	BNXT_RE_HWRM_FUNC_QCFG = 0x016,
 	BNXT_RE_HWRM_QUEUE_QPORTCFG = 0x030,
+	BNXT_RE_HWRM_QUEUE_PRI2COS_QCFG = 0x037,
+	BNXT_RE_HWRM_QUEUE_PRI2COS_CFG = 0x038,
+	BNXT_RE_HWRM_QUEUE_COS2BW_QCFG = 0x039,
+	BNXT_RE_HWRM_QUEUE_COS2BW_CFG = 0x03a,
 	BNXT_RE_HWRM_VNIC_ALLOC = 0x040,
 	BNXT_RE_HWRM_VNIC_FREE = 0x041,
 	BNXT_RE_HWRM_VNIC_CFG = 0x042,
@@ -114,11 +118,92 @@ struct bnxt_re_hwrm_query_queues {
 };
 
 #define BNXT_RE_QUEUES_HAVE_PROFILES	BIT(1)
+#define BNXT_RE_PROFILE_LOSSY		0
+#define BNXT_RE_PROFILE_CNP		2
+
+struct bnxt_re_port_queue {
+	u8 id;
+	u8 profile;
+};
 
 struct bnxt_re_hwrm_queues_reply {
-	u8 rsvd[11];
+	u8 rsvd[8];
+	u8 count;
+	u8 rsvd1[2];
 	u8 info;
-	u8 rsvd1[156];
+	u8 rsvd2[3];
+	struct bnxt_re_port_queue queues[8];
+	u8 rsvd3[137];
+};
+
+/* The queue of each VLAN priority. "Inner" is the tag that isn't a tunnel's. */
+#define BNXT_RE_PRIORITY_QUERY_INNER	BIT(1)
+
+struct bnxt_re_hwrm_query_priorities {
+	struct bnxt_re_hwrm_hdr hdr;
+	__le32 flags;
+	u8 port;
+	u8 rsvd[3];
+};
+
+struct bnxt_re_hwrm_priorities_reply {
+	u8 rsvd[8];
+	u8 queue[8];
+	u8 rsvd1[8];
+};
+
+#define BNXT_RE_PRIORITY_BOTH_WAYS	BIT(1)
+#define BNXT_RE_PRIORITY_INNER		BIT(2)
+
+struct bnxt_re_hwrm_set_priorities {
+	struct bnxt_re_hwrm_hdr hdr;
+	__le32 flags;
+	__le32 which;		/* a bit for each entry that counts */
+	u8 port;
+	u8 queue[8];
+	u8 rsvd[7];
+};
+
+/* Each queue's share of the link. The first queue's is laid out apart from the others'. */
+#define BNXT_RE_SCHEDULE_STRICT		0
+
+struct bnxt_re_queue_share {
+	u8 rates[8];
+	u8 scheduler;
+	u8 level;		/* among strict queues, the highest is served first */
+	u8 weight;
+};
+
+struct bnxt_re_named_share {
+	u8 id;
+	struct bnxt_re_queue_share share;
+};
+
+struct bnxt_re_hwrm_query_shares {
+	struct bnxt_re_hwrm_hdr hdr;
+	__le16 port;
+	u8 rsvd[6];
+};
+
+struct bnxt_re_hwrm_shares_reply {
+	u8 rsvd[8];
+	u8 first_id;
+	u8 rsvd1[3];
+	struct bnxt_re_queue_share first;
+	struct bnxt_re_named_share others[7];
+	u8 rsvd2[5];
+};
+
+struct bnxt_re_hwrm_set_shares {
+	struct bnxt_re_hwrm_hdr hdr;
+	__le32 rsvd;
+	__le32 which;		/* a bit for each entry that counts */
+	__le16 port;
+	u8 first_id;
+	u8 rsvd1;
+	struct bnxt_re_queue_share first;
+	struct bnxt_re_named_share others[7];
+	u8 rsvd2[5];
 };
 
 #define BNXT_RE_EVQ_TYPE_LEGACY		3

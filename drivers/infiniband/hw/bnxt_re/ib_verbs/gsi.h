@@ -24,6 +24,7 @@ void bnxt_re_gsi_destroy(struct bnxt_re_qp *qp1);
 /* gsi_upkeep.c */
 void bnxt_re_gsi_upkeep(struct work_struct *work);
 void bnxt_re_gsi_give_up(struct bnxt_re_dev *rdev);
+void bnxt_re_gsi_read_dscp(struct bnxt_re_dev *rdev);
 void bnxt_re_gsi_follow_dscp(struct bnxt_re_dev *rdev);
 
 #endif

@@ -92,14 +92,14 @@ static int qp1_repair(struct bnxt_re_dev *rdev)
 
 static int qp1_update_dscp(struct bnxt_re_dev *rdev)
 {
+	u8 dscp = READ_ONCE(rdev->port_dscp);
 	int err;
 
-	if (rdev->qp1_dscp == rdev->port_dscp || leaving_or_dead(rdev))
+	if (rdev->caps.raw_gsi || rdev->qp1_dscp == dscp || leaving_or_dead(rdev))
 		return 0;
-	err = bnxt_re_fw_set_qp_dscp(rdev, rdev->qp1->ibqp.qp_num, &rdev->qp1->layout,
-				     rdev->port_dscp);
+	err = bnxt_re_fw_set_qp_dscp(rdev, rdev->qp1->ibqp.qp_num, &rdev->qp1->layout, dscp);
 	if (!err)
-		rdev->qp1_dscp = rdev->port_dscp;
+		rdev->qp1_dscp = dscp;
 	return err;
 }
 
@@ -155,23 +155,44 @@ void bnxt_re_gsi_give_up(struct bnxt_re_dev *rdev)
 		bnxt_re_qp_fail(rdev->qp1);
 }
 
-/* DCB can move RoCE to another DSCP, and connection management has to move with it. */
-void bnxt_re_gsi_follow_dscp(struct bnxt_re_dev *rdev)
+static bool tos_was_written(struct bnxt_re_func *func)
+{
+	guard(mutex)(&func->settings_lock);
+	return le32_to_cpu(func->cc_settings.base.mask) & (BNXT_RE_CC_DSCP | BNXT_RE_CC_ECN);
+}
+
+/* P4's QP1 keeps each address handle's traffic class until the port has been given one. */
+static bool qp1_follows_port(struct bnxt_re_dev *rdev)
+{
+	return bnxt_re_owns_cc(&rdev->caps) || READ_ONCE(rdev->port_dscp) ||
+	       tos_was_written(rdev->func);
+}
+
+/* Learns the port's DSCP, which may be older than this driver, and gives it to QP1. */
+void bnxt_re_gsi_read_dscp(struct bnxt_re_dev *rdev)
 {
 	struct bnxt_re_cc_info_tlv info;
+	bool follows;
 
-	if (bnxt_re_fw_query_cc(rdev, &info))
+	if (leaving_or_dead(rdev) || bnxt_re_fw_query_cc(rdev, &info))
 		return;
+	WRITE_ONCE(rdev->port_dscp, FIELD_GET(BNXT_RE_TOS_DSCP, info.base.tos));
+	follows = qp1_follows_port(rdev);
 
 	guard(mutex)(&rdev->qp1_lock);
 	/* On P4 the driver writes QP1's IP headers, so it needs the whole TOS byte. */
 	if (rdev->caps.raw_gsi) {
-		rdev->port_tos = info.base.tos;
+		rdev->port_tos = follows ? info.base.tos : -1;
 		if (rdev->qp1)
 			WRITE_ONCE(rdev->qp1->gsi->tos, rdev->port_tos);
-		return;
-	}
-	rdev->port_dscp = FIELD_GET(BNXT_RE_TOS_DSCP, info.base.tos);
-	if (rdev->qp1_started && qp1_update_dscp(rdev))
+	} else if (rdev->qp1_started && qp1_update_dscp(rdev)) {
 		bnxt_re_gsi_check(rdev);
+	}
+}
+
+/* DCB can move RoCE to another DSCP, and connection management has to move with it. */
+void bnxt_re_gsi_follow_dscp(struct bnxt_re_dev *rdev)
+{
+	if (qp1_follows_port(rdev))
+		bnxt_re_gsi_read_dscp(rdev);
 }

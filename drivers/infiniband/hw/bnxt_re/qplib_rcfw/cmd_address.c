@@ -70,6 +70,19 @@ void bnxt_re_fw_delete_gid_at_stop(struct bnxt_re_dev *rdev, u16 id)
 	bnxt_re_exec_retry(rdev, &BNXT_RE_CALL(cmd));
 }
 
+/*
+ * A path without a DSCP gets the port's. Nothing says that firmware would choose that over a 0,
+ * and with a 0 the traffic would leave its lossless class.
+ */
+u8 bnxt_re_path_tos(struct bnxt_re_dev *rdev, const struct rdma_ah_attr *path, u8 network)
+{
+	u8 tos = path->grh.traffic_class;
+
+	if ((tos & BNXT_RE_TOS_DSCP) || network == BNXT_RE_NET_ROCE_V1)
+		return tos;
+	return tos | FIELD_PREP(BNXT_RE_TOS_DSCP, READ_ONCE(rdev->port_dscp));
+}
+
 int bnxt_re_fw_create_ah(struct bnxt_re_dev *rdev, const struct bnxt_re_ah_params *params,
 			 bool atomic, struct bnxt_re_created *made)
 {
@@ -80,7 +93,7 @@ int bnxt_re_fw_create_ah(struct bnxt_re_dev *rdev, const struct bnxt_re_ah_param
 		.network = params->network,
 		.sgid = cpu_to_le16(params->sgid),
 		.hop_limit = grh->hop_limit,
-		.traffic_class = grh->traffic_class,
+		.traffic_class = bnxt_re_path_tos(rdev, params->attr, params->network),
 		/* The VLAN is the GID's, and this field has to be all ones. */
 		.flow = cpu_to_le32(FIELD_PREP(BNXT_RE_AH_FLOW_LABEL, grh->flow_label) |
 				    BNXT_RE_AH_VLAN),

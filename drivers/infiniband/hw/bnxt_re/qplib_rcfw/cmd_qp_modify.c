@@ -90,17 +90,18 @@ static u8 encode_qp_access(const struct bnxt_re_caps *caps, int access)
 	return bits;
 }
 
-static void encode_qp_address(const struct bnxt_re_modify_params *change,
+static void encode_qp_address(struct bnxt_re_dev *rdev, const struct bnxt_re_modify_params *change,
 			      struct bnxt_re_cmd_modify_qp *cmd)
 {
 	const struct rdma_ah_attr *ah = &change->attr.ah_attr;
+	u8 tos = bnxt_re_path_tos(rdev, ah, change->network);
 
 	memcpy(cmd->path.dgid, ah->grh.dgid.raw, sizeof(cmd->path.dgid));
 	memcpy(cmd->path.dmac, ah->roce.dmac, sizeof(cmd->path.dmac));
 	cmd->path.flow_label = cpu_to_le32(ah->grh.flow_label & BNXT_RE_AH_FLOW_LABEL);
 	cmd->path.hop_limit = ah->grh.hop_limit;
 	/* A QP takes the DSCP alone, where an address handle takes the whole byte. */
-	cmd->path.traffic_class = FIELD_GET(BNXT_RE_TOS_DSCP, ah->grh.traffic_class);
+	cmd->path.traffic_class = FIELD_GET(BNXT_RE_TOS_DSCP, tos);
 	cmd->vlan_tci = le16_encode_bits(change->vlan & VLAN_VID_MASK, VLAN_VID_MASK) |
 			le16_encode_bits(ah->sl & 7, VLAN_PRIO_MASK);
 }
@@ -142,8 +143,6 @@ static void encode_qp_attributes(const struct bnxt_re_caps *caps,
 	path->irrq_entries = value_if(fields, BNXT_RE_MOD_READS_IN,
 				      bnxt_re_irrq_entries(attr->max_dest_rd_atomic ?: 1));
 
-	if (change->mask & IB_QP_AV)
-		encode_qp_address(change, cmd);
 	if (change->mask & IB_QP_RATE_LIMIT) {
 		cmd->mask2 = cpu_to_le32(BNXT_RE_MOD2_RATE_LIMIT);
 		cmd->rate_limit = cpu_to_le32(attr->rate_limit);
@@ -178,6 +177,8 @@ int bnxt_re_fw_modify_qp(struct bnxt_re_dev *rdev, const struct bnxt_re_modify_p
 
 	fields = apply_step_rules(caps, change, fields_asked_for(caps, change), &cmd.hdr);
 	encode_qp_attributes(caps, change, fields, &cmd);
+	if (change->mask & IB_QP_AV)
+		encode_qp_address(rdev, change, &cmd);
 	err = exec_modify(rdev, change->id, change->layout, &call);
 	if (!err && (change->mask & IB_QP_RATE_LIMIT))
 		*has_shaper = call.reply.shaper & BNXT_RE_SHAPER_FOUND;

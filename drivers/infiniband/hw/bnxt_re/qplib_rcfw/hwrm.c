@@ -95,20 +95,6 @@ int bnxt_re_hwrm_query_flows(struct bnxt_re_dev *rdev, struct bnxt_re_hwrm_flows
 				 sizeof(*stats));
 }
 
-/* Finds out whether firmware tells the port's queues apart by service profiles. */
-int bnxt_re_hwrm_query_profiles(struct bnxt_re_dev *rdev, bool *has_profiles)
-{
-	struct bnxt_re_hwrm_query_queues req = { .port = cpu_to_le16(rdev->func->en.port) };
-	struct bnxt_re_hwrm_queues_reply cfg = {};
-	int err;
-
-	err = bnxt_re_hwrm_send(rdev, BNXT_RE_HWRM_QUEUE_QPORTCFG, &req, sizeof(req), &cfg,
-				sizeof(cfg));
-	if (!err)
-		*has_profiles = cfg.info & BNXT_RE_QUEUES_HAVE_PROFILES;
-	return err;
-}
-
 void bnxt_re_hwrm_mirror_vnic_free(struct bnxt_re_dev *rdev)
 {
 	struct bnxt_re_hwrm_free_id req = { .id = cpu_to_le32(rdev->caps.mirror_vnic) };

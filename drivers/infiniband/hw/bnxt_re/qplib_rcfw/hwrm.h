@@ -23,6 +23,7 @@ int bnxt_re_stats_ctx_alloc(struct bnxt_re_dev *rdev, struct bnxt_re_stats_ctx *
 void bnxt_re_stats_ctx_free(struct bnxt_re_dev *rdev, struct bnxt_re_stats_ctx *ctx);
 int bnxt_re_hwrm_query_flows(struct bnxt_re_dev *rdev, struct bnxt_re_hwrm_flows_reply *stats);
 int bnxt_re_hwrm_query_profiles(struct bnxt_re_dev *rdev, bool *has_profiles);
+int bnxt_re_hwrm_set_cnp_queue(struct bnxt_re_dev *rdev, u8 priority);
 int bnxt_re_hwrm_mirror_vnic_alloc(struct bnxt_re_dev *rdev, u32 qpn);
 void bnxt_re_hwrm_mirror_vnic_free(struct bnxt_re_dev *rdev);
 

@@ -208,6 +208,9 @@ bool bnxt_re_slot_collect(struct bnxt_re_rcfw *rcfw, struct bnxt_re_cmd_slot *sl
 void bnxt_re_dev_degrade_locked(struct bnxt_re_dev *rdev, enum bnxt_re_dev_state state,
 				const char *cause);
 
+/* cmd_address.c */
+u8 bnxt_re_path_tos(struct bnxt_re_dev *rdev, const struct rdma_ah_attr *path, u8 network);
+
 /* leftover.c: with the channel's lock held */
 bool bnxt_re_leftover_may_retry(struct bnxt_re_rcfw *rcfw, u32 ticket);
 void bnxt_re_leftover_note_timeout(struct bnxt_re_rcfw *rcfw, struct bnxt_re_call *call);

@@ -52,6 +52,7 @@ void bnxt_re_caps_from_chip(struct bnxt_re_caps *caps, u16 chip, bool vf)
 		.short_psn_entries = p4,
 		.qp_access_swapped = !p4,
 		.cc_tlvs = !p4,
+		.cc_stays_on = gen == BNXT_RE_P7,
 		.variable_wqes = gen == BNXT_RE_P7,
 		.toggles = gen == BNXT_RE_P7,
 		.p7_stats = gen == BNXT_RE_P7,

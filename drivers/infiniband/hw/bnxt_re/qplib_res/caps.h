@@ -30,6 +30,7 @@ struct bnxt_re_caps {
 	bool short_psn_entries;	/* PSN table entries have 8 bytes */
 	bool qp_access_swapped;	/* a QP's remote read and write bits trade places */
 	bool cc_tlvs;		/* congestion commands are wrapped in TLV records */
+	bool cc_stays_on;	/* congestion control is left on when the driver stops */
 	bool variable_wqes;	/* a WQE may take only the slots that it needs */
 	bool toggles;		/* an arm must echo the last notification's toggle bits */
 	bool p7_stats;		/* the extended statistics are longer */

@@ -5,6 +5,7 @@
 #include <linux/unaligned.h>
 
 #include "qplib_rcfw/commands.h"
+#include "qplib_rcfw/hwrm.h"
 #include "settings.h"
 
 #define CC_DIR		"cc_config"
@@ -92,14 +93,30 @@ static bool cc_writable(const struct bnxt_re_dev *rdev, const struct cc_setting 
 	return !rdev->caps.vf && setting->mask != BNXT_RE_CC_TX_QUEUE;
 }
 
+/* CNPs have their priority even without a queue of their own, so a failure is only logged. */
+static void set_cnp_queue(struct bnxt_re_dev *rdev, u8 priority)
+{
+	int err = bnxt_re_hwrm_set_cnp_queue(rdev, priority);
+
+	if (err)
+		bnxt_re_err(rdev, "the queue for CNPs couldn't be set up (%pe)\n", ERR_PTR(err));
+}
+
 /* Sends @cmd. QP1 doesn't follow a new DSCP by itself, nor on P4 the ECN bits: dcb_work does it. */
 static int cc_apply(struct bnxt_re_dev *rdev, struct bnxt_re_cmd_modify_cc_tlv *cmd)
 {
+	u32 mask = le32_to_cpu(cmd->base.mask);
 	int err = bnxt_re_fw_modify_cc(rdev, cmd);
 
-	if (!err && (le32_to_cpu(cmd->base.mask) & (BNXT_RE_CC_DSCP | BNXT_RE_CC_ECN)))
+	if (err)
+		return err;
+	if (mask & BNXT_RE_CC_DSCP)
+		WRITE_ONCE(rdev->port_dscp, FIELD_GET(BNXT_RE_TOS_DSCP, cmd->base.tos));
+	if (mask & (BNXT_RE_CC_DSCP | BNXT_RE_CC_ECN))
 		mod_delayed_work(rdev->func->wq, &rdev->func->dcb_work, 0);
-	return err;
+	if (mask & BNXT_RE_CC_ALT_PCP)
+		set_cnp_queue(rdev, cmd->base.alt_pcp);
+	return 0;
 }
 
 static int cc_show(struct seq_file *s, void *unused)
@@ -176,7 +193,7 @@ int bnxt_re_cc_start(struct bnxt_re_dev *rdev)
 
 void bnxt_re_cc_stop(struct bnxt_re_dev *rdev)
 {
-	if (switches_cc(&rdev->caps))
+	if (switches_cc(&rdev->caps) && !rdev->caps.cc_stays_on)
 		bnxt_re_fw_switch_cc(rdev, false);
 }
 

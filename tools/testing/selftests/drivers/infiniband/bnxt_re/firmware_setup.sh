@@ -35,7 +35,11 @@ test_congestion_control() {
 	expect_cc "at first" 1 1
 	defer load_driver
 	unload_driver
-	expect_cc "after unloading" 0 0
+	if [ "$(chip)" = p7 ] && [ "$DRIVER" = ours ]; then
+		expect_cc "after unloading" 1 1
+	else
+		expect_cc "after unloading" 0 0
+	fi
 }
 
 restart_with_cc_defaults() {

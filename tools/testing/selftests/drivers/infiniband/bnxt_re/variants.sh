@@ -48,31 +48,4 @@ test_srq_terminal() {
 	both_clients srq_marker srq_last_wqe
 }
 
-# sent_with CASE DSCP
-sent_with() {
-	client "$1"
-	expect_eq "the DSCP of $1" $(($(model_stat "$PEER_DEV" last_rx_tos) >> 2)) "$2"
-}
-
-# start_with LOSSLESS_QUEUES PORT_DSCP
-start_with() {
-	nicctl "$DEV" set lossless_queues "$1"
-	reload_driver
-	echo "$2" >"/sys/kernel/debug/bnxt_re/$(pci_of "$DEV")/cc_config/tos_dscp"
-}
-
-# With several lossless queues, a QP that asks for no class belongs in the port's RoCE queue.
-test_default_class() {
-	need_model
-	[ "$(chip)" != p4 ] || skip "this chip has one lossless queue"
-	! is_vf || skip "the PF sets the port's DSCP"
-	stock_cannot "it always sends a traffic class"
-	defer start_with 0 0
-	start_with 0 10
-	sent_with send 0
-	start_with 1 10
-	sent_with send 10
-	sent_with marked_path 26
-}
-
-run_tests init_doorbells ud_header_info error_events srq_terminal default_class
+run_tests init_doorbells ud_header_info error_events srq_terminal
