@@ -23,13 +23,9 @@ bnxt_re-y += $(addprefix qplib_fp/, cq_poll.o cq_ring.o nq.o qp1.o qp_state.o rq
 	sq.o wq.o)
 
 bnxt_re-y += $(addprefix qplib_rcfw/, channel.o cmd_address.o cmd_cc.o cmd_cq.o \
-<<<<<<< HEAD
 	cmd_diag.o cmd_func.o cmd_mr.o cmd_qp.o cmd_qp_modify.o cmd_qp_stats.o creq.o evq.o \
-	health.o hwrm.o hwrm_caps.o hwrm_send.o leftover.o reaper.o slots.o vectors.o)
-=======
-	cmd_diag.o cmd_func.o cmd_mr.o cmd_qp.o cmd_qp_modify.o creq.o evq.o health.o hwrm.o \
-	hwrm_caps.o hwrm_queues.o hwrm_send.o leftover.o reaper.o slots.o vectors.o)
->>>>>>> e320672 (RDMA/bnxt_re: keep traffic without a class in the lossless one)
+	health.o hwrm.o hwrm_caps.o hwrm_queues.o hwrm_send.o leftover.o reaper.o slots.o \
+	vectors.o)
 
 bnxt_re-y += $(addprefix qplib_res/, buf.o caps.o doorbell.o layout.o mem.o pacing.o \
 	parking.o quota.o)

@@ -92,8 +92,9 @@ static int reserve_queue(struct bnxt_re_dev *rdev, u8 queue, u8 wanted, u8 spare
 
 	for (int i = 0; i < ARRAY_SIZE(req.queue); i++) {
 		bool belongs = wanted & BIT(i);
+		bool is_there = now.queue[i] == queue;
 
-		if (belongs == (now.queue[i] == queue))
+		if (belongs == is_there)
 			continue;
 		req.which |= cpu_to_le32(BIT(i));
 		req.queue[i] = belongs ? queue : spare;
