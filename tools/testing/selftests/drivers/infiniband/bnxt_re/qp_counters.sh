@@ -268,7 +268,7 @@ use_counters() {
 	order one write "$B"
 	expect_qp "$A" tx_write_req 10
 	WRITES=$((WRITES + 20))
-	wait_until port_has tx_write_req $WRITES
+	wait_until port_has tx_write_req "$WRITES"
 	order one destroy "$A"
 	order one destroy "$B"
 	wait_until figure_is faults_pending 0
@@ -287,7 +287,7 @@ faults_in() {
 		use_counters "${place%:*}" fail after "${place#*:}"
 		use_counters "${place%:*}" delay 1500 after "${place#*:}"
 	done
-	expect_port tx_write_req $WRITES
+	expect_port tx_write_req "$WRITES"
 }
 
 test_faults_in_contexts() {
