@@ -9,6 +9,7 @@ SOURCES	= Kbuild $(shell find drivers include -name Makefile -o \
 		-name '*.[ch]' ! -name '*.mod.c')
 VM	:= tools/testing/vm
 SELFTESTS := tools/testing/selftests/drivers/infiniband/bnxt_re
+PROVIDER_OUT := $(if $(filter command line,$(origin O)),$(O),build/provider)
 SELFTEST_BUILD ?= build/selftests-local-$(RELEASE)
 FIND_KSELFTEST = KSELFTEST_DIR=$(or $(KSELFTEST_DIR),$$(scripts/kselftest-files $(KDIR) \
 		 $(SELFTEST_BUILD)/kernel)) && export KSELFTEST_DIR
@@ -29,6 +30,7 @@ MAKEOVERRIDES := $(filter-out O=%,$(MAKEOVERRIDES))
 
 .PHONY: modules kernel-found install uninstall clean prerequisites demo test test-all lint help
 .PHONY: test-debug test-faults soak bench deb rpm patches cross test-release selftests hw-check
+.PHONY: provider provider-deb
 
 # Before 6.13, kbuild writes next to a module's sources. Give it a tree of links to them, so that
 # one checkout can build for several kernels.
@@ -59,6 +61,12 @@ uninstall: kernel-found
 	rm -f $(INSTALLED)
 	scripts/install-tools remove "$(DESTDIR)" "$(PREFIX)"
 	$(DEPMOD)
+
+provider:
+	@scripts/make-provider "$(PROVIDER_OUT)" "$$RDMA_CORE"
+
+provider-deb: provider
+	@scripts/make-provider-deb "$(PROVIDER_OUT)" build "$(AUTHOR)"
 
 deb:
 	@scripts/make-deb build "$(AUTHOR)"
@@ -134,6 +142,10 @@ help:
 	@echo '                  DEV=DEVICE, PEER=DEVICE or ADDRESS, DISRUPT=1, ONLY=REGEX'
 	@echo '  make selftests  only build its tests'
 	@echo '  make clean      remove everything built in this checkout'
+	@echo
+	@echo 'The optional libibverbs provider, for the installed rdma-core or RDMA_CORE=SOURCE:'
+	@echo '  make provider   build it in build/provider or O=DIR, and say how to try it'
+	@echo '  make provider-deb  package it, in build'
 	@echo
 	@echo 'For other machines:'
 	@echo '  make deb        build the DKMS package for Debian, Ubuntu and Proxmox, in build'
