@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# Builds bnxt_re_bench.ko into $(O), for the kernel in $(KDIR).
+# Builds bnxt_re_bench.ko into $(O), for the kernel in $(KDIR). "make user" builds count_verbs.
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 OUT := $(abspath $(O))
@@ -13,4 +13,7 @@ all:
 	cp -rsf $(CURDIR)/client/. $(OUT)
 	$(MAKE) -C $(KDIR) M=$(OUT) modules
 
-.PHONY: all
+user:
+	$(CC) -O2 -Wall -Werror -o $(OUT)/count_verbs user.c -libverbs
+
+.PHONY: all user

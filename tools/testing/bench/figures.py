@@ -66,6 +66,21 @@ class Verb(Share):
 
 
 @dataclass(frozen=True)
+class UserVerb:
+    """Instructions in each provider, under our driver. Stock may have only the call `like` ours."""
+
+    name: str
+    title: str
+    share: float
+    like: str = ""
+
+    def row(self, chip: str, stock: Values, ours: Values) -> Row:
+        return Share(self.name, self.title, self.share).row(
+            chip, {self.name: ours[f"stock.{self.like or self.name}"]},
+            {self.name: ours[f"ours.{self.name}"]})
+
+
+@dataclass(frozen=True)
 class Flat:
     """Ours may not grow. The ratio is between its own two figures."""
 
@@ -120,6 +135,25 @@ VERBS: list[Figure] = [
     Verb("poll_srq", "poll_cq, each of 16 from an SRQ"),
     Verb("poll_ud", "poll_cq, each of 16 datagrams"),
     Verb("interrupt", "interrupt to completion handler"),
+]
+
+PROVIDER: list[Figure] = [
+    UserVerb("write", "post_send, one write", 0.5),
+    UserVerb("write_inline", "post_send, one inline write", 0.5),
+    UserVerb("write_chain", "post_send, each of 16 writes", 0.5),
+    UserVerb("send", "post_send, one send", 0.5),
+    UserVerb("recv", "post_recv, one", 0.5),
+    UserVerb("srq", "post_srq_recv, one", 0.5),
+    UserVerb("poll_one", "poll_cq, one send", 0.6),
+    UserVerb("poll_send", "poll_cq, each of 16 sends", 0.6),
+    UserVerb("poll_recv", "poll_cq, each of 16 receives", 0.6),
+    UserVerb("poll_srq", "poll_cq, each of 16 from an SRQ", 0.6),
+    UserVerb("poll_empty", "poll_cq, empty", 0.6),
+    UserVerb("wr_write", "no lock: ibv_wr_*, one write", 0.6, "write"),
+    UserVerb("wr_write_inline", "no lock: ibv_wr_*, one inline write", 0.6, "write_inline"),
+    UserVerb("wr_write_chain", "no lock: ibv_wr_*, each of 16", 0.6, "write_chain"),
+    UserVerb("ex_poll_send", "no lock: extended CQ, each of 16", 1, "poll_send"),
+    UserVerb("ex_poll_empty", "no lock: extended CQ, empty", 0.6, "poll_empty"),
 ]
 
 OBJECTS = [*life("qp", "QP", calls=1 / 3), *life("cq", "CQ"), *life("mr_4k", "4 KiB MR"),
