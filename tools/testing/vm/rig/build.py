@@ -12,6 +12,8 @@ from .host import BUILD, CHECKOUT, DEBUG_KERNELS, TREE_KERNELS, RigError, locked
 from .tree import SELFTESTS, SRC, Tree, inside
 
 MODEL = "tools/testing/bnxt-sim"
+PROVIDER = "tools/lib/libbnxt_re"
+SANITIZERS = "-fsanitize=address,undefined -fno-sanitize-recover=all"
 DRIVER = ("drivers/**/*", "include/**/*")
 
 
@@ -85,3 +87,15 @@ def selftests(tree: Tree, kernel: str) -> Product:
                    BUILD / f"selftests-{release}",
                    ("-C", str(SRC / SELFTESTS), "USERCFLAGS=-Werror"),
                    (f"{SELFTESTS}/**/*", *DRIVER))
+
+
+def provider(tree: Tree, rdma_core: str, sanitized: bool = False) -> Product:
+    """Describe our libibverbs provider, for one of the tree's releases of rdma-core."""
+    archive = next((tree.root / "usr/src/rdma-core" / rdma_core).iterdir()).relative_to(tree.root)
+    kind = "sanitized provider" if sanitized else "provider"
+    return Product(tree, f"the {kind} for the {rdma_core} rdma-core", "lts",
+                   BUILD / f"{kind.replace(' ', '-')}-{rdma_core}",
+                   ("-C", str(SRC), "provider", f"RDMA_CORE=/{archive}",
+                    f"CFLAGS={SANITIZERS}" if sanitized else "WERROR=1"),
+                   (f"{PROVIDER}/**/*", "scripts/make-provider", "drivers/**/hsi/*",
+                    "include/**/*"))

@@ -23,11 +23,12 @@ from .tree import PATH, Tree, inside, working_directory
 KEPT_RUNS = 20
 KEPT_SECONDS = 24 * 3600
 SOCKETS = ("fs", "fs.pid", "nic0", "nic1", "peer", "control", "monitor")
-COPIES = ("bnxt_re.ko", "bin/nicctl", "bin/bnxt-sim")
+COPIES = ("bnxt_re.ko", "bin/nicctl", "bin/bnxt-sim", "provider.so")
 RESULTS = ("status", "failure", "finished", "console.log", "model.log", "leaks")
 STOCK_MODULE = "/usr/lib/modules/{}/kernel/drivers/infiniband/hw/bnxt_re/bnxt_re.ko"
 LATEST_CORE = "/opt/rdma-core/usr"
 LATEST_LIBRARIES = f"{LATEST_CORE}/lib/x86_64-linux-gnu"
+LIBRARIES = {"distro": "/usr/lib/x86_64-linux-gnu", "latest": LATEST_LIBRARIES}
 
 
 def new_log_dir() -> Path:
@@ -69,6 +70,10 @@ class Guest:
         for name in names:
             (self.dir / name).unlink(missing_ok=True)
 
+    def _provider(self) -> Path:
+        product = build.provider(self.tree, self.args.rdma_core, self.args.provider == "sanitized")
+        return next(product.update().glob("libbnxt_re-*.so"))
+
     def _build(self) -> None:
         """Work from copies, so that a rebuild doesn't disturb a running guest."""
         (self.dir / "bin").mkdir(parents=True, exist_ok=True)
@@ -78,6 +83,8 @@ class Guest:
                 shutil.copy(out / name, self.dir / "bin")
         if self.args.driver == "ours":
             shutil.copy(build.driver(self.tree, self.args.kernel).update() / "bnxt_re.ko", self.dir)
+        if self.args.provider != "stock":
+            shutil.copy(self._provider(), self.dir / "provider.so")
         if self.args.selftests:
             try:
                 build.selftests(self.tree, self.args.kernel).update()
@@ -90,7 +97,7 @@ class Guest:
                "TERM": os.environ.get("TERM", "dumb") if self.interactive else "dumb",
                "SELFTEST_BUILD": inside(build.selftests(self.tree, args.kernel).out),
                "KSELFTEST_DIR": "/opt/linux/tools/testing/selftests"}
-        for name in ("kernel", "chip", "driver", "rdma_core"):
+        for name in ("kernel", "chip", "driver", "rdma_core", "provider"):
             env[f"RIG_{name.upper()}"] = getattr(args, name)
         for name in ("vf", "iommu", "icount", "soft_roce", "adapters"):
             env[f"RIG_{name.upper()}"] = str(int(getattr(args, name)))
@@ -105,6 +112,13 @@ class Guest:
         if not command and not self.interactive:
             (self.dir / "script").write_bytes(sys.stdin.buffer.read())
             command = ["bash", f"{RUN}/script"]
+        if args.provider == "sanitized":
+            # ASan must be loaded before the program. The guest's own set-up is spared the cost.
+            asan = {"LD_PRELOAD": "libasan.so.8", "ASAN_OPTIONS": "detect_leaks=0"}
+            if command:
+                command = [*map("=".join, asan.items()), *command]
+            else:
+                env.update(asan)
         lines = [f"export {name}={shlex.quote(str(value))}" for name, value in env.items()]
         lines += [f"cd {shlex.quote(str(working_directory()))}", f"set -- {shlex.join(command)}"]
         (self.dir / "job").write_bytes(os.fsencode("\n".join(lines) + "\n"))
@@ -121,6 +135,10 @@ class Guest:
             # In the stock module's place, it is what modprobe finds, with no depmod to wait for.
             stock = STOCK_MODULE.format(self.tree.release(self.args.kernel))
             binds[stock] = self.dir / "bnxt_re.ko"
+        if self.args.provider != "stock":
+            # In the stock one's place, a provider that can't be loaded has nothing to fall back on.
+            stock = f"{LIBRARIES[self.args.rdma_core]}/libibverbs/{self._provider().name}"
+            binds[stock] = self.dir / "provider.so"
         return self._start("virtiofsd", [
             "/usr/libexec/virtiofsd", "--socket-path", f"{RUN}/fs", "--shared-dir", "/",
             "--sandbox", "none", "--cache", "always", "--inode-file-handles=never"], binds)

@@ -14,6 +14,7 @@ HOST_TESTS = "tools/testing/vm/tests"
 COMMON = ("Makefile", "Kbuild", "drivers/**/*", "include/**/*", "scripts/*kernel*", "scripts/b*",
           "tools/bnxt_re-*/**/*", "tools/lib/**/*", "scripts/install-tools",
           "tools/testing/bnxt-sim/**/*", f"{SELFTESTS}/**/*",
+          "tools/lib/libbnxt_re/**/*", "scripts/make-provider",
           "tools/testing/vm/run", "tools/testing/vm/guest/**/*",
           *(f"tools/testing/vm/{name}/*" for name in ("rig", "tree", "kernels", "debug")))
 # What the tests on the host use besides

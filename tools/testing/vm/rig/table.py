@@ -23,6 +23,8 @@ GROUPS: list[dict[str, list[str]]] = [
     {"pf": [], "vf": ["--vf"]},
     {word: ["--driver", word] for word in ("ours", "stock", "none")},
     {"distro-core": [], "latest-core": ["--rdma-core", "latest"]},
+    {"stock-provider": [], "our-provider": ["--provider", "ours"],
+     "sanitized-provider": ["--provider", "sanitized"]},
 ]
 EXTRA = re.compile(r"iommu|icount|soft-roce|(cpus|seed)=\d+")
 

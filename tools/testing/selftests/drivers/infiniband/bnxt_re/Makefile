@@ -4,7 +4,7 @@
 # What only an adapter can settle comes first.
 TEST_PROGS := hardware.sh smoke.sh user_verbs.sh kernel_verbs.sh programs.sh
 TEST_PROGS += gids.sh counters.sh diag.sh middleware.sh
-TEST_PROGS += user_input.sh isolation.sh limits.sh random_verbs.sh
+TEST_PROGS += user_input.sh isolation.sh limits.sh random_verbs.sh provider.sh
 TEST_PROGS += soft_roce.sh storage.sh lifecycle.sh unit.sh
 # These need the adapter model.
 TEST_PROGS += model.sh loss.sh firmware_setup.sh faults.sh sweep.sh allocations.sh

@@ -19,7 +19,8 @@ struct mapping {
 const struct test_case *const own_cases[] = {
 	user_cases, ring_cases, abi_cases, counter_cases, input_cases, isolation_cases,
 	puppet_cases,
-	count_cases, NULL
+	count_cases,
+	provider_cases, extended_cases, flush_cases, NULL
 };
 
 struct ibv_device **devices;
