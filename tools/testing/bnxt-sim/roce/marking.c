@@ -2,6 +2,7 @@
 /* The DSCP, ECN bits and VLAN priority of the packets whose headers the chip writes */
 #include "dcb.h"
 #include "qp.h"
+#include "vnic.h"
 
 #define VLAN_PRIORITY	GENMASK(15, 13)
 
@@ -57,6 +58,9 @@ void count_queue(struct roce *roce, const struct packet *packet)
 	u8 priority = route->tagged || cnp ? FIELD_GET(VLAN_PRIORITY, route->vlan_tci) : 0;
 	enum queue_role role;
 
+	/* What loops back, as to the relay of P4's QP1, passes through no queue. */
+	if (vnic_owns_address(roce->nic, route->dmac))
+		return;
 	if (route->network != BNXT_RE_NET_ROCE_V1)
 		priority = dcb_classify(dcb, FIELD_GET(BNXT_RE_TOS_DSCP, route->tos), priority);
 	role = dcb->queue_of[priority]->role;
