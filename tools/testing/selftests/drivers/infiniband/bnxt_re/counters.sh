@@ -628,6 +628,8 @@ test_stat_command() {
 	text=$("$STAT" -n 1 "$DEV")
 	[[ $text =~ "! res_rx_invalid_rkey "[\ -]*"3  A write or atomic had".*"  tx_bytes " &&
 		$text != *rx_bytes* ]] || fail "$text"
+	text=$("$STAT" -n 1 -i 0.1 --all "${NETDEV^^}")
+	[[ $text == "$DEV "*"  seq_err_naks_rcvd "* && $text != *packet_seq_err* ]] || fail "$text"
 	! text=$("$STAT" no_such_device 2>&1) || fail "it took a device that isn't there"
 	[[ $text == *"there is no device named 'no_such_device'"* ]] || fail "$text"
 }
