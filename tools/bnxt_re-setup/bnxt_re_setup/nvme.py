@@ -1,5 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
-"""NVMe-oF controllers, which keep the ToS that they connected with for as long as they last."""
+"""NVMe-oF controllers, which keep the ToS that they connected with for as long as they last.
+
+On a PF the driver sends the port's DSCP in place of a 0. But the target is told the 0, and may mark
+its half of the traffic with that.
+"""
 
 from __future__ import annotations
 
@@ -42,7 +46,7 @@ def controllers_on(port: Port) -> list[Path]:
                    if devices.read(path / "transport") == "rdma"]
     if not controllers:
         return []
-    cm_ids = system.run_json(["rdma", "-json", "resource", "show", "cm_id",
+    cm_ids = system.run_json(["rdma", "-j", "resource", "show", "cm_id",
                               "link", f"{port.rdma_name()}/1"])
     connections = {_ends(cm_id) for cm_id in cm_ids if "pid" not in cm_id}
     return [path for path in controllers if _is_among(path, connections)]

@@ -70,7 +70,7 @@ def _configure(directory: str, **attributes: object) -> None:
         write(f"{directory}/{name}", value)
 
 
-def _start_target(image: str) -> None:
+def start_target(image: str) -> None:
     subsystem, port = f"{NVMET}/subsystems/{NQN}", f"{NVMET}/ports/4420"
     run("modprobe -a nvme-rdma nvmet-rdma")
     if not os.path.exists(NVMET):
@@ -88,7 +88,7 @@ def _start_target(image: str) -> None:
         defer(lambda: os.remove(f"{port}/subsystems/{NQN}"))
 
 
-def _disconnect() -> None:
+def disconnect() -> None:
     for name in os.listdir("/sys/class/nvme"):
         if peek(f"/sys/class/nvme/{name}/subsysnqn") == NQN:
             write(f"/sys/class/nvme/{name}/delete_controller", 1)
@@ -96,11 +96,11 @@ def _disconnect() -> None:
 
 def _start_disk() -> None:
     image = scratch_file("disk.img", 1 << 20)
-    _start_target(image)
+    start_target(image)
     # Once a controller is being deleted, only these end its requests to a dead adapter.
     write_until_end("/sys/module/nvme_core/parameters/io_timeout", 10)
     write_until_end("/sys/module/nvme_core/parameters/admin_timeout", 10)
-    defer(_disconnect)
+    defer(disconnect)
     # The traffic reconnects. nvme-rdma would use freed memory if a device left while it did so.
     options = (f"transport=rdma,traddr={peer.address},trsvcid=4420,host_traddr={near.address},"
                f"hostid={HOST_ID},hostnqn=nqn.2014-08.org.nvmexpress:uuid:{HOST_ID},"
