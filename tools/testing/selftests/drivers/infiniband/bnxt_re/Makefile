@@ -11,6 +11,7 @@ TEST_PROGS += model.sh loss.sh firmware_setup.sh faults.sh sweep.sh allocations.
 TEST_PROGS += disruptions.sh overlaps.sh nonsense.sh soak.sh
 TEST_PROGS += starts.sh parking.sh restarts.sh exposure.sh tolerance.sh
 TEST_PROGS += variants.sh dcb.sh gid_faults.sh qp1.sh qp_counters.sh identity.sh
+TEST_PROGS += lossless.sh
 TEST_PROGS += monitoring.sh
 
 TEST_FILES := $(wildcard lib*.sh *.py) lib
