@@ -17,6 +17,7 @@ QP_TYPE_UD = 4
 SLOTS_PER_WQE = 8
 NQ_RING_TYPES = (3, 5)
 VLAN_ID = 0xfff
+NEW_DSCP = 34
 AH_VLAN = 0xfff00000
 
 Rule = Callable[[Difference], bool]
@@ -78,6 +79,12 @@ def vectors(d: Difference) -> bool:
 @known
 def queries_at_load(d: Difference) -> bool:
     return d.section == "load" and not d.field and d.event.what == "command QUERY_ROCE_CC"
+
+
+@known
+def port_dscp(d: Difference) -> bool:
+    return (d.section == "dcb" and field(d, "command MODIFY_QP", "path.tos") and
+            d.values() == (0, NEW_DSCP << 2))
 
 
 @known_on_p7
