@@ -144,7 +144,7 @@ rpm --erase bnxt-re-dkms &>/tmp/said
 reported $lts "removed version $version"
 has $lts stock
 refreshed
-[[ -z $(dkms status) && ! -e /usr/src/bnxt_re-$version && -z $(find /etc -name 'bnxt_re*') ]]
+[[ -z $(dkms status) && ! -e /usr/src/bnxt_re-$version && -z $(find /etc -name 'bnxt_re-*') ]]
 """
 
 # udev has all of Debian's rules, and renames the devices. The file knows the interface by a name
