@@ -4,8 +4,8 @@
 
 Both boots use the latest kernel and rdma-core, and the traces stay in build/host-tests. The
 workloads are an unload, a load, a read of every counter, cases of both verbs clients, a change of
-MAC address, a rejected connection request over IPv4, IPv6, RoCE v1, a VLAN and loopback, and a
-change of RoCE's DSCP through DCB.
+MAC address, a rejected connection request over IPv4, IPv6, RoCE v1, a VLAN and loopback, and on
+a P5 or P7 PF, where QP1 has a DSCP of its own, a change of that through DCB.
 
 commands     Every field and the length, in order. Addresses and handles only as set or zero; GID
              commands in any order, and queries of counters however often.
@@ -89,6 +89,7 @@ def step(side: str, case: str) -> str:
 def sections() -> dict[str, str]:
     """Return each section of the trace, and the commands that make it."""
     mirrors = (arguments().chip, arguments().function) == ("p7", "pf")
+    follows_dcb = arguments().chip != "p4" and arguments().function == "pf"
     return {
         "unload": "unload_driver",
         "load": "load_driver; load_kernel_client",
@@ -96,8 +97,7 @@ def sections() -> dict[str, str]:
         **{f"{side} {case}": step(side, case) for side in CASES for case in CASES[side]},
         **({"user mirror_flow": "run_case --user mirror_flow"} if mirrors else {}),
         **{f"qp1 {way}": f"knock_{way}" for way in ("ipv4", "ipv6", "loopback", "roce_v1", "vlan")},
-        "dcb": "change_dcb",
-        "qp1 dcb": "knock_ipv4",
+        **({"dcb": "change_dcb", "qp1 dcb": "knock_ipv4"} if follows_dcb else {}),
         # Last, since on P4 the stock driver's QP1 hears nothing afterwards
         "mac": "change_mac",
     }
