@@ -18,7 +18,7 @@ from .rdma import Counter, CounterId, Owner, Qp
 
 DENIED = "binding a QP to a counter needs root"
 UNSUPPORTED = "this firmware has no counters for single QPs (extended statistics contexts)"
-NONE_GIVEN = "the driver gave no counter: the stock driver has none, and ours logs why"
+NONE_GIVEN = "the driver gave no counter: the stock driver has none, or firmware has none left"
 AUTO_MODE = "auto mode binds only user QPs that are made after it is set"
 EXHAUSTED = "firmware has no more counters"
 
