@@ -32,7 +32,7 @@
  * @ring: the event ring that each vector serves
  */
 struct bnxt_re_vectors {
-	struct mutex lock;
+	struct mutex lock;		/* guards the rest */
 	bool known;
 	bool usable;
 	struct bnxt_re_vector_list list;

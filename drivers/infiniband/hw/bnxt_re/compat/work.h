@@ -10,7 +10,7 @@
  * Linux 6.9 has BH work, but until 6.12.9 it warns if a WQ_MEM_RECLAIM queue cancels any, which no
  * header shows. Work that needn't sleep can run in a thread all the same.
  */
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 9)
+#if KERNEL_VERSION(6, 12, 9) > LINUX_VERSION_CODE
 #define WQ_BH		(WQ_UNBOUND | WQ_MEM_RECLAIM | WQ_HIGHPRI)
 #endif
 

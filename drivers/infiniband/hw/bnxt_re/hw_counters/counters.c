@@ -213,8 +213,8 @@ static struct rdma_hw_stats *alloc_port_stats(struct ib_device *ibdev, u32 port)
 	struct rdma_hw_stats *stats;
 
 	/*
-	 * The one call before the device is added is for the history of QP counters. Only without
-	 * that does the core refuse those as unsupported, and not for lack of memory.
+	 * The call before the device is added comes from rdma_counter_init(). Fail that if QPs
+	 * can't be counted, so that the core answers their binds with EOPNOTSUPP and not ENOMEM.
 	 */
 	if (!to_bnxt_re_dev(ibdev)->qp_stats && !device_is_registered(&ibdev->dev))
 		return NULL;

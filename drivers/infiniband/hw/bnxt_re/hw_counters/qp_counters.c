@@ -12,8 +12,11 @@
 #include "ib_verbs/qp_stats.h"
 #include "qp_counters.h"
 
+#define FREEING_TIMEOUT	(2 * HZ)
+
 #define WORD(name)	BIT(BNXT_RE_QP_STAT_##name)
-#define SAME(name)	[BNXT_RE_EXT_##name] = WORD(name)
+#define SAME(name) \
+	[BNXT_RE_EXT_##name] = WORD(name)
 
 /* The words of a context that add up to each of the function's extended statistics */
 static const u32 words_of_stat[BNXT_RE_EXT_STATS] = {
@@ -50,11 +53,38 @@ static void init_qp_counter(struct rdma_counter *counter)
 	counter->id = 0;
 }
 
+static struct bnxt_re_qp_context *take_spare_context(struct bnxt_re_dev *rdev)
+{
+	struct bnxt_re_qp_stats *stats = rdev->qp_stats;
+	struct bnxt_re_qp_context *context;
+
+	context = xchg(&stats->spare, NULL) ?: bnxt_re_qp_context_create(rdev);
+	if (context != ERR_PTR(-ENOMEM))
+		return context;
+	/* The context that is lacking may be one that is about to be freed. */
+	wait_event_timeout(stats->freed, atomic_read(&stats->freeing) <= 0, FREEING_TIMEOUT);
+	return bnxt_re_qp_context_create(rdev);
+}
+
+static void set_spare_context(struct bnxt_re_dev *rdev, struct bnxt_re_qp_context *context)
+{
+	bnxt_re_qp_context_put(rdev, xchg(&rdev->qp_stats->spare, context));
+}
+
+/*
+ * A lack of contexts has to show here: after a first bind has failed, older cores refuse auto mode
+ * for good. But the core may yet drop the counter without a word, so the context stays a spare.
+ */
 static struct rdma_hw_stats *alloc_qp_counter_stats(struct rdma_counter *counter)
 {
 	struct ib_device *ibdev = counter->device;
-	struct rdma_hw_stats *stats = ibdev->ops.alloc_hw_port_stats(ibdev, counter->port);
+	struct bnxt_re_qp_context *context = take_spare_context(to_bnxt_re_dev(ibdev));
+	struct rdma_hw_stats *stats;
 
+	if (IS_ERR(context))
+		return NULL;
+	stats = ibdev->ops.alloc_hw_port_stats(ibdev, counter->port);
+	set_spare_context(to_bnxt_re_dev(ibdev), context);
 	for (int i = 0; stats && i < stats->num_counters; i++)
 		if (bnxt_re_origin_of(&stats->descs[i])->source != BNXT_RE_FROM_EXTENDED)
 			__set_bit(i, stats->is_disabled);
@@ -63,45 +93,40 @@ static struct rdma_hw_stats *alloc_qp_counter_stats(struct rdma_counter *counter
 
 static int update_qp_counter(struct rdma_counter *counter)
 {
-	struct bnxt_re_qp_context *context = context_of_counter(counter);
+	struct bnxt_re_qp_stats *contexts = to_bnxt_re_dev(counter->device)->qp_stats;
 	struct rdma_hw_stats *stats = counter->stats;
+	u64 count[BNXT_RE_QP_STATS];
 
-	if (!bnxt_re_qp_context_sample(to_bnxt_re_dev(counter->device), context))
+	if (!bnxt_re_qp_stats_sample_bound(contexts, counter->id, count))
 		return 0;
 	for (int i = 0; i < stats->num_counters; i++)
-		stats->value[i] = bnxt_re_qp_counters_sum(context->count,
+		stats->value[i] = bnxt_re_qp_counters_sum(count,
 							  bnxt_re_origin_of(&stats->descs[i]));
 	return 0;
 }
 
 static int dealloc_qp_counter(struct rdma_counter *counter)
 {
-	struct bnxt_re_qp_context *context = context_of_counter(counter);
 	struct bnxt_re_dev *rdev = to_bnxt_re_dev(counter->device);
 
-	bnxt_re_qp_context_disown(rdev, context);
-	bnxt_re_qp_context_put(rdev, context);
+	bnxt_re_qp_context_put(rdev, context_of_counter(counter));
+	set_spare_context(rdev, NULL);
 	return 0;
 }
 
 static int bind_first_qp(struct rdma_counter *counter, struct bnxt_re_qp *qp)
 {
 	struct bnxt_re_dev *rdev = to_bnxt_re_dev(counter->device);
-	struct bnxt_re_qp_context *context = bnxt_re_qp_context_create(rdev);
+	struct bnxt_re_qp_context *context = take_spare_context(rdev);
 	int err;
 
-	/* The context that is lacking may be one that is about to be freed. */
-	if (context == ERR_PTR(-ENOMEM)) {
-		flush_work(&rdev->qp_stats->retire_work);
-		context = bnxt_re_qp_context_create(rdev);
-	}
 	if (IS_ERR(context))
 		return PTR_ERR(context);
 	counter->id = context->number;
 	err = bnxt_re_qp_stats_bind(qp, context);
 	/* The core frees a counter whose first bind fails without telling the driver. */
 	if (err)
-		dealloc_qp_counter(counter);
+		bnxt_re_qp_context_put(rdev, context);
 	return err;
 }
 
@@ -110,8 +135,10 @@ static int bind_qp_counter(struct rdma_counter *counter, struct ib_qp *ibqp, u32
 	struct bnxt_re_qp *qp = to_bnxt_re_qp(ibqp);
 	int err;
 
-	if (ibqp->qp_type != IB_QPT_RC && ibqp->qp_type != IB_QPT_UD)
+	if (ibqp->qp_type != IB_QPT_RC && ibqp->qp_type != IB_QPT_UD) {
+		set_spare_context(to_bnxt_re_dev(ibqp->device), NULL);
 		return -EOPNOTSUPP;
+	}
 	err = counter->id ? bnxt_re_qp_stats_bind(qp, context_of_counter(counter)) :
 			    bind_first_qp(counter, qp);
 	if (!err)
@@ -121,11 +148,11 @@ static int bind_qp_counter(struct rdma_counter *counter, struct ib_qp *ibqp, u32
 
 static int unbind_qp_counter(struct ib_qp *ibqp, u32 port)
 {
-	int err = bnxt_re_qp_stats_unbind(to_bnxt_re_qp(ibqp));
-
-	if (!err)
-		ibqp->counter = NULL;
-	return err;
+	/* The core lets two unbinds overlap, and drops a reference for each that succeeds. */
+	if (!xchg(&ibqp->counter, NULL))
+		return -EINVAL;
+	bnxt_re_qp_stats_unbind(to_bnxt_re_qp(ibqp));
+	return 0;
 }
 
 static const struct ib_device_ops qp_counter_ops = {

@@ -22,13 +22,15 @@ enum bnxt_re_qp_todo {
  * @bound: the context of its counter, if it has one
  * @in: the context that firmware has it in, if any
  * @maybe_in: a context to which a move went unanswered
+ * @leave_work: moves it out of its context after an unbind
  * @closed: it is being destroyed
  */
 struct bnxt_re_qp_counting {
-	struct mutex lock;
+	struct mutex lock;		/* guards the rest */
 	struct bnxt_re_qp_context *bound;
 	struct bnxt_re_qp_context *in;
 	struct bnxt_re_qp_context *maybe_in;
+	struct delayed_work leave_work;
 	bool closed;
 };
 

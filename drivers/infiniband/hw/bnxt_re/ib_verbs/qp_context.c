@@ -11,7 +11,7 @@
 static bool take_context_reading(struct bnxt_re_qp_stats *stats,
 				 struct bnxt_re_qp_context *context, const __le64 *words)
 {
-	u64 *sum = context->has_counter ? context->count : stats->unclaimed;
+	u64 *sum = context->bound ? context->count : stats->unclaimed;
 	bool grown = false;
 
 	lockdep_assert_held(&stats->contexts.xa_lock);
@@ -33,11 +33,21 @@ static const __le64 *context_words(const struct bnxt_re_qp_context *context)
 	return bnxt_re_buf_at(&context->mem->data, 0);
 }
 
-/* This sends no command, as the core calls it for each of the port's counters that is read. */
-bool bnxt_re_qp_context_sample(struct bnxt_re_dev *rdev, struct bnxt_re_qp_context *context)
+/*
+ * Returns whether a counter's context has news, and then copies its counts. It sends no command, as
+ * the core asks for each of the port's values that is read. Older cores ask even after the dealloc.
+ */
+bool bnxt_re_qp_stats_sample_bound(struct bnxt_re_qp_stats *stats, u32 number, u64 *count)
 {
-	guard(spinlock)(&rdev->qp_stats->contexts.xa_lock);
-	return take_context_reading(rdev->qp_stats, context, context_words(context));
+	struct bnxt_re_qp_context *context;
+
+	guard(spinlock)(&stats->contexts.xa_lock);
+	context = xa_load(&stats->contexts, number);
+	if (!context || !context->bound ||
+	    !take_context_reading(stats, context, context_words(context)))
+		return false;
+	memcpy(count, context->count, sizeof(context->count));
+	return true;
 }
 
 void bnxt_re_qp_stats_sample_unclaimed(struct bnxt_re_qp_stats *stats)
@@ -47,7 +57,7 @@ void bnxt_re_qp_stats_sample_unclaimed(struct bnxt_re_qp_stats *stats)
 
 	guard(spinlock)(&stats->contexts.xa_lock);
 	xa_for_each(&stats->contexts, number, context)
-		if (!context->has_counter)
+		if (!context->bound)
 			take_context_reading(stats, context, context_words(context));
 }
 
@@ -77,7 +87,7 @@ static int alloc_context_in_firmware(struct bnxt_re_dev *rdev, struct bnxt_re_qp
 	return err;
 }
 
-/* Returns a context for a counter, with one reference. It waits only briefly for firmware. */
+/* Returns a context with one reference. It waits only briefly for firmware. */
 struct bnxt_re_qp_context *bnxt_re_qp_context_create(struct bnxt_re_dev *rdev)
 {
 	struct bnxt_re_qp_context *context __free(kfree) = kzalloc_obj(*context);
@@ -99,7 +109,6 @@ struct bnxt_re_qp_context *bnxt_re_qp_context_create(struct bnxt_re_dev *rdev)
 
 	err = read_context_baseline(rdev, context);
 	refcount_set(&context->users, 1);
-	context->has_counter = true;
 	xa_store(&stats->contexts, context->number, context, GFP_KERNEL);
 	if (!err)
 		return no_free_ptr(context);
@@ -107,31 +116,59 @@ struct bnxt_re_qp_context *bnxt_re_qp_context_create(struct bnxt_re_dev *rdev)
 	return ERR_PTR(err);
 }
 
-/* Returns a reference to the context that unbound QPs share, or NULL if there is none. */
-struct bnxt_re_qp_context *bnxt_re_qp_context_get_rest(struct bnxt_re_dev *rdev)
+static struct bnxt_re_qp_context *get_rest_or_offer(struct bnxt_re_qp_stats *stats,
+						    struct bnxt_re_qp_context *offer)
 {
-	struct bnxt_re_qp_stats *stats = rdev->qp_stats;
-
 	guard(spinlock)(&stats->contexts.xa_lock);
+	if (!stats->rest || !refcount_read(&stats->rest->users))
+		stats->rest = offer;
 	return stats->rest && refcount_inc_not_zero(&stats->rest->users) ? stats->rest : NULL;
 }
 
-/* From now on the context counts for the port alone, and can take unbound QPs. */
-void bnxt_re_qp_context_disown(struct bnxt_re_dev *rdev, struct bnxt_re_qp_context *context)
+/* Returns a reference to the context that unbound QPs share, which it makes if need be. */
+struct bnxt_re_qp_context *bnxt_re_qp_context_get_rest(struct bnxt_re_dev *rdev)
+{
+	struct bnxt_re_qp_context *rest = get_rest_or_offer(rdev->qp_stats, NULL), *made;
+
+	if (rest)
+		return rest;
+	made = bnxt_re_qp_context_create(rdev);
+	if (IS_ERR(made))
+		return made;
+	rest = get_rest_or_offer(rdev->qp_stats, made);
+	if (!rest)
+		return made;
+	bnxt_re_qp_context_put(rdev, made);
+	return rest;
+}
+
+void bnxt_re_qp_context_add_qp(struct bnxt_re_dev *rdev, struct bnxt_re_qp_context *context)
 {
 	struct bnxt_re_qp_stats *stats = rdev->qp_stats;
 
 	guard(spinlock)(&stats->contexts.xa_lock);
-	context->has_counter = false;
-	if (!stats->rest || !refcount_read(&stats->rest->users))
+	context->bound++;
+	if (stats->rest == context)
+		stats->rest = NULL;
+}
+
+/* The core frees a counter after its last QP. The context can then take unbound QPs. */
+void bnxt_re_qp_context_remove_qp(struct bnxt_re_dev *rdev, struct bnxt_re_qp_context *context)
+{
+	struct bnxt_re_qp_stats *stats = rdev->qp_stats;
+
+	guard(spinlock)(&stats->contexts.xa_lock);
+	if (!--context->bound && (!stats->rest || !refcount_read(&stats->rest->users)))
 		stats->rest = context;
 }
 
 /* Callers hold locks of the core, so the wait for firmware is left to a work item. */
 void bnxt_re_qp_context_put(struct bnxt_re_dev *rdev, struct bnxt_re_qp_context *context)
 {
-	if (context && refcount_dec_and_test(&context->users))
-		queue_work(system_long_wq, &rdev->qp_stats->retire_work);
+	if (!context || !refcount_dec_and_test(&context->users))
+		return;
+	atomic_inc(&rdev->qp_stats->freeing);
+	queue_work(system_long_wq, &rdev->qp_stats->retire_work);
 }
 
 static void retire_context(struct bnxt_re_qp_stats *stats, struct bnxt_re_qp_context *context)
@@ -149,6 +186,7 @@ static void retire_context(struct bnxt_re_qp_stats *stats, struct bnxt_re_qp_con
 	}
 	bnxt_re_mem_put(rdev, context->mem, bnxt_re_fw_free_qp_stats(rdev, context->id));
 	kfree(context);
+	bnxt_re_qp_stats_end_freeing(stats);
 }
 
 static void retire_unused_contexts(struct work_struct *work)
@@ -173,6 +211,7 @@ int bnxt_re_qp_stats_start(struct bnxt_re_dev *rdev)
 		return -ENOMEM;
 	stats->rdev = rdev;
 	xa_init_flags(&stats->contexts, XA_FLAGS_ALLOC1);
+	init_waitqueue_head(&stats->freed);
 	INIT_WORK(&stats->retire_work, retire_unused_contexts);
 	rdev->qp_stats = stats;
 	return 0;

@@ -51,7 +51,8 @@ static void qp_init_state(struct bnxt_re_qp *qp, const struct ib_qp_init_attr *i
 	qp_init_wq(&qp->sq, qp, init->send_cq);
 	qp_init_wq(&qp->rq, qp, init->recv_cq);
 	mutex_init(&qp->modify_lock);
-	mutex_init(&qp->stats.lock);
+	if (to_bnxt_re_dev(qp->ibqp.device)->qp_stats)
+		bnxt_re_qp_stats_open(qp);
 	INIT_WORK(&qp->work, bnxt_re_qp_work);
 	INIT_WORK(&qp->modify_work, bnxt_re_qp_modify_work);
 	qp->owner = &qp->ibqp;

@@ -9,8 +9,8 @@
 #include "qplib_rcfw/commands.h"
 #include "qplib_rcfw/leftover.h"
 
-/* The counter, and the QP's two pointers, "bound" and "in" */
-#define USERS_WITH_ONE_QP	3
+/* The core also unbinds a QP just before it destroys it, and that needs no move. */
+#define LEAVE_DELAY_MS	20
 
 /* A QP in RESET or ERR has nothing to count, and takes only a change of state. */
 static bool qp_can_move(const struct bnxt_re_qp *qp)
@@ -59,28 +59,45 @@ static int move_to_rest_context(struct bnxt_re_qp *qp)
 {
 	struct bnxt_re_dev *rdev = to_bnxt_re_dev(qp->ibqp.device);
 	struct bnxt_re_qp_context *rest = bnxt_re_qp_context_get_rest(rdev);
-	int err;
+	int err = PTR_ERR_OR_ZERO(rest);
 
-	/* A counter that is about to go leaves its context to unbound QPs, so this one can stay. */
-	if (!rest && qp->stats.in == qp->stats.bound &&
-	    refcount_read(&qp->stats.in->users) == USERS_WITH_ONE_QP)
-		return 0;
-	if (!rest) {
-		rest = bnxt_re_qp_context_create(rdev);
-		if (IS_ERR(rest))
-			return PTR_ERR(rest);
-		bnxt_re_qp_context_disown(rdev, rest);
-	}
-	err = move_to_context(qp, rest);
+	if (err)
+		return err;
+	if (qp->stats.in != rest || qp->stats.maybe_in)
+		err = move_to_context(qp, rest);
 	bnxt_re_qp_context_put(rdev, rest);
 	return err;
 }
 
-static void report_miscount(struct bnxt_re_qp *qp, int err)
+/* A failure leaves the QP working, and the port's totals right. */
+static void move_where_due(struct bnxt_re_qp *qp)
 {
-	bnxt_re_err(to_bnxt_re_dev(qp->ibqp.device),
-		    "QP %u may be counted in the wrong counter, or in none: %pe\n", qp->ibqp.qp_num,
-		    ERR_PTR(err));
+	struct bnxt_re_dev *rdev = to_bnxt_re_dev(qp->ibqp.device);
+	int err = 0;
+
+	if (qp->stats.bound)
+		err = move_to_context(qp, qp->stats.bound);
+	else if (qp->stats.in || qp->stats.maybe_in)
+		err = move_to_rest_context(qp);
+	if (err && qp_can_move(qp) && !bnxt_re_dev_dead(rdev))
+		bnxt_re_err(rdev, "QP %u may be in the wrong QP counter, or in none: %pe\n",
+			    qp->ibqp.qp_num, ERR_PTR(err));
+}
+
+static void leave_context_work(struct work_struct *work)
+{
+	struct bnxt_re_qp *qp = container_of(work, struct bnxt_re_qp, stats.leave_work.work);
+
+	scoped_guard(mutex, &qp->stats.lock)
+		if (!qp->stats.closed && !qp->stats.bound && qp_can_move(qp))
+			move_where_due(qp);
+	bnxt_re_qp_stats_end_freeing(to_bnxt_re_dev(qp->ibqp.device)->qp_stats);
+}
+
+void bnxt_re_qp_stats_open(struct bnxt_re_qp *qp)
+{
+	mutex_init(&qp->stats.lock);
+	INIT_DELAYED_WORK(&qp->stats.leave_work, leave_context_work);
 }
 
 /* Has @context count the QP, from now or from when the QP leaves RESET. */
@@ -94,52 +111,51 @@ int bnxt_re_qp_stats_bind(struct bnxt_re_qp *qp, struct bnxt_re_qp_context *cont
 	if (qp->stats.bound)
 		return -EBUSY;
 	err = qp_can_move(qp) ? move_to_context(qp, context) : 0;
-	if (!err)
-		hold_context(qp, &qp->stats.bound, context);
-	return err;
+	if (err)
+		return err;
+	hold_context(qp, &qp->stats.bound, context);
+	bnxt_re_qp_context_add_qp(to_bnxt_re_dev(qp->ibqp.device), context);
+	return 0;
 }
 
-int bnxt_re_qp_stats_unbind(struct bnxt_re_qp *qp)
+static void drop_binding(struct bnxt_re_qp *qp)
 {
-	struct bnxt_re_dev *rdev = to_bnxt_re_dev(qp->ibqp.device);
-	int err = 0;
+	if (qp->stats.bound)
+		bnxt_re_qp_context_remove_qp(to_bnxt_re_dev(qp->ibqp.device), qp->stats.bound);
+	hold_context(qp, &qp->stats.bound, NULL);
+}
+
+/* It can't fail, since the core frees the counter of a QP that it destroys in any case. */
+void bnxt_re_qp_stats_unbind(struct bnxt_re_qp *qp)
+{
+	struct bnxt_re_qp_stats *stats = to_bnxt_re_dev(qp->ibqp.device)->qp_stats;
 
 	guard(mutex)(&qp->stats.lock);
 	if (qp->stats.closed)
-		return 0;
-	if (qp->stats.in && qp_can_move(qp) && !bnxt_re_dev_dead(rdev))
-		err = move_to_rest_context(qp);
-	/* With every context taken, to refuse would keep all of them taken for good. */
-	if (err == -ENOMEM) {
-		report_miscount(qp, err);
-		err = 0;
-	}
-	if (!err)
-		hold_context(qp, &qp->stats.bound, NULL);
-	return err;
+		return;
+	drop_binding(qp);
+	atomic_inc(&stats->freeing);
+	if (!queue_delayed_work(system_long_wq, &qp->stats.leave_work,
+				msecs_to_jiffies(LEAVE_DELAY_MS)))
+		bnxt_re_qp_stats_end_freeing(stats);
 }
 
 /* Makes up for the moves that were put off in RESET and ERR, and for any that RESET has undone. */
 void bnxt_re_qp_stats_rejoin(struct bnxt_re_qp *qp)
 {
-	int err = 0;
-
 	guard(mutex)(&qp->stats.lock);
-	if (qp->stats.bound)
-		err = move_to_context(qp, qp->stats.bound);
-	else if (qp->stats.in)
-		err = move_to_rest_context(qp);
-	/* The QP works all the same, and the port counts it. */
-	if (err)
-		report_miscount(qp, err);
+	move_where_due(qp);
 }
 
 /* The core lets a bind overlap a destroy. No move may reach the next QP with this number. */
 void bnxt_re_qp_stats_close(struct bnxt_re_qp *qp)
 {
-	guard(mutex)(&qp->stats.lock);
-	qp->stats.closed = true;
-	hold_context(qp, &qp->stats.bound, NULL);
+	scoped_guard(mutex, &qp->stats.lock) {
+		qp->stats.closed = true;
+		drop_binding(qp);
+	}
+	if (cancel_delayed_work_sync(&qp->stats.leave_work))
+		bnxt_re_qp_stats_end_freeing(to_bnxt_re_dev(qp->ibqp.device)->qp_stats);
 }
 
 static void put_context_for_leftover(struct bnxt_re_dev *rdev, void *context)

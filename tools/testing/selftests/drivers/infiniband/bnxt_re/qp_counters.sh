@@ -108,17 +108,18 @@ test_shared() {
 	bind_qp "$A"
 	read_counter "$A"
 	bind_qp "$B" "${COUNTER[cntn]}"
-	refused "" bind_qp "$B"
 	order one write "$A"
 	order one write "$B"
 	expect_qp "$A" tx_write_req 20
 	unbind_qp "$B"
+	wait_until contexts_are 2
 	order one write "$B"
 	order one write "$B"
 	order one write "$A"
 	expect_port tx_write_req $((WRITES + 50))
 	expect_qp "$A" tx_write_req 30
-	refused "" bind_qp 1
+	# The core refuses this after the driver has made a context, which must go in the end.
+	refused "" bind_qp "$A"
 }
 
 test_by_type() {
@@ -211,8 +212,94 @@ test_contexts_run_out() {
 	order one write "$third"
 	expect_port tx_write_req $((WRITES + 30))
 	expect_qp "$third" tx_write_req 10
+	unbind_qp "$third"
+	auto_until_end pid
 }
 
+setting_until_end() {
+	defer model set "$1" "$3"
+	model set "$1" "$2"
+}
+
+test_stale_contexts() {
+	setting_until_end qp_stats_stale 1 0
+	begin
+	two_qps
+	bind_qp "$A"
+	order one write "$A"
+	expect_port tx_write_req $((WRITES + 10))
+	expect_qp "$A" tx_write_req 10
+}
+
+# Firmware that moves only QPs in INIT still serves auto mode.
+test_no_late_moves() {
+	setting_until_end qp_stats_late 0 1
+	begin
+	start_puppet one
+	order one rc
+	refused "" bind_qp "$QP"
+	auto_until_end type
+	order one rc
+	order one write "$QP"
+	expect_qp "$QP" tx_write_req 10
+}
+
+test_double_count_is_noticed() {
+	local said
+
+	setting_until_end qp_stats_both 1 0
+	begin
+	! said=$(PATIENCE=10 "$TEST_DIR/hardware.sh" qp_contexts) || fail "the question passed"
+	[[ $said == *"the port's tx_write_req is '$((WRITES + 20))'"* ]] || fail "$said"
+}
+
+keep_reading() {
+	while [ -e "$SCRATCH/read" ]; do
+		counter "$DEV" tx_write_req >/dev/null
+	done
+}
+
+# A QP of a shared counter goes without any command but its destroy, even under a reader.
+test_destroy_while_read() {
+	local before reader round
+
+	begin
+	auto_until_end pid
+	touch "$SCRATCH/read"
+	defer rm -f "$SCRATCH/read"
+	keep_reading &
+	reader=$!
+	for round in {1..5}; do
+		two_qps
+		order one write "$A"
+		before=$(model_stat "$NETDEV" cmd_ALLOC_QP_STATS)
+		order one destroy "$A"
+		expect_eq "the contexts made" "$(model_stat "$NETDEV" cmd_ALLOC_QP_STATS)" "$before"
+		stop_puppet one
+	done
+	rm "$SCRATCH/read"
+	wait $reader
+	expect_port tx_write_req $((WRITES + 10 * round))
+}
+
+# Readers of the port's counters wait for a counter's lock, which a bind holds.
+test_silence() {
+	local start
+
+	begin
+	two_qps
+	bind_qp "$A"
+	read_counter "$A"
+	defer disrupt_reset
+	model hang
+	start=$SECONDS
+	refused "" bind_qp "$B" "${COUNTER[cntn]}"
+	refused "" bind_qp "$B"
+	unbind_qp "$A"
+	((SECONDS - start <= 10)) || fail "that took $((SECONDS - start)) s"
+}
+
+# counters.sh has what the port's own queries cost.
 test_cost() {
 	local before
 
@@ -263,10 +350,10 @@ use_counters() {
 	bind_qp "$A" || bind_qp "$A"
 	read_counter "$A"
 	bind_qp "$B" "${COUNTER[cntn]}" || bind_qp "$B" "${COUNTER[cntn]}"
-	unbind_qp "$B" || unbind_qp "$B"
 	order one write "$A"
-	order one write "$B"
 	expect_qp "$A" tx_write_req 10
+	unbind_qp "$B"
+	order one write "$B"
 	WRITES=$((WRITES + 20))
 	wait_until port_has tx_write_req "$WRITES"
 	order one destroy "$A"
@@ -303,4 +390,5 @@ set_up() {
 }
 
 run_tests_with set_up unsupported bind shared by_type loss_by_pid rnr_by_pid in_error \
-	contexts_run_out cost reset unload faults_in_contexts faults_in_qps
+	contexts_run_out stale_contexts no_late_moves double_count_is_noticed destroy_while_read \
+	silence cost reset unload faults_in_contexts faults_in_qps
