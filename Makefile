@@ -47,6 +47,8 @@ modules: kernel-found
 	@echo "The module is $(O)/bnxt_re.ko"
 
 kernel-found:
+	@test $(words $(OUT)) = 1 || { \
+		echo "The kernel's build can't cope with a space in '$(OUT)'." >&2; false; }
 	@test -n "$(RELEASE)" || { \
 		echo "There are no kernel headers in $(KDIR)."; \
 		echo "Install linux-headers-$$(uname -r), or set KDIR to a kernel's build directory."; \

@@ -115,8 +115,20 @@ def builds_from_packages() -> None:
         ls /mnt/out/{verbs_client,bnxt_re_test.ko}"""))
 
 
+def own_helpers_say_the_same() -> None:
+    expect(in_root("helpers", """
+        story() (
+            source $1/ktap_helpers.sh
+            ktap_print_header; ktap_set_plan 2; ktap_test_skip a; ktap_test_$2 b; ktap_finished
+        )
+        tell() { story "$@" | sed 's/ xfail.*skip/ skip/; s/ error.*//; s/ *$//'; echo $PIPESTATUS; }
+        for verdict in pass fail; do
+            diff <(tell scripts $verdict) <(tell $KSELFTEST_DIR/kselftest $verdict)
+        done"""))
+
+
 if __name__ == "__main__":
-    tests = [mistakes, hidden_trouble, builds_from_packages, two_ports,
+    tests = [mistakes, hidden_trouble, builds_from_packages, own_helpers_say_the_same, two_ports,
              one_port_and_another_machine, disruptive]
     run_main(lambda: run([test for test in tests if test.__name__ in sys.argv[1:] or
                           not sys.argv[1:]]))

@@ -44,7 +44,7 @@ git -C /src --git-dir=/tmp/origin --work-tree=/src -c user.name=test -c user.ema
 git clone -q file:///tmp/origin /var/lib/clone
 cd /var/lib/clone
 version=$(scripts/version)
-has() { [ "$(modinfo -k $1 -F version bnxt_re)" = "${2#stock}" ]; }
+has() { found=$(modinfo -k $1 -F version bnxt_re) && [ "$found" = "${2#stock}" ]; }
 reported() { grep -F "bnxt_re: Linux $1: $2" /tmp/said || { cat /tmp/said; false; }; }
 """
 
@@ -75,7 +75,8 @@ dpkg --install build/bnxt-re-dkms_*_all.deb &>/tmp/said
 reported $lts "skipped, so it has the stock driver"
 grep "it needs 6.8 or later" /tmp/said
 reported $latest "skipped, so it has the stock driver"
-grep "from the future" /tmp/said /var/log/bnxt_re-dkms-$latest.log
+grep "from the future" /tmp/said
+grep "from the future" /var/log/bnxt_re-dkms-$latest.log
 reported 9.9-bare "skipped until its headers are installed"
 if grep "built and installed" /tmp/said; then exit 1; fi
 for hooks in postinst.d header_postinst.d; do
@@ -83,6 +84,13 @@ for hooks in postinst.d header_postinst.d; do
 done
 has $lts stock
 has $latest stock
+rm -r /usr/lib/modules/$latest
+mkdir -p /tmp/headers/{DEBIAN,usr/src/late-headers}
+printf '%s\\n' 'Package: late-headers' 'Version: 1' 'Architecture: all' 'Description: no hooks' \
+    'Maintainer: test <test@localhost>' >/tmp/headers/DEBIAN/control
+dpkg-deb --build /tmp/headers
+dpkg --install /tmp/headers.deb &>/tmp/said
+reported $lts "skipped, so it has the stock driver"
 dpkg --purge bnxt-re-dkms
 [[ -z $(dkms status) && -z $(find /etc/kernel /var/log -name 'bnxt*') ]]
 """
@@ -137,6 +145,18 @@ grep "nothing was built" /tmp/said
 mv /usr/lib/later /usr/lib/modules/$lts
 /usr/lib/kernel/install.d/41-bnxt-re-dkms.install add $lts &>/tmp/said
 reported $lts "built and installed version $version"
+has $lts $version
+refreshed
+rpm -qp --filetriggers build/*.rpm | grep -A 2 'transfiletriggerin.* -- /usr/src/kernels' |
+    grep 'bnxt_re-dkms install'
+
+rm build/*.rpm
+sed -i "s/\\"$version\\"/\\"$version.1\\"/" drivers/infiniband/hw/bnxt_re/version.h
+make rpm
+rpm --upgrade --nodeps build/*.rpm &>/tmp/said
+reported $lts "removed version $version"
+[ ! -e /usr/src/bnxt_re-$version ]
+version=$version.1
 has $lts $version
 refreshed
 systemctl enable bnxt_re-stat.timer

@@ -166,10 +166,13 @@ static void report(const char *name)
 
 	if (env("VERBOSE", NULL))
 		ksft_print_msg("%llu ms\n", now_ms() - start);
-	if (verdict.type == MSG_SKIP)
-		ksft_test_result_code(KSFT_SKIP, name, "%s", verdict.text);
-	else
+	if (verdict.type != MSG_SKIP) {
 		ksft_test_result(verdict.type == MSG_PASS, "%s\n", name);
+		return;
+	}
+	/* Linux 6.8's helpers can't put a name before the reason. */
+	ksft_inc_xskip_cnt();
+	printf("ok %u %s # SKIP %s\n", ksft_test_num(), name, verdict.text);
 }
 
 static bool is_case(const char *name)
