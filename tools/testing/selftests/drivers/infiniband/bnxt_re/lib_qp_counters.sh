@@ -43,13 +43,14 @@ read_counter() {
 
 	COUNTER=()
 	while read -r line; do
-		if [[ $line == link* ]]; then
-			read -ra words <<<"$line"
-		elif [[ $line == LQPN:*[\<,]$1[,\>]* ]]; then
+		[[ $line != link* ]] || words=()
+		if [[ $line == LQPN:*[\<,]$1[,\>]* ]]; then
 			for ((i = 0; i + 1 < ${#words[@]}; i += 2)); do
 				COUNTER[${words[i]}]=${words[i + 1]}
 			done
 		fi
+		# shellcheck disable=SC2206
+		words+=($line)
 	done <<<"$(statistic show)"
 	# From Linux 6.18 on, netlink has other names.
 	COUNTER[naks]=${COUNTER[seq_err_naks_rcvd]:-${COUNTER[packet_seq_err]:-}}
