@@ -6,10 +6,10 @@ from __future__ import annotations
 import signal
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any, Callable, NamedTuple
 
 from .conf import Settings
-from .part import Action, Part
+from .part import AFTER_RESET, Action, Part
 from .parts import parts_of
 from .port import Port
 from .rdma_cm import RdmaCm
@@ -35,7 +35,7 @@ def _look(part: Part[Any], report: Report, dry_run: bool) -> tuple[Any, Any]:
         report.action(part.port, action.text)
     have = part.presume() if dry_run and preparations else part.read()
     want = part.target(have)
-    for warning in part.warnings:
+    for warning in (*part.warnings, *part.losses(have, want)):
         report.warning(part.port, warning)
     return have, want
 
@@ -44,6 +44,8 @@ def _plan(port: Port, goal: Settings, report: Report, dry_run: bool) -> list[Ste
     states = {part: _look(part, report, dry_run) for part in parts_of(port, goal)}
     changing = {difference.key for part, (have, want) in states.items()
                 for difference in part.differences(have, want)}
+    if any(part.may_have_been_reset(have) for part, (have, _) in states.items()):
+        changing.add(AFTER_RESET)
     steps = [Step(part, have, want, part.actions(part.sure_of(have, changing), want))
              for part, (have, want) in states.items()]
     return [step for step in steps if step.actions]
@@ -87,7 +89,7 @@ def _roll_back(begun: Sequence[Step], report: Report) -> None:
         report.error(None, "some settings may have changed; see 'bnxt_re-setup show'")
 
 
-def _carry_out(steps: Sequence[Step], report: Report) -> None:
+def _carry_out(steps: Sequence[Step], report: Report, on_new_dscp: Callable[[Port], None]) -> None:
     with _signals_noted() as caught:
         for count, step in enumerate(steps, 1):
             try:
@@ -100,10 +102,13 @@ def _carry_out(steps: Sequence[Step], report: Report) -> None:
                 report.error(step.part.port, str(failure))
                 _roll_back(steps[:count], report)
                 return
+            if isinstance(step.part, RdmaCm) and step.before.tos >> 2 != step.after.tos >> 2:
+                on_new_dscp(step.part.port)
 
 
-def apply(goals: dict[Port, Settings], report: Report, dry_run: bool) -> list[Port]:
-    """Return the ports on which rdma_cm has got another ToS."""
+def apply(goals: dict[Port, Settings], report: Report, dry_run: bool,
+          on_new_dscp: Callable[[Port], None]) -> None:
+    """The function is called as soon as rdma_cm gives a port's connections another DSCP."""
     steps = []
     for port, goal in goals.items():
         try:
@@ -117,6 +122,4 @@ def apply(goals: dict[Port, Settings], report: Report, dry_run: bool) -> list[Po
             for action in step.actions:
                 report.action(step.part.port, action.text)
     else:
-        _carry_out(steps, report)
-    return [step.part.port for step in steps if not report.has_failed and not dry_run and
-            isinstance(step.part, RdmaCm) and step.before.tos != step.after.tos]
+        _carry_out(steps, report, on_new_dscp)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from . import mistakes
 from .conf import Settings
+from .goal import is_on
 from .mistakes import Mistake
 from .parts import parts_of
 from .port import Port
@@ -30,6 +31,8 @@ def _mismatches(port: Port, goal: Settings) -> Iterator[Mistake]:
 
 
 def check(port: Port, goal: Settings) -> Iterator[Mistake]:
+    if is_on(goal, "ignore"):
+        return
     yield from _mismatches(port, goal)
     seen = survey(port, mistakes.CONGESTION_KEYS)
     yield from mistakes.find(seen, goal)

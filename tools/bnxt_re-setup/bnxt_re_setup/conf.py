@@ -80,7 +80,7 @@ class _LineParser(configparser.ConfigParser):
 def _section_name(typed: str) -> str:
     if PCI_ADDRESS.fullmatch(typed.lower()):
         return typed.lower() if typed.count(":") == 2 else f"0000:{typed.lower()}"
-    if not NAME.fullmatch(typed) or not typed.isprintable():
+    if not NAME.fullmatch(typed) or not typed.isprintable() or "*" in typed:
         raise ValueError(f"a section is 'all', one interface or one PCI address, not {typed!r}")
     return typed
 

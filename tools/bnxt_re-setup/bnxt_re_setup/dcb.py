@@ -79,6 +79,13 @@ class Classes(NamedTuple):
     most_lossless: int
     host_may_set: bool
 
+    def roce_priorities(self) -> set[int]:
+        """Those of RoCE and its CNPs. Without an entry for RoCE, the classes are someone else's."""
+        found = {entry.priority for entry in self.entries if entry[:2] == ROCE_V2}
+        if any(self.ets.class_of[priority] == ROCE_CLASS for priority in found):
+            found.update(each for each in PRIORITIES if self.ets.class_of[each] == CNP_CLASS)
+        return found
+
     def priority_of(self, dscp: int) -> int | None:
         return max((entry.priority for entry in self.entries if entry[:2] == (DSCP, dscp)),
                    default=None)
@@ -123,7 +130,11 @@ class Dcb(Part[Classes]):
         share = self._value("roce_bandwidth")
         ets = _ets({self._value("cnp_priority"): CNP_CLASS,
                     self._value("roce_priority"): ROCE_CLASS}, 100 - share, share)
-        return have.ets if have.ets == ets.within(have.most_classes) else ets
+        if have.ets != ets.within(have.most_classes):
+            return ets
+        if have.ets != ets:
+            self.warnings.append("CNPs have no strict class, as bnxt_en has refused a third one")
+        return have.ets
 
     def _roce_entries(self) -> list[Entry]:
         """Firmware takes the last entry of a class for its DSCP, so the order matters."""
@@ -141,9 +152,7 @@ class Dcb(Part[Classes]):
             ets, ours = (UNSET if have.ets == UNSET else ONE_CLASS), []
         # Entries for other traffic stay, unless they lead into a class that is or was ours.
         taken = {ROCE_V1, ROCE_V2, *(entry[:2] for entry in ours)}
-        closed = {priority for each in (have.ets, ets) for priority in PRIORITIES
-                  if each.class_of[priority] in (ROCE_CLASS, CNP_CLASS)}
-        closed.update(entry.priority for entry in ours)
+        closed = have.roce_priorities() | {entry.priority for entry in ours}
         others = [entry for entry in have.entries
                   if entry[:2] not in taken and entry.priority not in closed]
         return have._replace(ets=ets, entries=(*others, *ours))
@@ -177,6 +186,20 @@ class Dcb(Part[Classes]):
                 "packets may get the wrong priority"))
         return found
 
+    def losses(self, have: Classes, want: Classes) -> list[str]:
+        ours = have.roce_priorities()
+        entries = [entry for entry in have.entries
+                   if entry not in want.entries and entry.priority not in ours]
+        unclassed = [each for each in PRIORITIES if each not in ours and
+                     have.ets.class_of[each] != want.ets.class_of[each] == OTHER_CLASS]
+        return [*(f"this removes the entry {entry}" for entry in entries),
+                *(f"this takes PFC from priority {each}" for each in have.pfc
+                  if each not in want.pfc and each not in ours),
+                *(f"this takes priority {each} out of its class" for each in unclassed)]
+
+    def may_have_been_reset(self, have: Classes) -> bool:
+        return have.ets == UNSET
+
     def _dcb(self, subject: str, verb: str, *words: str) -> Action:
         return self.command(lambda name: ["dcb", subject, verb, "dev", name, *words])
 
@@ -202,7 +225,7 @@ class Dcb(Part[Classes]):
             except system.Failure:
                 fitting.do()
 
-        return whole if ets == ets.within(classes) else whole._replace(do=do)
+        return whole if ets == ets.within(classes) else Action(f"{whole.text} || {fitting.text}", do)
 
     def _set_pfc(self, pfc: tuple[int, ...]) -> Action:
         return self._dcb("pfc", "set", "prio-pfc", "all:off",

@@ -14,6 +14,7 @@ from .port import Port
 CLASS_DEFAULTS = {"roce_priority": 3, "roce_dscp": 26, "cnp_priority": 7, "cnp_dscp": 48,
                   "roce_bandwidth": 50}
 LOSSLESS_KEYS = ("pfc", "ets", "rdma_cm_tos", *CLASS_DEFAULTS)
+NOT_A_DEVICE = "; [all] is for every device, and a bond or VLAN goes by its adapters' interfaces"
 
 
 def is_on(goal: Settings, key: str) -> bool:
@@ -23,6 +24,9 @@ def is_on(goal: Settings, key: str) -> bool:
 def _merge(layers: Iterable[Settings]) -> Settings:
     merged: Settings = {}
     for layer in layers:
+        for key in ("roce_priority", "roce_bandwidth"):
+            if key in layer and "ets" in layer and not is_on(layer, "ets"):
+                raise BadFile(f"{layer[key].where}: {key} needs ETS; see also {layer['ets'].where}")
         # A device that is made an exception doesn't inherit the details of the rule.
         if "lossless" in layer and not is_on(layer, "lossless"):
             merged = {key: merged[key] for key in merged if key not in LOSSLESS_KEYS}
@@ -43,7 +47,7 @@ def _expand(goal: Settings) -> None:
             _imply(goal, "lossless", cc_mode=1)
     if is_on(goal, "pfc"):
         _imply(goal, "pfc", ets=1, pause=0)
-    for key, ets in (("lossless", 0), ("roce_priority", 1), ("roce_bandwidth", 1)):
+    for key, ets in (("roce_priority", 1), ("roce_bandwidth", 1), ("lossless", 0)):
         if key in goal:
             _imply(goal, key, ets=ets)
     if is_on(goal, "ets"):
@@ -77,7 +81,7 @@ def _refuse_conflicts(goal: Settings) -> None:
 def _goal(layers: Iterable[Settings]) -> Settings:
     goal = _merge(layers)
     if is_on(goal, "ignore"):
-        return {}
+        return {"ignore": goal["ignore"]}
     _expand(goal)
     _refuse_conflicts(goal)
     return goal
@@ -111,7 +115,7 @@ def unused_sections(conf: Conf, ports: Sequence[Port]) -> list[str]:
     """Return a message for each. They are no errors: a VF may come later, or hosts share a file."""
     everyone = _aliases(ports)
     return [f"{section.where}: no device here is named {section.name!r}"
-            f"{names.suggestion(section.name, everyone)}"
+            f"{names.suggestion(section.name, everyone) or NOT_A_DEVICE}"
             for section in conf.sections if not names.match(section.name, everyone)]
 
 

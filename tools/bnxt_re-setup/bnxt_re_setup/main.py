@@ -17,6 +17,7 @@ from . import conf, goal, nvme, show, system
 from .apply import apply
 from .check import check
 from .conf import BadFile, Conf, Settings
+from .mistakes import Mistake
 from .parts import lost_on_vf
 from .port import Port
 from .report import ERROR, PROGRAM, WARNING, Finding, Report
@@ -67,8 +68,10 @@ def _choose(args: argparse.Namespace, present: Sequence[devices.Device]) -> set[
         return {device.pci for device in present if set(device.aliases) & set(args.devices)}
     if not present and not args.hotplug:
         raise devices.NoSuchDevice(devices.NONE_PRESENT)
-    return {device.pci for device in
-            [devices.find(typed, present) for typed in args.devices] or present}
+    named = {device.pci for device in
+             [devices.find(typed, present) for typed in args.devices] or present}
+    # A VF would drop out of its PF's class if only the PF got a new DSCP.
+    return named | {device.pci for device in present if named & set(Port(device).pf_aliases())}
 
 
 @contextmanager
@@ -88,6 +91,14 @@ def _show(ports: Sequence[Port], report: Report) -> None:
             report.warning(port, gap, "unreadable")
 
 
+def _agreement(its_goal: Settings, found: Sequence[Mistake]) -> str:
+    if not its_goal or goal.is_on(its_goal, "ignore"):
+        return "the file asks nothing of it"
+    if any(mistake.code in ("left_out", "unreadable") for mistake in found):
+        return "agrees with the file, but for what is left out or can't be read"
+    return "agrees with the file"
+
+
 def _check(goals: Goals, report: Report) -> None:
     for port, its_goal in goals.items():
         found = list(check(port, its_goal))
@@ -96,26 +107,41 @@ def _check(goals: Goals, report: Report) -> None:
         if any(mistake.code == "mismatch" for mistake in found):
             report.about(port).lines.append("  differs from the file; run 'bnxt_re-setup apply'")
         elif not any(mistake.is_error for mistake in found):
-            report.about(port).lines.append("  agrees with the file" if its_goal else
-                                            "  the file asks nothing of it")
+            report.about(port).lines.append(f"  {_agreement(its_goal, found)}")
 
 
-def _follow_new_tos(port: Port, report: Report, is_new_device: bool) -> None:
-    """Those who connected between a device's arrival and this moment only lost a race with udev."""
+@contextmanager
+def _minding_nvme(port: Port, report: Report) -> Iterator[None]:
     try:
-        for controller in nvme.controllers_on(port):
-            if not is_new_device:
-                report.warning(port, f"{controller.name} keeps the old ToS until it reconnects: "
-                               f"nvme reset /dev/{controller.name}", "old_connection")
-            elif nvme.reconnect(controller):
-                report.action(port, f"nvme reset /dev/{controller.name}")
+        yield
     except system.Failure as failure:
         report.warning(port, f"NVMe may still have the old ToS: {failure}", "old_connection")
 
 
+def _follow_new_tos(older: dict[Path, Port], report: Report, is_new_device: bool) -> None:
+    """Those who connected between a device's arrival and its new ToS only lost a race with udev."""
+    if is_new_device:
+        nvme.await_connections(older)
+    for controller, port in older.items():
+        command = f"nvme reset /dev/{controller.name}"
+        with _minding_nvme(port, report):
+            if is_new_device and nvme.reconnect(controller):
+                report.action(port, command)
+            else:
+                report.warning(port, f"{controller.name} keeps the old ToS until it reconnects: "
+                               f"{command}", "old_connection")
+
+
 def _apply(goals: Goals, report: Report, args: argparse.Namespace) -> None:
-    for port in apply(goals, report, args.dry_run):
-        _follow_new_tos(port, report, args.hotplug)
+    older: dict[Path, Port] = {}
+
+    def note_controllers(port: Port) -> None:
+        with _minding_nvme(port, report):
+            older.update(dict.fromkeys(nvme.controllers_on(port), port))
+
+    apply(goals, report, args.dry_run, note_controllers)
+    if not report.has_failed:
+        _follow_new_tos(older, report, args.hotplug)
     if report.has_failed or args.hotplug:
         return
     for port, its_goal in goals.items():

@@ -51,9 +51,10 @@ def _pfc(seen: Survey, goal: Settings) -> Iterator[Mistake]:
         return
     priority = _roce_priority(seen, goal)
     if priority not in seen.classes.pfc:
+        cure = ("Set roce_priority to the switches' lossless one, and apply"
+                if seen.classes.host_may_set else "Firmware takes both from the switch")
         yield Mistake("pfc_priority", f"PFC is on priority {listed(seen.classes.pfc)}, but RoCE "
-                      f"has priority {priority}, so its packets can be dropped. Set roce_priority "
-                      "to the switches' lossless one, and apply")
+                      f"has priority {priority}, so its packets can be dropped. {cure}")
     cnp_dscp = seen.congestion.get("cnp_dscp")
     if cnp_dscp and seen.classes.priority_of(cnp_dscp) in seen.classes.pfc:
         yield Mistake("cnp_paused", "CNPs have a priority with PFC, so the congestion that they "
@@ -65,7 +66,7 @@ def _pause(seen: Survey, goal: Settings) -> Iterator[Mistake]:
         return
     if is_on(goal, "pfc") or (seen.classes and seen.classes.pfc):
         yield Mistake("link_pause", "link pause is on beside PFC. A link can use only one of them, "
-                      "and pause stops every priority. 'pfc = on' turns it off")
+                      "and pause stops every priority. 'pause = off' turns it off")
     elif not is_on(goal, "pause"):
         yield Mistake("link_pause", "link pause is on, so congestion stops all traffic and not "
                       "just RoCE. 'lossless = on' replaces it with PFC", False)

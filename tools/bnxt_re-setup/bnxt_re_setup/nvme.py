@@ -8,6 +8,7 @@ its half of the traffic with that.
 from __future__ import annotations
 
 import ipaddress
+from collections.abc import Collection
 from pathlib import Path
 
 from bnxt_re import devices
@@ -52,13 +53,18 @@ def controllers_on(port: Port) -> list[Path]:
     return [path for path in controllers if _is_among(path, connections)]
 
 
-def reconnect(controller: Path) -> bool:
-    """Requests wait meanwhile. A controller that isn't live will connect afresh by itself."""
-    def state() -> str:
-        return devices.read(controller / "state")
+def _state(controller: Path) -> str:
+    return devices.read(controller / "state")
 
-    system.holds_within(CONNECT_SECONDS, lambda: state() not in UNDER_WAY)
-    if state() != "live":
+
+def await_connections(controllers: Collection[Path]) -> None:
+    system.holds_within(CONNECT_SECONDS,
+                        lambda: not any(_state(each) in UNDER_WAY for each in controllers))
+
+
+def reconnect(controller: Path) -> bool:
+    """Requests wait meanwhile. Only a controller that is live can be told to."""
+    if _state(controller) != "live":
         return False
     system.write(controller / "reset_controller", 1)
     return True

@@ -13,6 +13,7 @@ from .conf import Settings
 from .port import Port
 
 State = TypeVar("State")
+AFTER_RESET = "reset"
 
 
 class Action(NamedTuple):
@@ -67,8 +68,18 @@ class Part(ABC, Generic[State]):
     def actions(self, have: State, want: State) -> list[Action]:
         """Return the way from any state to any other. The way back from a failure is one too."""
 
+    def losses(self, have: State, want: State) -> list[str]:
+        """Say what the way from one state to the other takes from traffic other than RoCE."""
+        return []
+
+    def may_have_been_reset(self, have: State) -> bool:
+        return False
+
     def sure_of(self, have: State, changing: Collection[str]) -> State:
-        """Return what can be trusted of a reading, given which keys aren't in force."""
+        """Return what can be trusted of a reading, given which keys aren't in force.
+
+        Those include AFTER_RESET if any part looks as it does after a firmware reset.
+        """
         return have
 
     def command(self, words: Callable[[str], list[str]]) -> Action:

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from . import system
-from .part import Action, Difference, Part, on_off
+from .part import AFTER_RESET, Action, Difference, Part, on_off
 
 
 class Directions(NamedTuple):
@@ -40,7 +40,7 @@ class Pause(Part[Directions]):
 
     def sure_of(self, have: Directions, changing: Collection[str]) -> Directions:
         """After a reset, firmware may negotiate pause again while bnxt_en shows it forced off."""
-        return have._replace(may_be_stale="ets" in changing and not have.negotiated and
+        return have._replace(may_be_stale=AFTER_RESET in changing and not have.negotiated and
                              not have.rx and not have.tx)
 
     def _set(self, rx: bool, tx: bool) -> Action:

@@ -35,7 +35,9 @@ def is_root() -> bool:
 def run(argv: Sequence[str]) -> str:
     path = ":".join(filter(None, (os.environ.get("PATH"), STANDARD_PATH)))
     try:
+        # In a session of its own, so that Ctrl-C can't cut a command short, or the way back.
         done = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True,
+                              start_new_session=True,
                               errors="surrogateescape", timeout=PROGRAM_SECONDS,
                               env={**os.environ, "PATH": path, "LC_ALL": "C"})
     except FileNotFoundError:

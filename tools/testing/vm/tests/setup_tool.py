@@ -212,7 +212,7 @@ def the_classes_fit_the_firmware(host: Host) -> None:
             raise system.Failure("refused")
 
     host.before_change = refuse_a_third_class
-    ends(host.tool("apply", text=ON), 0)
+    ends(host.tool("apply", text=ON), 0, " || dcb ets set", "CNPs have no strict class")
     same((nic.prio_tc, nic.in_firmware), ([0, 0, 0, 1, 0, 0, 0, 0], ENTRIES))
     ends(host.tool("apply"), 0, "nothing to change")
 
@@ -229,6 +229,8 @@ def what_only_looks_right_on_a_new_device_is_set_again(host: Host) -> None:
         host.reset_firmware(pci).negotiates_pause = negotiates
         host.tool("apply")
         same([change.split(None, 3)[3] for change in host.changes if "ethtool" in change], wanted)
+    host.tool("apply", text=ON + "roce_bandwidth = 70")
+    same([change for change in host.changes if "ethtool" in change], [])
 
 
 @test
@@ -256,6 +258,31 @@ def old_entries_go_and_those_of_others_stay(host: Host) -> None:
     ends(host.tool("apply", text="lossless = off"), 0)
     same((nic.shown, nic.prio_tc, any(nic.prio_pfc), nic.cm["default_roce_tos"]),
          (others, [0] * 8, False, "0"))
+
+
+@test
+def what_other_traffic_loses_is_told(host: Host) -> None:
+    _, nic = host.add("eth0")
+    kept = {("dscp-prio", 10, 1), ("dscp-prio", 18, 2)}
+    nic.shown = {*kept, ("dscp-prio", 24, 3)}
+    nic.prio_tc[1:3], nic.prio_pfc[1] = [1, 2], True
+    for argv in (("apply", "--dry-run"), ("apply",)):
+        ends(host.tool(*argv, text=ON), 0, "removes the entry DSCP 24 to 3", "PFC from priority 1",
+             "priority 2 out of its class")
+    same(nic.shown, {*kept, *ENTRIES})
+    same(host.tool("apply", text=ON + "roce_priority = 5\ncnp_priority = 6").err, "")
+
+
+@test
+def no_key_is_passed_over(host: Host) -> None:
+    pci, nic = host.add("eth0")
+    ends(host.tool("apply", text="lossless = off\nroce_priority = 4"), 0)
+    same((nic.prio_tc[4], any(nic.prio_pfc)), (1, False))
+    ends(host.tool("apply", text="ets = off\nroce_priority = 4"), 2, "FILE:2: roce_priority needs")
+    ends(host.tool("apply", text=f"[eth*]\n{ON}"), 2, "FILE:1: a section is 'all'")
+    ends(host.tool("apply", text=f"[global]\n{ON}"), 0, "[all] is for every device")
+    host.put(host.cc(pci) / "tos_dscp", 40)
+    same(findings(host, ON + "ignore = yes"), {})
 
 
 @test
@@ -313,6 +340,8 @@ def a_vf_gets_only_the_tos_of_its_pf(host: Host) -> None:
     same(nic, Nic(cm={**Nic().cm, "default_roce_tos": "160"}))
     same(other, Nic(cm={**Nic().cm, "default_roce_tos": "104"}))
     same((host.cc_values(vf), host.cc_values(in_guest)), ({}, {}))
+    ends(host.tool("apply", "eth0", text=f"{ON}[eth0]\nroce_dscp = 34"), 0)
+    same(nic.cm["default_roce_tos"], "136")
     host.put(host.cc(in_guest) / "tos_dscp", 40)
     ends(host.tool("check", "eth5"), 1, "Make rdma_cm_tos 160")
 
@@ -409,6 +438,14 @@ def nvme_that_came_too_early_reconnects(host: Host) -> None:
         host.tool("apply", "--hotplug", pci)
         same(host.changes.count("reset_controller=1"), resets)
     same((host.root / "sys/class/nvme/nvme0/reset_controller").read_text(), "1\n")
+
+    def connect_after_the_tos(change: str) -> None:
+        host.cm_ids = connections if change.startswith("dcb") else host.cm_ids
+
+    connections, host.cm_ids, host.before_change = host.cm_ids, [], connect_after_the_tos
+    host.reset_firmware(pci)
+    host.tool("apply", "--hotplug", pci)
+    check("reset_controller=1" not in host.changes, "a controller with the new ToS was reset")
 
 
 @test
