@@ -225,7 +225,9 @@ class Dcb(Part[Classes]):
             except system.Failure:
                 fitting.do()
 
-        return whole if ets == ets.within(classes) else Action(f"{whole.text} || {fitting.text}", do)
+        if ets == ets.within(classes):
+            return whole
+        return Action(f"{whole.text} || {fitting.text}", do)
 
     def _set_pfc(self, pfc: tuple[int, ...]) -> Action:
         return self._dcb("pfc", "set", "prio-pfc", "all:off",

@@ -121,7 +121,10 @@ def own_helpers_say_the_same() -> None:
             source $1/ktap_helpers.sh
             ktap_print_header; ktap_set_plan 2; ktap_test_skip a; ktap_test_$2 b; ktap_finished
         )
-        tell() { story "$@" | sed 's/ xfail.*skip/ skip/; s/ error.*//; s/ *$//'; echo $PIPESTATUS; }
+        tell() {
+            story "$@" | sed 's/ xfail.*skip/ skip/; s/ error.*//; s/ *$//'
+            echo $PIPESTATUS
+        }
         for verdict in pass fail; do
             diff <(tell scripts $verdict) <(tell $KSELFTEST_DIR/kselftest $verdict)
         done"""))

@@ -75,7 +75,8 @@ test_bind() {
 	allocated=$(nicctl "$NETDEV" stats | grep _QP_STATS || :)
 	two_qps
 	order one write "$A"
-	expect_eq "the commands unasked" "$(nicctl "$NETDEV" stats | grep _QP_STATS || :)" "$allocated"
+	expect_eq "the commands unasked" "$(nicctl "$NETDEV" stats | grep _QP_STATS || :)" \
+		"$allocated"
 
 	bind_qp "$A"
 	order one write "$A"
@@ -174,7 +175,7 @@ test_loss_by_pid() {
 }
 
 test_rnr_by_pid() {
-	culprit rnr rnr rnr_naks_rcvd
+	culprit "rnr" "rnr" rnr_naks_rcvd
 }
 
 # A QP in error takes no move until it is used again.
