@@ -26,5 +26,6 @@ rdma_provider(bnxt_re
   send.c
   send_ex.c
   srq.c
+  window.c
   wq.c
 )

@@ -6,7 +6,7 @@
 #include "abi.h"
 #include "failure.h"
 #include "objects.h"
-#include "qp.h"
+#include "window.h"
 
 /* Maps a page that the kernel has offered. Returns NULL, with errno set, on an error. */
 void *bnxt_re_map(struct bnxt_re_context *ctx, u64 offset, int prot)
@@ -53,7 +53,12 @@ static int bnxt_re_query_device(struct ibv_context *ibctx,
 									   BNXT_RE_STATIC_SGES);
 	plain->max_sge_rd = min(plain->max_sge_rd, plain->max_sge);
 	plain->max_srq_sge = min(plain->max_srq_sge, BNXT_RE_STATIC_SGES);
+	bnxt_re_describe_windows(to_context(ibctx), plain);
 
+	/* The extended attributes repeat the flags. */
+	if (attr_size >= offsetofend(struct ibv_device_attr_ex, device_cap_flags_ex))
+		attr->device_cap_flags_ex = (attr->device_cap_flags_ex & ~(u64)UINT32_MAX) |
+					    plain->device_cap_flags;
 	if (attr_size >= offsetofend(struct ibv_device_attr_ex, packet_pacing_caps))
 		attr->packet_pacing_caps = (struct ibv_packet_pacing_caps) {
 			resp.packet_pacing_caps.qp_rate_limit_min,
@@ -84,10 +89,12 @@ static void bnxt_re_free_context(struct ibv_context *ibctx)
 }
 
 static const struct verbs_context_ops context_ops = {
+	.alloc_mw = bnxt_re_alloc_mw,
 	.alloc_parent_domain = bnxt_re_alloc_parent_domain,
 	.alloc_pd = bnxt_re_alloc_pd,
 	.alloc_td = bnxt_re_alloc_td,
 	.async_event = bnxt_re_note_event,
+	.bind_mw = bnxt_re_bind_mw,
 	.create_ah = bnxt_re_create_ah,
 	.create_cq = bnxt_re_create_cq,
 	.create_cq_ex = bnxt_re_create_cq_ex,
@@ -96,6 +103,7 @@ static const struct verbs_context_ops context_ops = {
 	.create_qp_ex = bnxt_re_create_qp_ex,
 	.create_srq = bnxt_re_create_srq,
 	.create_srq_ex = bnxt_re_create_srq_ex,
+	.dealloc_mw = bnxt_re_dealloc_mw,
 	.dealloc_pd = bnxt_re_dealloc_pd,
 	.dealloc_td = bnxt_re_dealloc_td,
 	.dereg_mr = bnxt_re_dereg_mr,
@@ -119,6 +127,7 @@ static const struct verbs_context_ops context_ops = {
 	.reg_dmabuf_mr = bnxt_re_reg_dmabuf_mr,
 	.reg_mr = bnxt_re_reg_mr,
 	.req_notify_cq = bnxt_re_req_notify_cq,
+	.rereg_mr = bnxt_re_rereg_mr,
 	.resize_cq = bnxt_re_resize_cq,
 };
 
@@ -156,6 +165,7 @@ static int context_start(struct bnxt_re_context *ctx)
 	ctx->shared = bnxt_re_map(ctx, 0, PROT_READ);
 	if (!ctx->shared)
 		return errno;
+	ctx->has_windows = bnxt_re_kernel_has_windows(ctx);
 	verbs_set_ops(&ctx->verbs, &context_ops);
 	return bnxt_re_map_pacing(ctx) ?: ibv_query_device(&ctx->verbs.context, &ctx->attr);
 }

@@ -13,6 +13,8 @@
  * @features: the kernel's BNXT_RE_UCNTX_CMASK_* flags
  * @p4: the chip is older than the BCM575xx
  * @variable: send WQEs take only the slots that they need
+ * @has_windows: the kernel can make memory windows
+ * @type_2_windows: how many of those exist. Nothing else has a key that can be invalidated.
  * @dead: the device has failed or gone, and will complete nothing more
  * @pacing: the kernel's parameters for doorbell pacing, if it has any
  * @registers: the page with the doorbell FIFO's level, beside @pacing
@@ -33,6 +35,8 @@ struct bnxt_re_context {
 	u64 features;
 	bool p4;
 	bool variable;
+	bool has_windows;
+	atomic_uint type_2_windows;
 	atomic_bool dead;
 	const struct bnxt_re_pacing *pacing;
 	void *registers;

@@ -42,6 +42,16 @@ struct ibv_mr *bnxt_re_reg_dmabuf_mr(struct ibv_pd *ibpd, u64 offset, size_t len
 	return created(mr, ibv_cmd_reg_dmabuf_mr(ibpd, offset, length, iova, fd, access, mr, NULL));
 }
 
+int bnxt_re_rereg_mr(struct verbs_mr *mr, int flags, struct ibv_pd *ibpd, void *start,
+		     size_t length, int access)
+{
+	struct ib_uverbs_rereg_mr_resp resp;
+	struct ibv_rereg_mr cmd;
+
+	return ibv_cmd_rereg_mr(mr, flags, start, length, (uintptr_t)start, access, ibpd, &cmd,
+				sizeof(cmd), &resp, sizeof(resp));
+}
+
 int bnxt_re_dereg_mr(struct verbs_mr *mr)
 {
 	return destroyed(mr, ibv_cmd_dereg_mr(mr));

@@ -19,6 +19,8 @@ struct ibv_mr *bnxt_re_reg_mr(struct ibv_pd *ibpd, void *start, size_t length, u
 			      int access);
 struct ibv_mr *bnxt_re_reg_dmabuf_mr(struct ibv_pd *ibpd, u64 offset, size_t length, u64 iova,
 				     int fd, int access);
+int bnxt_re_rereg_mr(struct verbs_mr *mr, int flags, struct ibv_pd *ibpd, void *start,
+		     size_t length, int access);
 int bnxt_re_dereg_mr(struct verbs_mr *mr);
 struct ibv_ah *bnxt_re_create_ah(struct ibv_pd *ibpd, struct ibv_ah_attr *attr);
 int bnxt_re_destroy_ah(struct ibv_ah *ibah);

@@ -11,6 +11,7 @@
 
 #define DATAGRAM_OPCODES	(BIT(IBV_WR_SEND) | BIT(IBV_WR_SEND_WITH_IMM))
 #define ATOMIC_OPCODES		(BIT(IBV_WR_ATOMIC_CMP_AND_SWP) | BIT(IBV_WR_ATOMIC_FETCH_AND_ADD))
+#define WINDOW_OPCODES		(BIT(IBV_WR_BIND_MW) | BIT(IBV_WR_LOCAL_INV))
 #define PLAIN_OPCODES		(BIT(IBV_WR_SEND) | BIT(IBV_WR_RDMA_WRITE) | BIT(IBV_WR_RDMA_READ))
 #define RC_OPCODES		(PLAIN_OPCODES | BIT(IBV_WR_SEND_WITH_IMM) | \
 				 BIT(IBV_WR_SEND_WITH_INV) | BIT(IBV_WR_RDMA_WRITE_WITH_IMM))
@@ -20,7 +21,8 @@ static u32 opcodes_of(const struct bnxt_re_context *ctx, enum ibv_qp_type type)
 {
 	switch (type) {
 	case IBV_QPT_RC:
-		return RC_OPCODES | (ctx->attr.atomic_cap != IBV_ATOMIC_NONE ? ATOMIC_OPCODES : 0);
+		return RC_OPCODES | (ctx->has_windows ? WINDOW_OPCODES : 0) |
+		       (ctx->attr.atomic_cap != IBV_ATOMIC_NONE ? ATOMIC_OPCODES : 0);
 	case IBV_QPT_UD:
 		return DATAGRAM_OPCODES;
 	case IBV_QPT_RAW_PACKET:

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* ibv_post_send(), and the rarer steps of posting a send */
 #include "send.h"
+#include "window.h"
 
 /*
  * P4 stalls a UD SQ after 0x400000 WQEs unless it is modified from RTS to RTS. This leaves room for
@@ -135,9 +136,16 @@ static int post_atomic(struct bnxt_re_qp *qp, const struct ibv_send_wr *wr, stru
 
 static int post_local(struct bnxt_re_qp *qp, const struct ibv_send_wr *wr, struct bnxt_re_wqe *wqe)
 {
-	wqe->head.key = htole32(wr->invalidate_rkey);
-	sq_finish_local(qp, wqe);
-	return 0;
+	int err;
+
+	if (wr->opcode == IBV_WR_BIND_MW)
+		err = bnxt_re_put_bind(wqe, wr->bind_mw.mw, wr->bind_mw.rkey,
+				       &wr->bind_mw.bind_info);
+	else
+		err = bnxt_re_put_invalidate(qp, wqe, wr->invalidate_rkey);
+	if (!err)
+		sq_finish_local(qp, wqe);
+	return err;
 }
 
 static int post_one(struct bnxt_re_qp *qp, const struct ibv_send_wr *wr)

@@ -45,6 +45,7 @@ static inline ALWAYS_INLINE struct bnxt_re_wqe *sq_begin(struct bnxt_re_qp *qp, 
 		[IBV_WR_ATOMIC_CMP_AND_SWP] = { BNXT_RE_WQE_CMP_SWAP, IBV_WC_COMP_SWAP },
 		[IBV_WR_ATOMIC_FETCH_AND_ADD] = { BNXT_RE_WQE_FETCH_ADD, IBV_WC_FETCH_ADD },
 		[IBV_WR_LOCAL_INV] = { BNXT_RE_WQE_LOCAL_INV, IBV_WC_LOCAL_INV },
+		[IBV_WR_BIND_MW] = { BNXT_RE_WQE_BIND, IBV_WC_BIND_MW },
 	};
 	struct bnxt_re_request *req = &qp->sq.requests[qp->sq.next];
 	u8 flags = qp->wqe_flags[send_flags % ARRAY_SIZE(qp->wqe_flags)];

@@ -5,6 +5,7 @@
  * error refuses the whole batch.
  */
 #include "send.h"
+#include "window.h"
 
 /* What a request's setters have yet to give it */
 enum {
@@ -110,13 +111,27 @@ static void wr_atomic_fetch_add(struct ibv_qp_ex *ex, u32 rkey, u64 addr, u64 ad
 	put_atomic(batch_begin(ex, IBV_WR_ATOMIC_FETCH_AND_ADD, OWES_RESULT), addr, rkey, add, add);
 }
 
+static void batch_finish_local(struct bnxt_re_qp *qp, struct bnxt_re_wqe *wqe, int err)
+{
+	if (err)
+		batch_refuse(qp, err);
+	else if (!qp->batch.error)
+		sq_finish_local(qp, wqe);
+}
+
 static void wr_local_inv(struct ibv_qp_ex *ex, u32 rkey)
 {
 	struct bnxt_re_wqe *wqe = batch_begin(ex, IBV_WR_LOCAL_INV, 0);
 
-	wqe->head.key = htole32(rkey);
-	if (!ex_to_qp(ex)->batch.error)
-		sq_finish_local(ex_to_qp(ex), wqe);
+	batch_finish_local(ex_to_qp(ex), wqe, bnxt_re_put_invalidate(ex_to_qp(ex), wqe, rkey));
+}
+
+static void wr_bind_mw(struct ibv_qp_ex *ex, struct ibv_mw *ibmw, u32 rkey,
+		       const struct ibv_mw_bind_info *info)
+{
+	struct bnxt_re_wqe *wqe = batch_begin(ex, IBV_WR_BIND_MW, 0);
+
+	batch_finish_local(ex_to_qp(ex), wqe, bnxt_re_put_bind(wqe, ibmw, rkey, info));
 }
 
 static void wr_set_ud_addr(struct ibv_qp_ex *ex, struct ibv_ah *ibah, u32 qpn, u32 qkey)
@@ -252,6 +267,7 @@ void bnxt_re_qp_set_ex_ops(struct ibv_qp_ex *ex)
 	ex->wr_atomic_cmp_swp = wr_atomic_cmp_swp;
 	ex->wr_atomic_fetch_add = wr_atomic_fetch_add;
 	ex->wr_local_inv = wr_local_inv;
+	ex->wr_bind_mw = wr_bind_mw;
 	ex->wr_set_ud_addr = wr_set_ud_addr;
 	ex->wr_set_sge = wr_set_sge;
 	ex->wr_set_sge_list = wr_set_sge_list;

@@ -8,8 +8,8 @@ ccflags-y += -I$(src)
 bnxt_re-y += device.o en.o lifecycle.o main.o order.o pci_reset.o restart.o trace.o
 
 bnxt_re-y += $(addprefix ib_verbs/, ah.o context.o cq.o events.o exposure.o fatal.o \
-	flow.o gid.o gsi.o gsi_upkeep.o halt.o ibdev.o identity.o ioctl.o mr.o pd.o qp.o \
-	qp_context.o qp_modify.o qp_setup.o qp_stats.o reserve.o srq.o)
+	flow.o gid.o gsi.o gsi_upkeep.o halt.o ibdev.o identity.o ioctl.o mr.o mw.o pd.o \
+	qp.o qp_context.o qp_modify.o qp_setup.o qp_stats.o reserve.o srq.o)
 
 bnxt_re-y += $(addprefix p4/, ctx_mem.o fence.o fence_keys.o post.o relay.o)
 

@@ -6,6 +6,8 @@
 
 #define FAST_REG_MAX_PAGES	512
 #define FAST_REG_PAGE_SHIFT	GENMASK(4, 0)
+#define WINDOW_ACCESS		(BNXT_RE_ACCESS_REMOTE_READ | BNXT_RE_ACCESS_REMOTE_WRITE | \
+				 BNXT_RE_ACCESS_REMOTE_ATOMIC)
 
 static u32 key_value(const struct key *key)
 {
@@ -35,7 +37,8 @@ bool do_allocate_key(struct command *cmd)
 	bool consumer_owned = req->flags & BNXT_RE_KEY_CONSUMER_OWNED;
 	struct key *key;
 
-	if (!check(cmd->roce->nic, consumer_owned ? req->type == BNXT_RE_KEY_PHYS_MR :
+	if (!check(cmd->roce->nic, consumer_owned ?
+		   req->type == BNXT_RE_KEY_PHYS_MR || req->type == BNXT_RE_KEY_WINDOW_2B :
 		   req->type <= BNXT_RE_KEY_WINDOW_1, "key-type", "type %u with flags %#x",
 		   req->type, req->flags))
 		return false;
@@ -47,6 +50,18 @@ bool do_allocate_key(struct command *cmd)
 	return true;
 }
 
+static struct key *parent_of(const struct key *window)
+{
+	return object_find(window->object.roce, KIND_KEY, key_index(window->parent));
+}
+
+static void make_invalid(struct key *key)
+{
+	if (key->valid && key_is_window(key))
+		parent_of(key)->windows--;
+	key->valid = false;
+}
+
 bool do_deallocate_key(struct command *cmd)
 {
 	struct key *key = command_object(cmd, KIND_KEY, key_index(cmd->free_key.key));
@@ -54,6 +69,9 @@ bool do_deallocate_key(struct command *cmd)
 	if (!key || !check(cmd->roce->nic, key->type == cmd->free_key.type, "key-type",
 			   "a key of type %u is freed as type %u", key->type, cmd->free_key.type))
 		return false;
+	if (key->windows)
+		return command_refuse(cmd, BNXT_RE_STATUS_FAILED);
+	make_invalid(key);
 	object_free(&key->object);
 	return true;
 }
@@ -123,7 +141,7 @@ bool do_deregister_mr(struct command *cmd)
 	struct key *key = command_object(cmd, KIND_KEY, key_index(cmd->id.id));
 
 	if (key)
-		key->valid = false;
+		make_invalid(key);
 	return key;
 }
 
@@ -148,7 +166,7 @@ bool key_fast_register(const struct domain *domain, const struct bnxt_re_wqe_hea
 		.table_shift = 12 + FIELD_GET(BNXT_RE_FAST_REG_TABLE_SHIFT, head->reg_length),
 	};
 
-	if (!key || !key->consumer_owned || key->valid)
+	if (!key || !key->consumer_owned || key_is_window(key) || key->valid)
 		return false;
 	span = ext->reg.iova % BIT_ULL(pages.page_shift) + length;
 	if (!check(domain->roce->nic, pages.levels == 1 &&
@@ -167,32 +185,54 @@ bool key_fast_register(const struct domain *domain, const struct bnxt_re_wqe_hea
 	return true;
 }
 
+/* One of type 1 is bound over and over, and to nothing to end that. Type 2 is invalidated first. */
+static bool may_bind(const struct key *window, const struct bnxt_re_wqe_head *head, u64 length)
+{
+	if (head->access & ~WINDOW_ACCESS)
+		return false;
+	if (window->type == BNXT_RE_KEY_WINDOW_1)
+		return !head->key;
+	return window->type == BNXT_RE_KEY_WINDOW_2B && !window->valid && length &&
+	       (head->key & ~BNXT_RE_BIND_ZERO_BASED) == BNXT_RE_BIND_TYPE_2;
+}
+
 bool key_bind(const struct domain *domain, const struct bnxt_re_wqe_head *head,
 	      const union bnxt_re_wqe_ext *ext)
 {
+	bool writes = head->access & (BNXT_RE_ACCESS_REMOTE_WRITE | BNXT_RE_ACCESS_REMOTE_ATOMIC);
 	struct key *window = own_key(domain, head->window_key);
 
-	if (!window || window->type != BNXT_RE_KEY_WINDOW_1 ||
+	if (!window || !may_bind(window, head, ext->bind.length) ||
 	    key_check(domain, head->parent_key, ext->bind.addr, ext->bind.length,
-		      BNXT_RE_ACCESS_BIND))
+		      BNXT_RE_ACCESS_BIND | (writes ? BNXT_RE_ACCESS_LOCAL_WRITE : 0)))
 		return false;
 
+	make_invalid(window);
 	window->valid = ext->bind.length;
 	window->tag = head->window_key;
 	window->access = head->access;
-	window->iova = ext->bind.addr;
+	window->base = ext->bind.addr;
+	window->iova = head->key & BNXT_RE_BIND_ZERO_BASED ? 0 : window->base;
 	window->length = ext->bind.length;
 	window->parent = head->parent_key;
+	window->qpn = domain->qpn;
+	parent_of(window)->windows += window->valid;
 	return true;
 }
 
-/* Only a fast-reg region can be invalidated, and one that is free may be so again. */
-struct key *key_invalidate(const struct domain *domain, u32 value)
+/*
+ * Only a fast-reg region or a window of type 2 can be invalidated, and one that is free may be so
+ * again. A peer reaches a window only through the QP that bound it.
+ */
+struct key *key_invalidate(const struct domain *domain, u32 value, bool remote)
 {
 	struct key *key = own_key(domain, value);
 
-	if (!key || !key->consumer_owned || (key->valid && key_value(key) != value))
+	if (!key || !key->consumer_owned || key->windows)
 		return NULL;
-	key->valid = false;
+	if (key->valid &&
+	    (key_value(key) != value || (remote && key_is_window(key) && key->qpn != domain->qpn)))
+		return NULL;
+	make_invalid(key);
 	return key;
 }

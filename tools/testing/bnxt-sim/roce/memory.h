@@ -44,8 +44,12 @@ struct key {
 	u64 length;
 	/* Without a root, addresses are taken as they are. */
 	struct pages pages;
-	/* The key of the region that a window is bound to */
+	/* Of a window that is valid: the region's key, where in it @iova is, and who bound it */
 	u32 parent;
+	u64 base;
+	u32 qpn;
+	/* Of a region: how many windows are bound to it */
+	u32 windows;
 };
 
 static inline u32 key_index(u32 key)
@@ -53,11 +57,17 @@ static inline u32 key_index(u32 key)
 	return key >> 8;
 }
 
+static inline bool key_is_window(const struct key *key)
+{
+	return key->type == BNXT_RE_KEY_WINDOW_1 || key->type == BNXT_RE_KEY_WINDOW_2B;
+}
+
 /* On whose behalf memory is accessed */
 struct domain {
 	struct roce *roce;
 	u32 pd;
 	bool reserved_lkey;
+	u32 qpn;
 };
 
 /* In the order of the responder's reason codes and counters */
@@ -81,7 +91,7 @@ bool key_fast_register(const struct domain *domain, const struct bnxt_re_wqe_hea
 		       const union bnxt_re_wqe_ext *ext);
 bool key_bind(const struct domain *domain, const struct bnxt_re_wqe_head *head,
 	      const union bnxt_re_wqe_ext *ext);
-struct key *key_invalidate(const struct domain *domain, u32 key);
+struct key *key_invalidate(const struct domain *domain, u32 key, bool remote);
 
 struct sgl {
 	unsigned int count;

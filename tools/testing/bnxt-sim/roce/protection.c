@@ -5,12 +5,14 @@
 #define ACCESS_REMOTE	(BNXT_RE_ACCESS_REMOTE_READ | BNXT_RE_ACCESS_REMOTE_WRITE | \
 			 BNXT_RE_ACCESS_REMOTE_ATOMIC)
 
-/* Find the region behind an access. It is NULL for the reserved key. */
-static enum fault resolve(const struct domain *domain, u32 value, u64 addr, u64 len, u8 access,
+/*
+ * Find the region behind an access, which is NULL for the reserved key. A window also turns @addr
+ * into the region's address.
+ */
+static enum fault resolve(const struct domain *domain, u32 value, u64 *addr, u64 len, u8 access,
 			  const struct key **region)
 {
 	const struct key *key = object_find(domain->roce, KIND_KEY, key_index(value));
-	bool window;
 
 	*region = key;
 	if (value == BNXT_RE_RESERVED_LKEY)
@@ -19,25 +21,26 @@ static enum fault resolve(const struct domain *domain, u32 value, u64 addr, u64 
 	if (!key || !key->valid || key->tag != (u8)value)
 		return FAULT_KEY;
 
-	window = key->type == BNXT_RE_KEY_WINDOW_1;
-	if (window && !(access & ACCESS_REMOTE))
+	if (key_is_window(key) && !(access & ACCESS_REMOTE))
 		return FAULT_KEY;
-	if (key->pd != domain->pd)
+	if (key->pd != domain->pd ||
+	    (key->type == BNXT_RE_KEY_WINDOW_2B && key->qpn != domain->qpn))
 		return FAULT_DOMAIN;
 	if ((key->access & access) != access)
 		return FAULT_ACCESS;
-	if (addr < key->iova || len > key->length || addr - key->iova > key->length - len)
+	if (*addr < key->iova || len > key->length || *addr - key->iova > key->length - len)
 		return FAULT_RANGE;
-	if (window)
-		return resolve(domain, key->parent, addr, len, BNXT_RE_ACCESS_BIND, region);
-	return FAULT_NONE;
+	if (!key_is_window(key))
+		return FAULT_NONE;
+	*addr += key->base - key->iova;
+	return resolve(domain, key->parent, addr, len, BNXT_RE_ACCESS_BIND, region);
 }
 
 enum fault key_check(const struct domain *domain, u32 key, u64 addr, u64 len, u8 access)
 {
 	const struct key *region;
 
-	return resolve(domain, key, addr, len, access, &region);
+	return resolve(domain, key, &addr, len, access, &region);
 }
 
 static enum fault transfer(const struct domain *domain, u32 key, u64 addr, void *buf, u32 len,
@@ -51,7 +54,7 @@ static enum fault transfer(const struct domain *domain, u32 key, u64 addr, void 
 
 	if (!len)
 		return FAULT_NONE;
-	fault = resolve(domain, key, addr, len, access, &region);
+	fault = resolve(domain, key, &addr, len, access, &region);
 	if (fault)
 		return fault;
 

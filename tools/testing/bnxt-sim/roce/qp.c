@@ -124,6 +124,7 @@ bool do_create_qp(struct command *cmd)
 		return false;
 	draft.object = qp->object;
 	*qp = draft;
+	qp->domain.qpn = qp->object.id;
 	qp->send_cq->object.users++;
 	qp->recv_cq->object.users++;
 	if (qp->srq)

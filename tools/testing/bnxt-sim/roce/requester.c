@@ -71,7 +71,7 @@ static enum req_reason prepare(struct qp *qp, const struct wqe *wqe)
 
 	switch (wqe->head.type) {
 	case BNXT_RE_WQE_LOCAL_INV:
-		return key_invalidate(domain, wqe->head.key) ? 0 : REQ_INVALIDATE;
+		return key_invalidate(domain, wqe->head.key, false) ? 0 : REQ_INVALIDATE;
 	case BNXT_RE_WQE_FAST_REG:
 		return qp->flags & BNXT_RE_QP_FAST_REG &&
 		       key_fast_register(domain, &wqe->head, &wqe->ext) ? 0 : REQ_FAST_REG;

@@ -40,7 +40,7 @@ static enum res_reason complete_message(struct qp *qp, const struct packet *pack
 	struct bnxt_re_cqe cqe = { .rc = { qp->res.received, packet->immediate } };
 
 	if (packet->flags & PACKET_INVALIDATE) {
-		const struct key *key = key_invalidate(&qp->domain, packet->immediate);
+		const struct key *key = key_invalidate(&qp->domain, packet->immediate, true);
 
 		if (!key)
 			return RES_INVALIDATE;

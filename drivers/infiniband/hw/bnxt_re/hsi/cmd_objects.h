@@ -226,6 +226,7 @@ enum bnxt_re_key_type {
 	BNXT_RE_KEY_MR,
 	BNXT_RE_KEY_PHYS_MR,
 	BNXT_RE_KEY_WINDOW_1,
+	BNXT_RE_KEY_WINDOW_2B = 4,
 };
 
 /* With this key, addresses are bus addresses. The QP needs BNXT_RE_QP_RESERVED_LKEY. */

@@ -50,10 +50,12 @@ struct bnxt_re_wqe_head {
 	u8 page_shift;		/* fast-reg: less 12 */
 	/*
 	 * Immediate data as a number, the key to invalidate or register, an
-	 * atomic's rkey, or a raw send's flags
+	 * atomic's rkey, or the flags of a raw send or a bind
 	 */
 	__le32 key;
 #define BNXT_RE_RAW_ICRC		BIT(8)
+#define BNXT_RE_BIND_ZERO_BASED		BIT(0)
+#define BNXT_RE_BIND_TYPE_2		BIT(1)
 	union {
 		struct {
 			__le32 length;

@@ -12,6 +12,7 @@
 #include "ibdev.h"
 #include "identity.h"
 #include "mr.h"
+#include "mw.h"
 #include "p4/gsi.h"
 #include "pd.h"
 #include "qplib_fp/fastpath.h"
@@ -184,7 +185,12 @@ static const struct ib_device_ops ops = {
 	.reg_user_mr_dmabuf = bnxt_re_reg_dmabuf_mr,
 	.alloc_mr = bnxt_re_alloc_mr,
 	.map_mr_sg = bnxt_re_map_mr_sg,
+	.rereg_user_mr = bnxt_re_rereg_user_mr,
 	.dereg_mr = bnxt_re_dereg_mr,
+
+	INIT_RDMA_OBJ_SIZE(ib_mw, bnxt_re_mw, ibmw),
+	.alloc_mw = bnxt_re_alloc_mw,
+	.dealloc_mw = bnxt_re_dealloc_mw,
 
 	INIT_RDMA_OBJ_SIZE(ib_cq, bnxt_re_cq, ibcq),
 	.create_cq = bnxt_re_create_cq,

@@ -55,7 +55,7 @@ static struct bnxt_re_mr *alloc_counted_mr(struct bnxt_re_dev *rdev, bool user)
 {
 	struct bnxt_re_mr *mr = kzalloc_obj(*mr);
 
-	if (mr && !bnxt_re_gauge_claim(rdev, BNXT_RE_GAUGE_MR, rdev->caps.max_mrs, user))
+	if (mr && !bnxt_re_key_claim(rdev, BNXT_RE_GAUGE_MR, user))
 		return mr;
 	kfree(mr);
 	return NULL;
@@ -89,6 +89,9 @@ static struct ib_mr *new_mr(struct ib_pd *ibpd, struct bnxt_re_mem *mem, u64 iov
 		return ERR_PTR(-ENOMEM);
 	}
 	mr->ibmr.pd = ibpd;
+	mr->ibmr.iova = iova;
+	mr->ibmr.length = length;
+	mr->access = access;
 	mr->mem = mem;
 	mr->type = mem ? BNXT_RE_KEY_MR : BNXT_RE_KEY_PHYS_MR;
 	return mr_finish(rdev, mr, bnxt_re_mr_register(mr, iova, length, access));
@@ -118,6 +121,30 @@ struct ib_mr *bnxt_re_reg_user_mr(struct ib_pd *ibpd, u64 start, u64 length, u64
 	bnxt_re_udata_done(udata);
 	return new_user_mr(ibpd, ib_umem_get_va(ibpd->device, start, length, access), iova, length,
 			   access);
+}
+
+/*
+ * Makes a new region, with a new key, and leaves it to the core to free the old one. Firmware is
+ * not known to be able to change a region in place.
+ */
+struct ib_mr *bnxt_re_rereg_user_mr(struct ib_mr *ibmr, int flags, u64 start, u64 length, u64 iova,
+				    int access, struct ib_pd *ibpd, struct ib_udata *udata)
+{
+	struct bnxt_re_mr *old = to_bnxt_re_mr(ibmr);
+	const struct ib_umem *umem = old->mem->umem;
+
+	if (umem->is_dmabuf)
+		return ERR_PTR(-EOPNOTSUPP);
+	/* The core would not notice if a window kept the old region, and its rights, alive. */
+	if ((old->access & IB_ACCESS_MW_BIND) && READ_ONCE(to_bnxt_re_pd(ibmr->pd)->windows))
+		return ERR_PTR(-EBUSY);
+	if (!(flags & IB_MR_REREG_TRANS)) {
+		start = umem->address;
+		length = ibmr->length;
+		iova = ibmr->iova;
+	}
+	return bnxt_re_reg_user_mr(ibpd, start, length, iova,
+				   flags & IB_MR_REREG_ACCESS ? access : old->access, NULL, udata);
 }
 
 struct ib_mr *bnxt_re_reg_dmabuf_mr(struct ib_pd *ibpd, u64 offset, u64 length, u64 iova, int fd,
@@ -209,6 +236,25 @@ int bnxt_re_map_mr_sg(struct ib_mr *ibmr, struct scatterlist *sg, int count, uns
 	return ib_sg_to_pages(ibmr, sg, count, offset, mr_set_page);
 }
 
+/*
+ * Firmware refuses to free a region that a window is bound to, which only it knows. That is no
+ * fault, and the region stays in use. Otherwise @ticket is as from bnxt_re_key_free().
+ */
+static int mr_free_bindable(struct bnxt_re_mr *mr, u32 *ticket)
+{
+	struct bnxt_re_pd *pd = to_bnxt_re_pd(mr->ibmr.pd);
+	int err;
+
+	guard(mutex)(&pd->window_lock);
+	if (!pd->windows) {
+		*ticket = bnxt_re_key_free(&pd->ibpd, mr->type, mr->key);
+		return 0;
+	}
+	err = bnxt_re_fw_try_free_key(to_bnxt_re_dev(pd->ibpd.device), mr->type, mr->key, ticket);
+	bnxt_re_pd_hold(&pd->ibpd, *ticket);
+	return err;
+}
+
 int bnxt_re_dereg_mr(struct ib_mr *ibmr, struct ib_udata *udata)
 {
 	struct bnxt_re_dev *rdev = to_bnxt_re_dev(ibmr->device);
@@ -218,7 +264,12 @@ int bnxt_re_dereg_mr(struct ib_mr *ibmr, struct ib_udata *udata)
 
 	if (err)
 		return err;
-	ticket = bnxt_re_key_free(ibmr->pd, mr->type, mr->key);
+	if (mr->access & IB_ACCESS_MW_BIND)
+		err = mr_free_bindable(mr, &ticket);
+	else
+		ticket = bnxt_re_key_free(ibmr->pd, mr->type, mr->key);
+	if (err)
+		return err;
 	/* A kernel consumer frees a physical key's pages itself, so the driver can't keep them. */
 	if (unlikely(ticket) && mr->type == BNXT_RE_KEY_PHYS_MR)
 		bnxt_re_contain_key(ibmr->pd, ticket);

@@ -13,6 +13,7 @@
  * @ibmr: the core's part
  * @key: its key as firmware made it. A fast registration changes only the copies in @ibmr.
  * @type: the kind of key, which firmware needs in order to free it
+ * @access: the IB_ACCESS_* flags that it was registered with
  * @mem: its pages; for a fast-registration MR, its page table; NULL for a DMA MR
  * @pages: how many entries of that page table ib_sg_to_pages() has filled
  * @max_pages: how many it may fill, or 0 if this is no fast-registration MR
@@ -21,6 +22,7 @@ struct bnxt_re_mr {
 	struct ib_mr ibmr;
 	u32 key;
 	enum bnxt_re_key_type type;
+	int access;
 	struct bnxt_re_mem *mem;
 	u32 pages;
 	u32 max_pages;
@@ -33,6 +35,8 @@ int bnxt_re_mr_register(struct bnxt_re_mr *mr, u64 iova, u64 length, int access)
 struct ib_mr *bnxt_re_get_dma_mr(struct ib_pd *ibpd, int access);
 struct ib_mr *bnxt_re_reg_user_mr(struct ib_pd *ibpd, u64 start, u64 length, u64 iova, int access,
 				  struct ib_dmah *dmah, struct ib_udata *udata);
+struct ib_mr *bnxt_re_rereg_user_mr(struct ib_mr *ibmr, int flags, u64 start, u64 length, u64 iova,
+				    int access, struct ib_pd *ibpd, struct ib_udata *udata);
 struct ib_mr *bnxt_re_reg_dmabuf_mr(struct ib_pd *ibpd, u64 offset, u64 length, u64 iova, int fd,
 				    int access, struct ib_dmah *dmah,
 				    struct uverbs_attr_bundle *attrs);

@@ -29,6 +29,7 @@ int bnxt_re_alloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
 	if (id < 0)
 		return id;
 	pd->id = id;
+	mutex_init(&pd->window_lock);
 
 	err = udata ? pd_respond(pd, udata) : 0;
 	if (err) {

@@ -11,11 +11,15 @@
  * @ibpd: the core's part
  * @id: its number, which the driver chooses
  * @fence: on P4, the keys that its kernel RC QPs need: see p4/fence.c
+ * @window_lock: keeps @windows as it is while a region that allows binds is freed
+ * @windows: how many memory windows a process has in it
  */
 struct bnxt_re_pd {
 	struct ib_pd ibpd;
 	u32 id;
 	struct bnxt_re_fence fence;
+	struct mutex window_lock;	/* guards windows */
+	u32 windows;
 };
 
 #define to_bnxt_re_pd(ptr)	container_of(ptr, struct bnxt_re_pd, ibpd)

@@ -18,15 +18,30 @@ static u32 reserved_share(u32 limit)
 	return min_t(u32, limit / RESERVED_SHARE, MAX_RESERVED);
 }
 
-/* Counts an object that is about to be made. The caller takes that back if it fails. */
-int bnxt_re_gauge_claim(struct bnxt_re_dev *rdev, enum bnxt_re_gauge gauge, u32 limit, bool user)
+static int gauge_claim_beside(struct bnxt_re_dev *rdev, enum bnxt_re_gauge gauge, u32 others,
+			      u32 limit, bool user)
 {
-	u32 count = atomic_inc_return(&rdev->func->active[gauge]);
+	u32 count = atomic_inc_return(&rdev->func->active[gauge]) + others;
 
 	if (likely(count <= limit - reserved_share(limit)) || !user || capable(CAP_SYS_RESOURCE))
 		return 0;
 	bnxt_re_gauge_down(rdev, gauge);
 	return -ENOMEM;
+}
+
+/* Counts an object that is about to be made. The caller takes that back if it fails. */
+int bnxt_re_gauge_claim(struct bnxt_re_dev *rdev, enum bnxt_re_gauge gauge, u32 limit, bool user)
+{
+	return gauge_claim_beside(rdev, gauge, 0, limit, user);
+}
+
+/* The same for a region or a window, which share one limit. */
+int bnxt_re_key_claim(struct bnxt_re_dev *rdev, enum bnxt_re_gauge gauge, bool user)
+{
+	enum bnxt_re_gauge other = gauge == BNXT_RE_GAUGE_MR ? BNXT_RE_GAUGE_MW : BNXT_RE_GAUGE_MR;
+
+	return gauge_claim_beside(rdev, gauge, atomic_read(&rdev->func->active[other]),
+				  rdev->caps.max_mrs, user);
 }
 
 /* Returns the lowest number that neither a live object nor a leftover has. */

@@ -7,6 +7,7 @@
 
 int bnxt_re_number_alloc(struct bnxt_re_dev *rdev, enum bnxt_re_number kind, bool user);
 int bnxt_re_gauge_claim(struct bnxt_re_dev *rdev, enum bnxt_re_gauge gauge, u32 limit, bool user);
+int bnxt_re_key_claim(struct bnxt_re_dev *rdev, enum bnxt_re_gauge gauge, bool user);
 
 /* Updates the peak count, once an object that was counted beforehand has been made. */
 static inline void bnxt_re_gauge_mark(struct bnxt_re_dev *rdev, enum bnxt_re_gauge gauge)

@@ -27,6 +27,15 @@ u32 bnxt_re_fw_free_key(struct bnxt_re_dev *rdev, enum bnxt_re_key_type type, u3
 	return bnxt_re_destroy_object(rdev, object, false);
 }
 
+/* The same, but returns -EBUSY if firmware keeps the key. */
+int bnxt_re_fw_try_free_key(struct bnxt_re_dev *rdev, enum bnxt_re_key_type type, u32 key,
+			    u32 *ticket)
+{
+	struct bnxt_re_fw_object object = { BNXT_RE_OP_DEALLOCATE_KEY, type, key };
+
+	return bnxt_re_try_destroy_object(rdev, object, ticket);
+}
+
 static void encode_region(const struct bnxt_re_caps *caps, const struct bnxt_re_mr_params *params,
 			  struct bnxt_re_cmd_reg_mr *cmd)
 {

@@ -179,6 +179,8 @@ static inline unsigned long bnxt_re_grace_time(const struct bnxt_re_rcfw *rcfw)
 
 /* reaper.c */
 u32 bnxt_re_destroy_object(struct bnxt_re_dev *rdev, struct bnxt_re_fw_object object, bool atomic);
+int bnxt_re_try_destroy_object(struct bnxt_re_dev *rdev, struct bnxt_re_fw_object object,
+			       u32 *ticket);
 
 /* channel.c */
 int bnxt_re_exec(struct bnxt_re_dev *rdev, struct bnxt_re_call *call);

@@ -101,6 +101,23 @@ u32 bnxt_re_destroy_object(struct bnxt_re_dev *rdev, struct bnxt_re_fw_object ob
 	return bnxt_re_leftover_add(rcfw, object, err == -EAGAIN);
 }
 
+/*
+ * The same for an object that firmware has a right to keep. Returns -EBUSY if it lives on as it
+ * was, and otherwise sets @ticket.
+ */
+int bnxt_re_try_destroy_object(struct bnxt_re_dev *rdev, struct bnxt_re_fw_object object,
+			       u32 *ticket)
+{
+	struct bnxt_re_call call = { .destroys = &object, .quiet = true };
+	union destroy_cmd cmd;
+	int err;
+
+	prepare_destroy(&call, &cmd);
+	err = bnxt_re_exec(rdev, &call);
+	*ticket = err == -ENODEV ? bnxt_re_leftover_add(rdev->rcfw, object, false) : call.ticket;
+	return err && err != -ENODEV && !bnxt_re_cmd_unsure(err) ? -EBUSY : 0;
+}
+
 /* Repeats a destroy now, for a caller that can't wait. Returns whether the object is gone. */
 bool bnxt_re_leftover_insist(struct bnxt_re_dev *rdev, u32 ticket)
 {

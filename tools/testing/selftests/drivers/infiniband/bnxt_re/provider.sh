@@ -20,6 +20,13 @@ test_extended() {
 		extended_abort extended_refusals extended_unsupported thread_domain own_allocator
 }
 
+test_windows() {
+	stock_cannot "it has neither windows nor ibv_rereg_mr()"
+	client window_bounds window_rights window_stale_keys window_domains window_bad_binds \
+		window_refusals window_invalidation window_zero_based window_extended \
+		window_among_traffic window_holds_region window_at_exit reregister
+}
+
 test_flushing() {
 	client flush_after_modify flush_after_peer flush_after_completions flush_beside_traffic \
 		stale_event idle_polls
@@ -54,4 +61,4 @@ test_stall() {
 	client datagram_stall
 }
 
-run_tests posting resizing extended flushing firmware_crash removal stall
+run_tests posting resizing extended windows flushing firmware_crash removal stall

@@ -41,7 +41,9 @@ static void test_advertised(void)
 	require_eq(attr->max_pkeys, 1);
 	require_eq(attr->max_mr_size, 1ULL << 39);
 	require_eq(attr->page_size_cap, 0x7ffff000);
-	require_eq(attr->max_mw, 0);
+	/* Only our provider offers windows. */
+	require_eq(attr->max_mw,
+		   attr->device_cap_flags & IB_DEVICE_MEM_WINDOW ? attr->max_mr : 0);
 }
 
 /* Request number n has a byte in each SGE, at the same places on both sides. */

@@ -20,7 +20,7 @@ const struct test_case *const own_cases[] = {
 	user_cases, ring_cases, abi_cases, counter_cases, input_cases, isolation_cases,
 	puppet_cases,
 	count_cases,
-	provider_cases, extended_cases, flush_cases, NULL
+	provider_cases, extended_cases, flush_cases, window_cases, NULL
 };
 
 struct ibv_device **devices;

@@ -29,8 +29,6 @@ static void build_operation(struct ibv_qp_ex *qp, const struct ibv_send_wr *wr)
 		return ibv_wr_send_imm(qp, wr->imm_data);
 	case IBV_WR_SEND_WITH_INV:
 		return ibv_wr_send_inv(qp, wr->invalidate_rkey);
-	case IBV_WR_LOCAL_INV:
-		return ibv_wr_local_inv(qp, wr->invalidate_rkey);
 	case IBV_WR_RDMA_WRITE:
 		return ibv_wr_rdma_write(qp, rkey, addr);
 	case IBV_WR_RDMA_WRITE_WITH_IMM:

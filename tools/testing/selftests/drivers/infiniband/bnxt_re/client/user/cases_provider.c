@@ -11,13 +11,17 @@
 #define STALL_CHAIN		2048
 
 /* The stock provider has no thread domains. */
-void need_our_provider(void)
+bool has_our_provider(void)
 {
 	struct ibv_td *td = ibv_alloc_td(near.pd->context, &(struct ibv_td_init_attr){});
 
-	if (!td)
+	return td && !ibv_dealloc_td(td);
+}
+
+void need_our_provider(void)
+{
+	if (!has_our_provider())
 		skip("needs our provider; see 'make provider'");
-	must(ibv_dealloc_td(td));
 }
 
 /* The request must be refused in the middle of a chain, and the one before it must work. */

@@ -184,9 +184,12 @@ static void test_unsupported_verbs(void)
 	require_eq(near.attr.device_cap_flags &
 		   (IBV_DEVICE_MEM_WINDOW | IBV_DEVICE_MEM_WINDOW_TYPE_2A |
 		    IBV_DEVICE_MEM_WINDOW_TYPE_2B | IBV_DEVICE_XRC | IBV_DEVICE_SRQ_RESIZE |
-		    IBV_DEVICE_RESIZE_MAX_WR | IBV_DEVICE_AUTO_PATH_MIG), 0);
+		    IBV_DEVICE_RESIZE_MAX_WR | IBV_DEVICE_AUTO_PATH_MIG),
+		   has_our_provider() ? IBV_DEVICE_MEM_WINDOW | IBV_DEVICE_MEM_WINDOW_TYPE_2B : 0);
+	require_eq(near.attr.max_mw, has_our_provider() ? near.attr.max_mr : 0);
 	require_eq(near.attr.max_mcast_grp, 0);
-	require_eq(ibv_alloc_mw(near.pd, IBV_MW_TYPE_2) ? 0 : errno, EOPNOTSUPP);
+	if (!has_our_provider())
+		require_eq(ibv_alloc_mw(near.pd, IBV_MW_TYPE_2) ? 0 : errno, EOPNOTSUPP);
 	require_eq(ibv_attach_mcast(end->qp, &group, 0), EOPNOTSUPP);
 	require_eq(ibv_reg_mr(near.pd, data, PAGE, IBV_ACCESS_ON_DEMAND) ? 0 : errno, EOPNOTSUPP);
 	require_eq(ibv_modify_srq(srq_new(&near, 16, 1), &larger, IBV_SRQ_MAX_WR), EOPNOTSUPP);

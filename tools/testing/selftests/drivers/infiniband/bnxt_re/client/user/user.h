@@ -12,11 +12,12 @@
 extern const struct test_case puppet_cases[];
 extern const struct test_case user_cases[], ring_cases[], abi_cases[], counter_cases[],
 			      input_cases[], isolation_cases[], count_cases[], provider_cases[],
-			      extended_cases[], flush_cases[];
+			      extended_cases[], flush_cases[], window_cases[];
 
 extern struct ibv_device **devices;
 extern int front_end;
 
+bool has_our_provider(void);
 void need_our_provider(void);
 struct ibv_context *context_new(const struct side *side);
 void *map_new(size_t size, int prot, int flags, int fd, off_t offset);
