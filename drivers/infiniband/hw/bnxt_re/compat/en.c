@@ -65,7 +65,16 @@ void bnxt_re_compat_watch(struct bnxt_en_dev *dev, unsigned long *events, u16 la
 #ifdef HAVE_EN_EVENTS
 	(bnxt_register_async_events)(dev, events, last);
 #else
-	mod_delayed_work(system_long_wq, &client_of(dev)->dcb_poll, DCB_POLL_PERIOD);
+	struct en_client *client = client_of(dev);
+
+	/*
+	 * A restart may follow a PCI error, after which bnxt_en's own subscriptions have to be
+	 * renewed. With a last event of 0, this adds none to those.
+	 */
+	if (client->has_watched)
+		(bnxt_register_async_events)(dev, events, 0);
+	client->has_watched = true;
+	mod_delayed_work(system_long_wq, &client->dcb_poll, DCB_POLL_PERIOD);
 #endif
 }
 

@@ -8,6 +8,7 @@ struct en_client {
 	const struct bnxt_re_newest_ulp_ops *ops;
 	void *handle;
 	struct delayed_work dcb_poll;
+	bool has_watched;
 	bool suspended;
 	bool for_reset;			/* suspended for a firmware reset, not a self-test */
 };

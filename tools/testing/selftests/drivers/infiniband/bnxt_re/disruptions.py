@@ -28,10 +28,14 @@ def nobody_is_cut_off(disrupt: Action) -> None:
     check([load.sessions() for load in loads] == sessions, "the traffic had to start again")
 
 
+def add_spare_address() -> None:
+    ip(f"address replace {SPARE_ADDRESS}/32 dev {near.netdev}")
+
+
 def device_returns_as_it_was(disrupt: Action) -> None:
     """It has its GIDs, its congestion settings and its totals."""
     setting, counter = f"{near.settings}/rtt", f"{near.port}/hw_counters/tx_bytes"
-    ip(f"address replace {SPARE_ADDRESS}/32 dev {near.netdev}")
+    add_spare_address()
     defer(lambda: ip(f"address delete {SPARE_ADDRESS}/32 dev {near.netdev}"))
     if not near.is_vf:
         rtt = str(1000 + (int(read(setting)) + 1) % 1000)
@@ -53,6 +57,7 @@ def device_returns_from_sleep(disrupt: Action) -> None:
     """
     device_returns_as_it_was(disrupt)
     traffic_returns(rebind)
+    add_spare_address()
 
 
 # After any other disruption, the traffic returns.

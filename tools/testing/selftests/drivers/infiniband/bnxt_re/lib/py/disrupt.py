@@ -66,9 +66,13 @@ def silence() -> None:
         with open(f"/sys/bus/pci/devices/{near.pci}/config", "rb") as config:
             return not config.read(PCI_COMMAND + 1)[PCI_COMMAND] & PCI_COMMAND_MASTER
 
+    # A reset of the function waits for bnxt_en's request to time out. That is counted in short
+    # sleeps, which an emulated CPU stretches many times. bnxt_en reads the limit at each reset.
+    reset("set hwrm_timeout 100")
+    expect_traffic()
     log = Log()
     with replacing(near):
-        near.model("hang")
+        near.model("set hwrm_timeout 5000", "hang")
         wait_until(is_noticed)
         # If a kernel consumer has a QP up, the driver resets the function, which revives the model.
         if not holds_within(PATIENCE / 6, dma_is_stopped):
