@@ -303,7 +303,7 @@ static int cq_grow_backlog(struct bnxt_re_cq *cq)
 }
 
 /* Moves CQEs to the backlog until the cut-off. If that is late, a poll will come across it. */
-static int cq_await_cut_off(struct bnxt_re_cq *cq)
+static void cq_await_cut_off(struct bnxt_re_cq *cq)
 {
 	u64 deadline = clock_ns(CLOCK_MONOTONIC) + CUT_OFF_PATIENCE_NS;
 	u32 room = cq->ring.depth;
@@ -313,7 +313,7 @@ static int cq_await_cut_off(struct bnxt_re_cq *cq)
 
 		if (cqe && bnxt_re_cqe_type(cqe) == BNXT_RE_CQE_CUTOFF) {
 			bnxt_re_cq_cut_off(cq);
-			return 0;
+			return;
 		}
 		if (cqe && room) {
 			cq->backlog[cq->backlog_count++] = *cqe;
@@ -322,7 +322,7 @@ static int cq_await_cut_off(struct bnxt_re_cq *cq)
 			continue;
 		}
 		if (cqe || clock_ns(CLOCK_MONOTONIC) > deadline)
-			return ETIMEDOUT;
+			return;
 		usleep(CUT_OFF_NAP_US);
 	}
 }
@@ -351,7 +351,8 @@ static int cq_resize(struct bnxt_re_cq *cq, u32 cqes)
 	}
 	cq->verbs.cq.cqe = cqes;
 	cq->new_ring = ring;
-	return cq_await_cut_off(cq);
+	cq_await_cut_off(cq);
+	return 0;
 }
 
 int bnxt_re_resize_cq(struct ibv_cq *ibcq, int cqes)

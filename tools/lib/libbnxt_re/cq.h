@@ -45,7 +45,8 @@ struct bnxt_re_cq_ring {
  * @backlog: CQEs that a resize took out of the old ring, which come before those of the new
  * @backlog_next: the one of those to read next
  * @backlog_count: how many it was given
- * @flush_lock: guards @flushing. It is real even in a thread domain, and no lock is taken inside.
+ * @flush_lock: guards @flushing. It is real even in a thread domain. Only an SRQ's lock is taken
+ *	inside it.
  * @flushing: the queues that complete here and have failed
  */
 struct bnxt_re_cq {

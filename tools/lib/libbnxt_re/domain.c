@@ -36,9 +36,14 @@ bool bnxt_re_is_parent_domain(struct ibv_pd *ibpd)
 	return ibpd && to_pd(ibpd)->parent.pd;
 }
 
+struct ibv_td *bnxt_re_td_of(struct ibv_pd *ibpd)
+{
+	return ibpd ? to_pd(ibpd)->parent.td : NULL;
+}
+
 bool bnxt_re_needs_locks(struct ibv_pd *ibpd)
 {
-	return !ibpd || !to_pd(ibpd)->parent.td;
+	return !bnxt_re_td_of(ibpd);
 }
 
 struct ibv_pd *bnxt_re_alloc_pd(struct ibv_context *ibctx)

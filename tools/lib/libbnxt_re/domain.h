@@ -26,6 +26,7 @@ int bnxt_re_memory_alloc(struct bnxt_re_memory *memory, struct bnxt_re_context *
 void bnxt_re_memory_free(struct bnxt_re_memory *memory);
 
 bool bnxt_re_is_parent_domain(struct ibv_pd *ibpd);
+struct ibv_td *bnxt_re_td_of(struct ibv_pd *ibpd);
 bool bnxt_re_needs_locks(struct ibv_pd *ibpd);
 int bnxt_re_need_doorbells(struct bnxt_re_context *ctx);
 

@@ -114,6 +114,18 @@ static bool is_removed(struct bnxt_re_context *ctx)
 	return ibv_query_device(&ctx->verbs.context, &attr) == EIO;
 }
 
+/* Only an SRQ's flush needs to know this. Our driver refuses every query on a dead device. */
+static bool srq_says_dead(struct bnxt_re_context *ctx)
+{
+	struct ibv_srq_attr attr;
+	struct bnxt_re_qp *qp;
+
+	list_for_each(&ctx->qps, qp, node)
+		if (qp->srq && bnxt_re_wq_mode(&qp->rq) == BNXT_RE_WQ_FAILED)
+			return ibv_query_srq(&qp->srq->verbs, &attr) == ENODEV;
+	return false;
+}
+
 /* For a poll whose CQ has long been empty. It waits for no lock, and may hold its CQ's. */
 void bnxt_re_check_health(struct bnxt_re_context *ctx, u64 now_ns)
 {
@@ -126,7 +138,7 @@ void bnxt_re_check_health(struct bnxt_re_context *ctx, u64 now_ns)
 	if (now_ns >= ctx->checked_ns + BNXT_RE_CHECK_NS) {
 		ctx->checked_ns = now_ns;
 		if (has_unread_events(ctx)) {
-			if (bnxt_re_pacing_says_dead(ctx) || is_removed(ctx))
+			if (bnxt_re_pacing_says_dead(ctx) || is_removed(ctx) || srq_says_dead(ctx))
 				fail_device(ctx);
 			else
 				check_qps(ctx);

@@ -179,8 +179,11 @@ static void flush_wq(struct bnxt_re_wq *wq, struct wc_array *out)
 		wq->flushed = true;
 		while (out->next != out->end && fail_oldest(wq, IBV_WC_WR_FLUSH_ERR, 0, out))
 			;
-	} else if (wq->db.ctx->dead) {
-		/* An SRQ's requests wait for its other QPs, until there can be no more of those. */
+	} else if (wq->db.ctx->dead && !bnxt_re_cq_peek(wq->cq, 0)) {
+		/*
+		 * An SRQ's requests wait for its other QPs, until there can be no more of those and
+		 * what they have received has been reported.
+		 */
 		while (out->next != out->end && bnxt_re_srq_flush_one(qp->srq, &wr_id))
 			report_error(qp, wr_id, IBV_WC_RECV, IBV_WC_WR_FLUSH_ERR, 0, out);
 	}

@@ -207,8 +207,9 @@ static void qp_publish(struct bnxt_re_qp *qp, struct bnxt_re_context *ctx)
 	pthread_mutex_init(&qp->state_lock, NULL);
 	if (qp->verbs.qp.srq) {
 		qp->srq = to_srq(qp->verbs.qp.srq);
-		/* Polls free an SRQ's tags, and this CQ's may come from any thread. */
-		if (qp->rq.cq->lock.needed && !qp->srq->lock.needed)
+		/* Polls free an SRQ's tags, and this CQ's may come from another thread. */
+		if (!qp->srq->lock.needed &&
+		    bnxt_re_td_of(qp->rq.cq->ring.memory.pd) != bnxt_re_td_of(qp->srq->memory.pd))
 			qp->srq->lock.needed = true;
 	}
 	pthread_mutex_lock(&ctx->lock);

@@ -125,7 +125,7 @@ static int post_atomic(struct bnxt_re_qp *qp, const struct ibv_send_wr *wr, stru
 {
 	u64 operand = wr->wr.atomic.compare_add;
 
-	if (wr->num_sge != 1 || !qp->sq.max_sge)
+	if (wr->num_sge != 1 || !qp->sq.max_sge || wr->sg_list->length < sizeof(u64))
 		return EINVAL;
 	put_atomic(wqe, wr->wr.atomic.remote_addr, wr->wr.atomic.rkey, operand,
 		   wr->opcode == IBV_WR_ATOMIC_CMP_AND_SWP ? wr->wr.atomic.swap : operand);

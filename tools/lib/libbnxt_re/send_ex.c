@@ -154,7 +154,8 @@ static noinline void wr_set_sge_list(struct ibv_qp_ex *ex, size_t count, const s
 	/* Programs give data even to a local operation, which has no use for it. */
 	if (!(owed & ~OWES_ADDRESS))
 		return;
-	if (unlikely(count > qp->sq.max_sge || (owed == OWES_RESULT && count != 1)))
+	if (unlikely(count > qp->sq.max_sge ||
+		     (owed == OWES_RESULT && (count != 1 || sges->length < sizeof(u64)))))
 		return batch_refuse(qp, EINVAL);
 	length = bnxt_re_put_sges(wqe->sge, sges, count);
 	if (unlikely(length > BNXT_RE_MAX_MESSAGE))

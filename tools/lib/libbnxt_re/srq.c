@@ -89,12 +89,20 @@ struct ibv_srq *bnxt_re_create_srq_ex(struct ibv_context *ibctx, struct ibv_srq_
 
 int bnxt_re_modify_srq(struct ibv_srq *ibsrq, struct ibv_srq_attr *attr, int mask)
 {
+	struct bnxt_re_srq *srq = to_srq(ibsrq);
+	u32 old_limit = srq->unarmed_limit;
 	struct ibv_modify_srq cmd;
-	int err = ibv_cmd_modify_srq(ibsrq, attr, mask, &cmd, sizeof(cmd));
+	int err;
 
-	/* Older stock drivers leave it to us to arm the limit, once there are more requests. */
-	if (!err && (mask & IBV_SRQ_LIMIT))
-		to_srq(ibsrq)->unarmed_limit = attr->srq_limit;
+	/*
+	 * Older stock drivers leave it to us to arm the limit, once there are more requests. It is
+	 * noted first, as its event may be read before the command returns.
+	 */
+	if (mask & IBV_SRQ_LIMIT)
+		srq->unarmed_limit = attr->srq_limit;
+	err = ibv_cmd_modify_srq(ibsrq, attr, mask, &cmd, sizeof(cmd));
+	if (err && (mask & IBV_SRQ_LIMIT))
+		srq->unarmed_limit = old_limit;
 	return err;
 }
 

@@ -137,7 +137,7 @@ static int post_type_1_bind(struct bnxt_re_qp *qp, struct bnxt_re_mw *mw,
 		return err;
 	sq_finish_local(qp, wqe);
 	mw->verbs.rkey = rkey;
-	mw->was_bound = true;
+	mw->was_bound = info->length;
 	mw->last_lkey = lkey;
 	mw->last_addr = addr;
 	return 0;

@@ -16,6 +16,8 @@ from common import boot, check, expect, run, run_main, workspace
 KNOWN = Path(__file__).with_suffix(".known")
 # Fewer would mean that the suite is skipping what it should run, and the comparison proves little.
 LEAST_PASSES = 60
+# P7 has all that our provider can use.
+LEAST_WITH_PROVIDER_ON_P7 = 95
 # Each run, and its options
 RUNS = {"stock": ["--driver", "stock"], "ours": [], "provider": ["--provider", "ours"]}
 
@@ -68,6 +70,8 @@ def suite_runs_under_ours() -> None:
 
 def suite_runs_under_our_provider() -> None:
     run_suite("provider")
+    check(sys.argv[1] != "p7" or len(having("provider", "pass")) >= LEAST_WITH_PROVIDER_ON_P7,
+          "too few tests passed")
 
 
 def ours_passes_what_stock_passes() -> None:

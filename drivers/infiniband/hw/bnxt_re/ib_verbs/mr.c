@@ -139,6 +139,9 @@ struct ib_mr *bnxt_re_rereg_user_mr(struct ib_mr *ibmr, int flags, u64 start, u6
 	if ((old->access & IB_ACCESS_MW_BIND) && READ_ONCE(to_bnxt_re_pd(ibmr->pd)->windows))
 		return ERR_PTR(-EBUSY);
 	if (!(flags & IB_MR_REREG_TRANS)) {
+		/* The range is pinned anew, so in another process it would be other memory. */
+		if (umem->owning_mm != current->mm)
+			return ERR_PTR(-EINVAL);
 		start = umem->address;
 		length = ibmr->length;
 		iova = ibmr->iova;

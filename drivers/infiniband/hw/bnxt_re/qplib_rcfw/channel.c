@@ -213,6 +213,8 @@ static int report_refusal(struct bnxt_re_rcfw *rcfw, const struct bnxt_re_call *
 	u8 status = call->reply.status;
 	u8 known = status < ARRAY_SIZE(statuses) ? status : BNXT_RE_STATUS_FAILED;
 
+	if (call->may_refuse)
+		return statuses[known].err;
 	bnxt_re_count(rcfw->rdev, BNXT_RE_COUNT_CMD_FAILED);
 	if (!call->quiet)
 		bnxt_re_err(rcfw->rdev, "firmware refused %s: %s (status %u)\n", name_of_call(call),

@@ -36,6 +36,7 @@ struct bnxt_re_fw_object {
  * @brief: the caller holds a lock that others need, so give up early
  * @insistent: send it in every state before BNXT_RE_CLOSED, even if firmware is silent
  * @quiet: don't log a refusal
+ * @may_refuse: a refusal is no fault, so it is neither logged nor counted
  * @lingers: it creates nothing, but needs a ticket after a timeout as firmware may still run it
  * @undo: for a create, the opcode that destroys what it makes
  * @undo_key: the type of key, if @undo is DEALLOCATE_KEY
@@ -55,6 +56,7 @@ struct bnxt_re_call {
 	bool brief:1;
 	bool insistent:1;
 	bool quiet:1;
+	bool may_refuse:1;
 	bool lingers:1;
 	u8 undo;
 	u8 undo_key;

@@ -108,7 +108,7 @@ u32 bnxt_re_destroy_object(struct bnxt_re_dev *rdev, struct bnxt_re_fw_object ob
 int bnxt_re_try_destroy_object(struct bnxt_re_dev *rdev, struct bnxt_re_fw_object object,
 			       u32 *ticket)
 {
-	struct bnxt_re_call call = { .destroys = &object, .quiet = true };
+	struct bnxt_re_call call = { .destroys = &object, .may_refuse = true };
 	union destroy_cmd cmd;
 	int err;
 

@@ -32,6 +32,10 @@ test_flushing() {
 		stale_event idle_polls
 }
 
+peer_is_new() {
+	[ "$(DEV=$PEER_DEV device_id)" != "$1" ] && find_devices
+}
+
 # kill_device COMMAND CASE
 kill_device() {
 	local id
@@ -45,6 +49,16 @@ test_firmware_crash() {
 	need_model
 	kill_device "nicctl $DEV reset" flush_dead_device
 	kill_device "nicctl $DEV reset" flush_dead_device_by_event
+}
+
+test_windows_in_crash() {
+	local id
+
+	need_model
+	stock_cannot "it has no windows"
+	id=$(DEV=$PEER_DEV device_id)
+	DISTURB="nicctl $PEER_DEV reset" client window_on_dead_device
+	wait_until peer_is_new "$id"
 }
 
 test_removal() {
@@ -61,4 +75,4 @@ test_stall() {
 	client datagram_stall
 }
 
-run_tests posting resizing extended windows flushing firmware_crash removal stall
+run_tests posting resizing extended windows flushing firmware_crash windows_in_crash removal stall

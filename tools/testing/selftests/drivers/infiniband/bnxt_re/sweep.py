@@ -37,6 +37,7 @@ EXPECTATIONS = {
         ("*", "*verbs|mirror|gid", DESTROYS, "*", "*"),
         ("*", "*verbs", "MODIFY_QP", "3", "*"),
         ("*", "mirror", "ROCE_MIRROR_CFG", "1", "*"),
+        ("*", "windows", DESTROYS, "*", "*"),
         # Nobody waits for the second query.
         ("*", "congestion", "QUERY_ROCE_CC", "1", "*"),
         # The first keys are for the PD's fence, which gets a second try.
@@ -192,8 +193,10 @@ run_tests({
     "user_verbs": partial(sweep, workloads.user_verbs),
     "kernel_verbs": partial(sweep, workloads.kernel_verbs),
     "mirror": partial(sweep, workloads.mirror, opcodes="ROCE_MIRROR_CFG|VNIC_*|*_GID"),
+    # This one needs our provider.
+    "windows": partial(sweep, workloads.windows, opcodes="ALLOCATE_MRW|DEALLOCATE_KEY"),
     "gids": partial(sweep, workloads.gid),
     "queries": queries,
     "start": partial(sweep, workloads.start),
     "stop": partial(sweep, workloads.stop),
-}, bench.set_up, bench.begin)
+}, bench.set_up, bench.begin, only_by_name=lambda name: name == "windows")

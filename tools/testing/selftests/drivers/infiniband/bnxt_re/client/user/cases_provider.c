@@ -67,6 +67,8 @@ static void test_refused_sends(void)
 	refused(rc, .opcode = IBV_WR_RDMA_WRITE, .sg_list = huge, .num_sge = 2);
 	refused(rc, .opcode = IBV_WR_ATOMIC_FETCH_AND_ADD, .sg_list = sg, .num_sge = 2);
 	refused(rc, .opcode = IBV_WR_ATOMIC_CMP_AND_SWP);
+	refused(rc, .opcode = IBV_WR_ATOMIC_CMP_AND_SWP, .num_sge = 1,
+		.sg_list = &(struct ibv_sge){ rc->buffer->addr, 4, rc->buffer->lkey });
 	/* There is no window that it could be for. */
 	refused(rc, .opcode = IBV_WR_LOCAL_INV, .invalidate_rkey = rc->buffer->rkey);
 	if (near.attr.atomic_cap == IBV_ATOMIC_NONE)

@@ -470,6 +470,27 @@ static void test_reregister(void)
 		    IBV_WC_SUCCESS);
 }
 
+/* Each verb once, for the fault sweep. A destroy must work whatever firmware says. */
+static void test_every_window_verb(void)
+{
+	struct window *window = bound(window_new(IBV_MW_TYPE_2));
+	struct buffer *buffer = window->end->peer->buffer;
+	struct region *plain = region_new(window->end->peer, buffer->addr, LENGTH, READ_ONLY);
+
+	must(ibv_rereg_mr(plain->mr, IBV_REREG_MR_CHANGE_ACCESS, NULL, NULL, 0, 0));
+}
+
+/* The process ends with a window that is bound on a dead device. */
+static void test_window_on_dead_device(void)
+{
+	bound(window_new(IBV_MW_TYPE_1));
+	near.dead = true;
+	far.dead = true;
+	shell_start("eval \"${DISTURB:?}\"");
+	expect_event(&far, IB_EVENT_DEVICE_FATAL, NULL);
+	shell_wait();
+}
+
 const struct test_case window_cases[] = {
 	BY_NAME(window_bounds),
 	BY_NAME(window_rights),
@@ -484,5 +505,7 @@ const struct test_case window_cases[] = {
 	BY_NAME(window_holds_region),
 	BY_NAME(window_at_exit),
 	BY_NAME(reregister),
+	BY_NAME(every_window_verb),
+	BY_NAME(window_on_dead_device),
 	{}
 };

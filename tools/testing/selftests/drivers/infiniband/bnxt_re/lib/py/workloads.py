@@ -55,6 +55,10 @@ def kernel_verbs() -> None:
     _run_case("--kernel", "every_verb")
 
 
+def windows() -> None:
+    _run_case("--user", "every_window_verb")
+
+
 def mirror() -> None:
     _run_case("--user", "mirror_flow")
 
