@@ -140,6 +140,8 @@ bool do_deregister_mr(struct command *cmd)
 {
 	struct key *key = command_object(cmd, KIND_KEY, key_index(cmd->id.id));
 
+	if (key && key->windows)
+		return command_refuse(cmd, BNXT_RE_STATUS_FAILED);
 	if (key)
 		make_invalid(key);
 	return key;

@@ -123,9 +123,27 @@ struct ib_mr *bnxt_re_reg_user_mr(struct ib_pd *ibpd, u64 start, u64 length, u64
 			   access);
 }
 
+/* After an error the key may be without its memory. */
+static int mr_change_rights(struct bnxt_re_mr *mr, int access)
+{
+	struct bnxt_re_mr_params params = { mr->mem, mr->ibmr.iova, mr->ibmr.length, access };
+	struct bnxt_re_dev *rdev = to_bnxt_re_dev(mr->ibmr.device);
+	int err;
+
+	if (mr->ticket || (ib_access_writable(access) && !mr->mem->umem->writable))
+		return -EOPNOTSUPP;
+	/* If the registration times out, the region may yet come to allow binds. */
+	mr->access |= access & IB_ACCESS_MW_BIND;
+	err = bnxt_re_fw_deregister_mr(rdev, mr->key) ?:
+	      bnxt_re_fw_register_mr(rdev, mr->key, &params, &mr->ticket);
+	if (!err)
+		mr->access = access;
+	return err;
+}
+
 /*
- * Makes a new region, with a new key, and leaves it to the core to free the old one. Firmware is
- * not known to be able to change a region in place.
+ * Programs expect a key to outlast a change of rights. For any other change, or if that fails, this
+ * makes a new region with a new key, and leaves it to the core to free the old one.
  */
 struct ib_mr *bnxt_re_rereg_user_mr(struct ib_mr *ibmr, int flags, u64 start, u64 length, u64 iova,
 				    int access, struct ib_pd *ibpd, struct ib_udata *udata)
@@ -138,6 +156,8 @@ struct ib_mr *bnxt_re_rereg_user_mr(struct ib_mr *ibmr, int flags, u64 start, u6
 	/* The core would not notice if a window kept the old region, and its rights, alive. */
 	if ((old->access & IB_ACCESS_MW_BIND) && READ_ONCE(to_bnxt_re_pd(ibmr->pd)->windows))
 		return ERR_PTR(-EBUSY);
+	if (flags == IB_MR_REREG_ACCESS && !mr_change_rights(old, access))
+		return NULL;
 	if (!(flags & IB_MR_REREG_TRANS)) {
 		/* The range is pinned anew, so in another process it would be other memory. */
 		if (umem->owning_mm != current->mm)
@@ -276,7 +296,7 @@ int bnxt_re_dereg_mr(struct ib_mr *ibmr, struct ib_udata *udata)
 	/* A kernel consumer frees a physical key's pages itself, so the driver can't keep them. */
 	if (unlikely(ticket) && mr->type == BNXT_RE_KEY_PHYS_MR)
 		bnxt_re_contain_key(ibmr->pd, ticket);
-	bnxt_re_mem_put(rdev, mr->mem, ticket);
+	bnxt_re_mem_put(rdev, mr->mem, ticket ?: mr->ticket);
 	bnxt_re_gauge_down(rdev, BNXT_RE_GAUGE_MR);
 	kfree(mr);
 	return 0;

@@ -14,6 +14,7 @@
  * @key: its key as firmware made it. A fast registration changes only the copies in @ibmr.
  * @type: the kind of key, which firmware needs in order to free it
  * @access: the IB_ACCESS_* flags that it was registered with
+ * @ticket: from a change of its rights that firmware may yet carry out
  * @mem: its pages; for a fast-registration MR, its page table; NULL for a DMA MR
  * @pages: how many entries of that page table ib_sg_to_pages() has filled
  * @max_pages: how many it may fill, or 0 if this is no fast-registration MR
@@ -23,6 +24,7 @@ struct bnxt_re_mr {
 	u32 key;
 	enum bnxt_re_key_type type;
 	int access;
+	u32 ticket;
 	struct bnxt_re_mem *mem;
 	u32 pages;
 	u32 max_pages;

@@ -68,6 +68,17 @@ int bnxt_re_fw_register_mr(struct bnxt_re_dev *rdev, u32 key,
 	return err;
 }
 
+/* Leaves the key allocated, for another registration. */
+int bnxt_re_fw_deregister_mr(struct bnxt_re_dev *rdev, u32 key)
+{
+	struct bnxt_re_cmd_id cmd = {
+		.hdr.opcode = BNXT_RE_OP_DEREGISTER_MR,
+		.id = cpu_to_le32(key),
+	};
+
+	return bnxt_re_exec(rdev, &BNXT_RE_CALL(cmd));
+}
+
 /* Allocates a key and registers it in one command, which needs the unified_mr capability. */
 int bnxt_re_fw_create_mr(struct bnxt_re_dev *rdev, u32 pd, enum bnxt_re_key_type type,
 			 const struct bnxt_re_mr_params *params, struct bnxt_re_created *made)

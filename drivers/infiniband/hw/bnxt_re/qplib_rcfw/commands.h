@@ -167,6 +167,7 @@ int bnxt_re_fw_alloc_key(struct bnxt_re_dev *rdev, u32 pd, enum bnxt_re_key_type
 			 u32 *key);
 int bnxt_re_fw_register_mr(struct bnxt_re_dev *rdev, u32 key,
 			   const struct bnxt_re_mr_params *params, u32 *ticket);
+int bnxt_re_fw_deregister_mr(struct bnxt_re_dev *rdev, u32 key);
 int bnxt_re_fw_create_mr(struct bnxt_re_dev *rdev, u32 pd, enum bnxt_re_key_type type,
 			 const struct bnxt_re_mr_params *params, struct bnxt_re_created *made);
 u32 bnxt_re_fw_free_key(struct bnxt_re_dev *rdev, enum bnxt_re_key_type type, u32 key);

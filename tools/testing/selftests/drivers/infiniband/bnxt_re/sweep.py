@@ -38,6 +38,8 @@ EXPECTATIONS = {
         ("*", "*verbs", "MODIFY_QP", "3", "*"),
         ("*", "mirror", "ROCE_MIRROR_CFG", "1", "*"),
         ("*", "windows", DESTROYS, "*", "*"),
+        # Then a change of rights makes a new region.
+        ("*", "windows", "DEREGISTER_MR", "*", "*"),
         # Nobody waits for the second query.
         ("*", "congestion", "QUERY_ROCE_CC", "1", "*"),
         # The first keys are for the PD's fence, which gets a second try.
@@ -194,7 +196,8 @@ run_tests({
     "kernel_verbs": partial(sweep, workloads.kernel_verbs),
     "mirror": partial(sweep, workloads.mirror, opcodes="ROCE_MIRROR_CFG|VNIC_*|*_GID"),
     # This one needs our provider.
-    "windows": partial(sweep, workloads.windows, opcodes="ALLOCATE_MRW|DEALLOCATE_KEY"),
+    "windows": partial(sweep, workloads.windows,
+                       opcodes="ALLOCATE_MRW|DEALLOCATE_KEY|DEREGISTER_MR"),
     "gids": partial(sweep, workloads.gid),
     "queries": queries,
     "start": partial(sweep, workloads.start),

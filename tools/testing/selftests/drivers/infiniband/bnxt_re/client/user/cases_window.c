@@ -451,7 +451,14 @@ static void test_reregister(void)
 	must(ibv_rereg_mr(mr, IBV_REREG_MR_CHANGE_ACCESS, NULL, NULL, 0, FULL_ACCESS));
 	access_with(end, IBV_WR_RDMA_WRITE, mr->rkey, OFFSET, 100, IBV_WC_SUCCESS);
 
+	/* Once the pages are pinned for writing, rights come and go under one key. */
 	old = mr->rkey;
+	must(ibv_rereg_mr(mr, IBV_REREG_MR_CHANGE_ACCESS, NULL, NULL, 0, READ_ONLY));
+	denied(other_pair(end), IBV_WR_RDMA_WRITE, old);
+	access_with(end, IBV_WR_RDMA_READ, old, OFFSET, 100, IBV_WC_SUCCESS);
+	must(ibv_rereg_mr(mr, IBV_REREG_MR_CHANGE_ACCESS, NULL, NULL, 0, FULL_ACCESS));
+	access_with(end, IBV_WR_RDMA_WRITE, old, OFFSET, 100, IBV_WC_SUCCESS);
+
 	must(ibv_rereg_mr(mr, IBV_REREG_MR_CHANGE_TRANSLATION, NULL, buffer->data + 5 * OFFSET,
 			  LENGTH, 0));
 	access_with(end, IBV_WR_RDMA_WRITE, mr->rkey, 5 * OFFSET, LENGTH, IBV_WC_SUCCESS);
