@@ -28,7 +28,7 @@ INLINE_CHAINS = ("inline_data", "ud_inline", "wrap", "write_combining")
 SQ_DOORBELLS = ("doorbell sq", "doorbell push-start", "doorbell push-end")
 # The driver sends these in its own time, whichever provider runs.
 DRIVER_QUERIES = ("command QUERY_ROCE_STATS", "command QUERY_ROCE_STATS_EXT",
-                  "command QUERY_ROCE_CC")
+                  "command QUERY_ROCE_CC", "request CFA_FLOW_STATS")
 
 
 def psn_entry_type(d: Difference) -> bool:
