@@ -7,12 +7,14 @@
 #include "diag/describe.h"
 #include "hw_counters/counters.h"
 #include "hw_counters/qp_counters.h"
+#include "hw_counters/vf_counters.h"
 #include "ib_verbs/events.h"
 #include "ib_verbs/gid.h"
 #include "ib_verbs/gsi.h"
 #include "ib_verbs/ibdev.h"
 #include "ib_verbs/identity.h"
 #include "ib_verbs/qp_stats.h"
+#include "lag/lag.h"
 #include "order.h"
 #include "p4/ctx_mem.h"
 #include "qplib_rcfw/channel.h"
@@ -203,12 +205,14 @@ static const struct {
 	const char *name;
 	int (*up)(struct bnxt_re_dev *rdev);
 	void (*down)(struct bnxt_re_dev *rdev);
+	bool second_ends;		/* a bond's second function goes no further */
 } stages[] = {
 	{ "capabilities", read_chip_caps },
 	{ "command channel", bnxt_re_rcfw_open, close_channel },
 	{ "doorbell pacing", start_pacing, stop_pacing },
 	{ "first limits", bnxt_re_fw_read_features },
 	{ "firmware version", read_firmware_version },
+	{ .down = bnxt_re_lag_free_stats },
 	{ "firmware start", start_firmware, stop_firmware },
 	{ "limits", bnxt_re_fw_read_limits },
 	{ "doorbell pages", bnxt_re_doorbells_map, bnxt_re_doorbells_unmap },
@@ -216,6 +220,8 @@ static const struct {
 	{ "VF quotas", set_vf_quotas },
 	{ "mirror statistics", alloc_mirror_stats, free_mirror_stats },
 	{ .down = await_outcome_of_suspend },
+	{ "VF counters", bnxt_re_vf_counters_start, bnxt_re_vf_counters_stop },
+	{ "second port", bnxt_re_lag_add_second, bnxt_re_lag_drop_second, .second_ends = true },
 	{ "GID table", bnxt_re_gids_alloc, bnxt_re_gids_free },
 	{ "QP statistics", bnxt_re_qp_stats_start, bnxt_re_qp_stats_stop },
 	{ .down = bnxt_re_leftovers_settle },
@@ -226,6 +232,7 @@ static const struct {
 	{ "resource details", bnxt_re_restrack_add },
 	{ "debugfs", bnxt_re_debugfs_add_dev, bnxt_re_debugfs_remove_dev },
 	{ "IB device", register_in_probe_order, bnxt_re_ib_unregister },
+	{ "link aggregation", bnxt_re_lag_aggregate, bnxt_re_lag_separate },
 	{ "congestion control", bnxt_re_cc_start, bnxt_re_cc_stop },
 	{ "congestion settings", bnxt_re_cc_files_add, bnxt_re_cc_files_remove },
 	{ "coalescing settings", bnxt_re_coalescing_files_add, bnxt_re_coalescing_files_remove },
@@ -237,6 +244,8 @@ int bnxt_re_dev_up(struct bnxt_re_dev *rdev)
 	for (; rdev->stages_up < ARRAY_SIZE(stages); rdev->stages_up++) {
 		int err = -ENODEV;
 
+		if (stages[rdev->stages_up].second_ends && rdev->func->role == BNXT_RE_LAG_SECOND)
+			break;
 		if (!stages[rdev->stages_up].up)
 			continue;
 		if (!bnxt_re_dev_dead(rdev))
@@ -259,7 +268,9 @@ void bnxt_re_dev_down(struct bnxt_re_dev *rdev)
 
 struct bnxt_re_dev *bnxt_re_dev_alloc(struct bnxt_re_func *func)
 {
-	struct net *net = bnxt_re_identity_get_net(&func->identity);
+	struct bnxt_re_lag *lag = func->role == BNXT_RE_LAG_LEAD ? func->member->lag : NULL;
+	struct bnxt_re_identity *identity = lag ? &func->member->identity : &func->identity;
+	struct net *net = bnxt_re_identity_get_net(identity);
 	struct bnxt_re_dev *rdev = ib_alloc_device_with_net(bnxt_re_dev, ibdev, net);
 
 	if (!rdev || bnxt_re_rcfw_alloc(rdev, bnxt_re_fw_event)) {
@@ -271,7 +282,9 @@ struct bnxt_re_dev *bnxt_re_dev_alloc(struct bnxt_re_func *func)
 	rdev->net = net;
 	rdev->func = func;
 	rdev->dev = &func->pdev->dev;
-	rdev->netdev = func->en.netdev;
+	rdev->netdev = lag ? lag->bond : func->en.netdev;
+	rdev->second = lag ? lag->second : NULL;
+	rdev->identity = identity;
 	/* Consumers connect as soon as the device is registered, before settings are restored. */
 	rdev->port_dscp = FIELD_GET(BNXT_RE_TOS_DSCP, func->cc_settings.base.tos);
 	rdev->port_tos = -1;

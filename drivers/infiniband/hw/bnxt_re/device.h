@@ -51,6 +51,13 @@ struct bnxt_re_identity {
 	u64 net_cookie;
 };
 
+/* What a function's next start makes */
+enum bnxt_re_role {
+	BNXT_RE_ALONE,			/* an IB device for its own port */
+	BNXT_RE_LAG_LEAD,		/* an IB device for a bond of both ports */
+	BNXT_RE_LAG_SECOND,		/* running firmware, but nothing that the IB core sees */
+};
+
 /**
  * struct bnxt_re_func - A PCI function, for as long as the driver is bound to it
  * @en: what bnxt_en has told us of the function
@@ -59,6 +66,8 @@ struct bnxt_re_identity {
  * @node: its place in the list of all functions
  * @index: the number in its IB device's first name
  * @identity: what its last IB device was. Only @wq uses this.
+ * @member: its part in bonding: see lag/
+ * @role: what it is to its card's other function. This changes only while it is held and idle.
  * @wq: starts and stops the IB device, one step at a time and outside bnxt_en's locks
  * @event_wq: handles errors that need a command, and that storage waits for under memory pressure
  * @bh_wq: runs in a softirq, and takes QP events, flushes and floods over from the interrupts
@@ -71,13 +80,14 @@ struct bnxt_re_identity {
  * @stop_qps_work: flushes kernel QPs during such a stop, when they have no interrupts
  * @pci_reset_work: brings the function back after the driver has stopped its DMA
  * @changed: woken when @idle or @stop_wanted is set, and when @rdev goes
- * @lock: guards @rdev, @start_wanted, @stop_wanted, @idle, @unbinding and @suspended
+ * @lock: guards @rdev, @start_wanted, @stop_wanted, @idle, @unbinding, @suspended and @held
  * @rdev: the IB device, if there is one. Only @wq changes this.
  * @start_wanted: an IB device is to be made
  * @stop_wanted: the IB device is to be removed, before any start
  * @idle: @reconcile_work has nothing left to do
  * @unbinding: the driver is being unbound, or the machine shut down
  * @suspended: bnxt_en has suspended the driver
+ * @held: bonding allows no start
  * @joined: the driver is registered with bnxt_en
  * @was_reset: a resume has come since the last start
  * @resume_proves_reset: that resume proves a reset, because bnxt_en can't have called it off
@@ -94,6 +104,7 @@ struct bnxt_re_identity {
  * @active: objects that exist, by enum bnxt_re_gauge
  * @peak: the most that have existed
  * @totals: the adapter's counters as earlier IB devices left them
+ * @vf_counters: the traffic of its VFs, once somebody has asked for that
  * @history: the latest error reports
  * @debugfs: the function's directory
  * @settings_lock: orders changes to the three settings below
@@ -110,6 +121,8 @@ struct bnxt_re_func {
 	struct list_head node;
 	int index;
 	struct bnxt_re_identity identity;
+	struct bnxt_re_lag_member *member;
+	enum bnxt_re_role role;
 
 	struct workqueue_struct *wq;
 	struct workqueue_struct *event_wq;
@@ -124,13 +137,14 @@ struct bnxt_re_func {
 	struct delayed_work pci_reset_work;
 
 	wait_queue_head_t changed;
-	spinlock_t lock;		/* guards the next six */
+	spinlock_t lock;		/* guards the next seven */
 	struct bnxt_re_dev *rdev;
 	bool start_wanted;
 	bool stop_wanted;
 	bool idle;
 	bool unbinding;
 	bool suspended;
+	bool held;
 	bool joined;
 	bool was_reset;
 	bool resume_proves_reset;
@@ -149,6 +163,7 @@ struct bnxt_re_func {
 	atomic_t active[BNXT_RE_GAUGES];
 	atomic_t peak[BNXT_RE_GAUGES];
 	struct bnxt_re_totals *totals;
+	struct bnxt_re_vf_counters *vf_counters;
 	struct bnxt_re_history *history;
 	struct dentry *debugfs;
 
@@ -189,6 +204,7 @@ enum bnxt_re_registration {
 struct bnxt_re_stats_ctx {
 	struct bnxt_re_mem *mem;
 	u32 id;
+	u16 target;			/* the function that it belongs to, or 0 for our own */
 };
 
 /**
@@ -196,7 +212,9 @@ struct bnxt_re_stats_ctx {
  * @ibdev: the core's part
  * @func: the function that it runs on
  * @dev: the function's device, for DMA and messages
- * @netdev: the function's Ethernet interface
+ * @netdev: the function's Ethernet interface, or the bond
+ * @second: in a bond, the function that has the other port; otherwise NULL
+ * @identity: where its name and namespace come from, and are kept afterwards
  * @net: a reference to the network namespace that it is made in, until it is registered
  * @caps: what this chip and this firmware can do
  * @stages_up: how far device.c's table of stages has been walked
@@ -213,6 +231,7 @@ struct bnxt_re_stats_ctx {
  * @hwrm_suspect: firmware has lately failed to answer, so a quick version query precedes each
  *	request through bnxt_en
  * @registration: whether it is registered with the IB core
+ * @port_state: the port's state when its interface last changed
  * @event_lock: keeps @registration as it is while a port event is raised
  * @rcfw: the command channel to RoCE firmware
  * @reap_work: repeats the destroys that firmware hasn't confirmed
@@ -228,6 +247,7 @@ struct bnxt_re_stats_ctx {
  * @pacing: doorbell pacing, or NULL without it
  * @ctx_mem: on a P4 PF, the memory for firmware's own objects
  * @stats: the port's statistics context
+ * @second_stats: in a bond, that of the other port
  * @mirror_stats: the statistics context of RoCE traffic that is mirrored to a sniffer QP
  * @counters: the samplers and names behind hw_counters/
  * @qp_stats: the contexts that count QPs apart, or NULL if firmware has none
@@ -257,6 +277,8 @@ struct bnxt_re_dev {
 	struct bnxt_re_func *func;
 	struct device *dev;
 	struct net_device *netdev;
+	struct bnxt_re_func *second;
+	struct bnxt_re_identity *identity;
 	struct net *net;
 	struct bnxt_re_caps caps;
 	u32 stages_up;
@@ -272,6 +294,7 @@ struct bnxt_re_dev {
 	bool maybe_reset;
 	bool hwrm_suspect;
 	enum bnxt_re_registration registration;
+	enum ib_port_state port_state;
 	spinlock_t event_lock;		/* guards @registration */
 
 	struct bnxt_re_rcfw *rcfw;
@@ -286,6 +309,7 @@ struct bnxt_re_dev {
 	struct bnxt_re_pacing *pacing;
 	struct bnxt_re_ctx_mem *ctx_mem;
 	struct bnxt_re_stats_ctx stats;
+	struct bnxt_re_stats_ctx second_stats;
 	struct bnxt_re_stats_ctx mirror_stats;
 	struct bnxt_re_counters *counters;
 	struct bnxt_re_qp_stats *qp_stats;

@@ -6,6 +6,7 @@
  */
 #include "ib_verbs/exposure.h"
 #include "ib_verbs/gsi.h"
+#include "lag/lag.h"
 #include "lifecycle.h"
 #include "order.h"
 #include "qplib_rcfw/channel.h"
@@ -31,7 +32,7 @@ static void dcb_work(struct work_struct *work)
 {
 	struct bnxt_re_func *func = container_of(work, struct bnxt_re_func, dcb_work.work);
 
-	if (func->rdev)
+	if (func->rdev && func->role != BNXT_RE_LAG_SECOND)
 		bnxt_re_gsi_follow_dscp(func->rdev);
 }
 
@@ -178,6 +179,8 @@ static int start_device(struct bnxt_re_func *func)
 		stop_device(func);
 		return err;
 	}
+	if (func->role == BNXT_RE_LAG_SECOND)
+		return 0;
 	watch_dcb(func);
 	announce_start(rdev);
 	return 0;
@@ -215,35 +218,9 @@ static void reconcile_work(struct work_struct *work)
 		else if (start && !func->rdev)
 			try_to_start(func);
 	} while (stop || start);
+	bnxt_re_lag_review();
 	bnxt_re_order_pass(func->index);
 	wake_up_all(&func->changed);
-}
-
-/* A stop overrides any start before it, while a start waits for any stop before it. */
-static void want_device(struct bnxt_re_func *func, bool start)
-{
-	guard(spinlock)(&func->lock);
-	func->start_wanted = start && !func->unbinding && !func->suspended;
-	func->stop_wanted |= !start;
-	func->idle = false;
-	queue_work(func->wq, &func->reconcile_work);
-	wake_up_all(&func->changed);
-}
-
-void bnxt_re_want_start(struct bnxt_re_func *func)
-{
-	want_device(func, true);
-}
-
-void bnxt_re_want_stop(struct bnxt_re_func *func)
-{
-	want_device(func, false);
-}
-
-/* Waits for all requested starts and stops. Returns false if they take more than @timeout. */
-bool bnxt_re_settle(struct bnxt_re_func *func, unsigned long timeout)
-{
-	return wait_event_timeout(func->changed, READ_ONCE(func->idle), timeout);
 }
 
 /* Stops all use of the adapter at once. Memory that the adapter knew of will be parked. */
@@ -456,6 +433,9 @@ void bnxt_re_lifecycle_suspend(struct bnxt_re_func *func, unsigned long timeout)
 	/* A reset of our own that is still to come must not run into bnxt_en's. */
 	if (delayed_work_pending(&func->pci_reset_work))
 		mod_delayed_work(system_long_wq, &func->pci_reset_work, BNXT_RE_EN_RESET_TIME);
+	/* An interface that is down learns of a reset only afterwards. */
+	bnxt_re_lag_make_way(func, failure || !(READ_ONCE(func->en.netdev->flags) & IFF_UP) ?
+				   0 : timeout);
 	if (failure) {
 		detach_after_failure(func, failure);
 		bnxt_re_want_stop(func);
@@ -482,6 +462,7 @@ void bnxt_re_lifecycle_resume(struct bnxt_re_func *func, bool proves_reset)
 		WRITE_ONCE(func->resume_proves_reset, proves_reset);
 		func->was_reset = true;
 	}
+	bnxt_re_lag_try_again(func);
 	bnxt_re_want_start(func);
 }
 

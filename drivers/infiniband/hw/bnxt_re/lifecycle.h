@@ -3,15 +3,9 @@
 #ifndef BNXT_RE_LIFECYCLE_H
 #define BNXT_RE_LIFECYCLE_H
 
-#include "device.h"
-
-/* How long anyone waits for a start or a stop before carrying on without it */
-#define BNXT_RE_SETTLE_TIME	(10 * HZ)
+#include "want.h"
 
 void bnxt_re_lifecycle_init(struct bnxt_re_func *func);
-void bnxt_re_want_start(struct bnxt_re_func *func);
-void bnxt_re_want_stop(struct bnxt_re_func *func);
-bool bnxt_re_settle(struct bnxt_re_func *func, unsigned long timeout);
 void bnxt_re_detach(struct bnxt_re_func *func, const char *cause);
 void bnxt_re_leave_en(struct bnxt_re_func *func);
 void bnxt_re_lifecycle_suspend(struct bnxt_re_func *func, unsigned long timeout);

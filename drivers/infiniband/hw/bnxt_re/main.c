@@ -6,6 +6,8 @@
 #include "diag/debugfs.h"
 #include "diag/errors.h"
 #include "hw_counters/counters.h"
+#include "hw_counters/vf_counters.h"
+#include "lag/lag.h"
 #include "lifecycle.h"
 #include "order.h"
 #include "pci_reset.h"
@@ -62,6 +64,8 @@ static void free_func(struct bnxt_re_func *func)
 	bnxt_re_debugfs_remove_func(func);
 	bnxt_re_history_free(func);
 	bnxt_re_totals_free(func);
+	bnxt_re_vf_counters_free(func);
+	kfree(func->member);
 	bnxt_re_order_leave(func->index);
 	kfree(func);
 }
@@ -87,7 +91,8 @@ static struct bnxt_re_func *alloc_func(struct pci_dev *pdev, const struct bnxt_r
 	func->bh_wq = alloc_workqueue("bnxt_re_bh", WQ_BH | WQ_PERCPU, 0);
 	func->index = bnxt_re_order_join();
 	if (!func->wq || !func->event_wq || !func->bh_wq || func->index < 0 ||
-	    bnxt_re_totals_init(func) || bnxt_re_history_init(func)) {
+	    bnxt_re_totals_init(func) || bnxt_re_history_init(func) ||
+	    bnxt_re_vf_counters_init(func) || bnxt_re_lag_member_init(func)) {
 		free_func(func);
 		return NULL;
 	}
@@ -113,6 +118,7 @@ static int bnxt_re_probe(struct auxiliary_device *adev, const struct auxiliary_d
 	auxiliary_set_drvdata(adev, func);
 	scoped_guard(mutex, &functions_lock)
 		list_add(&func->node, &functions);
+	bnxt_re_lag_add(func);
 
 	/*
 	 * The probe succeeds even if the start fails, because the start can be tried again later.
@@ -122,8 +128,8 @@ static int bnxt_re_probe(struct auxiliary_device *adev, const struct auxiliary_d
 	 * Whoever binds a function expects its IB device on return. While the module loads,
 	 * bnxt_re_init() waits instead, so that all adapters start in parallel.
 	 */
-	if (READ_ONCE(loaded))
-		bnxt_re_settle(func, BNXT_RE_SETTLE_TIME);
+	if (READ_ONCE(loaded) && bnxt_re_settle(func, BNXT_RE_SETTLE_TIME))
+		bnxt_re_lag_settle();
 	return 0;
 }
 
@@ -140,6 +146,7 @@ static void bnxt_re_remove(struct auxiliary_device *adev)
 
 	scoped_guard(mutex, &functions_lock)
 		list_del(&func->node);
+	bnxt_re_lag_remove(func);
 	stop_for_good(func);
 	flush_work(&func->reconcile_work);
 	/*
@@ -161,6 +168,8 @@ static void bnxt_re_shutdown(struct auxiliary_device *adev)
 	struct bnxt_re_func *func = auxiliary_get_drvdata(adev);
 
 	disable_delayed_work(&func->pci_reset_work);
+	bnxt_re_lag_freeze();
+	bnxt_re_lag_make_way(func, BNXT_RE_SETTLE_TIME);
 	stop_for_good(func);
 	/* Unregister from bnxt_en only after the stop, which may still call it. */
 	if (bnxt_re_settle(func, BNXT_RE_SETTLE_TIME))
@@ -196,15 +205,21 @@ static int __init bnxt_re_init(void)
 	err = register_netdevice_notifier(&interface_notifier);
 	if (err)
 		goto exit_parking;
-	err = auxiliary_driver_register(&bnxt_re_driver);
+	err = bnxt_re_lag_init();
 	if (err)
 		goto unregister_notifier;
+	err = auxiliary_driver_register(&bnxt_re_driver);
+	if (err)
+		goto exit_lag;
 
 	WRITE_ONCE(loaded, true);
 	/* Scripts expect the devices to be there when modprobe returns. */
 	bnxt_re_order_settle(BNXT_RE_SETTLE_TIME);
+	bnxt_re_lag_settle();
 	return 0;
 
+exit_lag:
+	bnxt_re_lag_exit();
 unregister_notifier:
 	unregister_netdevice_notifier(&interface_notifier);
 exit_parking:
@@ -217,7 +232,9 @@ module_init(bnxt_re_init);
 
 static void __exit bnxt_re_exit(void)
 {
+	bnxt_re_lag_freeze();
 	auxiliary_driver_unregister(&bnxt_re_driver);
+	bnxt_re_lag_exit();
 	unregister_netdevice_notifier(&interface_notifier);
 	bnxt_re_parking_exit();
 	bnxt_re_debugfs_exit();

@@ -38,6 +38,9 @@ static const char *cause_for_restart(struct bnxt_re_func *func)
 
 	if (READ_ONCE(func->suspended) || READ_ONCE(func->unbinding))
 		return NULL;
+	/* In a bond the second function follows the first, and lag/ repeats a failed start. */
+	if (func->role == BNXT_RE_LAG_SECOND || (!rdev && func->role == BNXT_RE_LAG_LEAD))
+		return NULL;
 	if (!rdev)
 		return func->failed_starts && func->failed_starts <= MAX_RETRIES ?
 		       "the device didn't start" : NULL;

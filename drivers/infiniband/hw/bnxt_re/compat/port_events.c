@@ -15,17 +15,19 @@ static bool state_is_news(struct ib_device *ibdev, enum ib_port_state state)
 
 static int link_event(struct notifier_block *block, unsigned long event, void *info)
 {
+	struct net_device *netdev = netdev_notifier_info_to_dev(info);
 	struct ib_device *ibdev;
 	enum ib_port_state state;
 
 	if (event != NETDEV_UP && event != NETDEV_DOWN && event != NETDEV_CHANGE)
 		return NOTIFY_DONE;
-	ibdev = ib_device_get_by_netdev(netdev_notifier_info_to_dev(info), RDMA_DRIVER_BNXT_RE);
+	ibdev = ib_device_get_by_netdev(netdev, RDMA_DRIVER_BNXT_RE);
 	if (!ibdev)
 		return NOTIFY_DONE;
 
 	state = bnxt_re_port_state(to_bnxt_re_dev(ibdev));
-	if (state_is_news(ibdev, state))
+	if (state_is_news(ibdev, state) && !netif_is_lag_master(netdev) &&
+	    !netif_is_lag_port(netdev))
 		bnxt_re_port_event(to_bnxt_re_dev(ibdev), state == IB_PORT_ACTIVE ?
 				   IB_EVENT_PORT_ACTIVE : IB_EVENT_PORT_ERR);
 	ib_device_put(ibdev);

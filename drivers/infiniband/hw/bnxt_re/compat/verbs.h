@@ -90,7 +90,7 @@ static inline int ib_no_udata_io(struct ib_udata *udata)
 	OP(mmap) OP(mmap_free) OP(size_ib_pd) OP(alloc_pd) OP(dealloc_pd) \
 	OP(size_ib_ah) OP(create_ah) OP(create_user_ah) OP(query_ah) OP(destroy_ah) \
 	OP(get_dma_mr) OP(alloc_mr) OP(map_mr_sg) OP(rereg_user_mr) OP(dereg_mr) \
-	OP(size_ib_mw) OP(alloc_mw) OP(dealloc_mw) \
+	OP(size_ib_mw) OP(alloc_mw) OP(dealloc_mw) OP(get_netdev) \
 	OP(size_ib_cq) OP(poll_cq) OP(req_notify_cq) OP(destroy_cq) \
 	OP(size_ib_srq) OP(create_srq) OP(modify_srq) OP(query_srq) OP(post_srq_recv) \
 	OP(destroy_srq) OP(size_ib_qp) OP(create_qp) OP(modify_qp) OP(query_qp) OP(post_send) \

@@ -39,6 +39,7 @@ enum bnxt_re_opcode {
 	BNXT_RE_OP_MODIFY_ROCE_CC = 0x8c,
 	BNXT_RE_OP_QUERY_ROCE_CC = 0x8d,
 	BNXT_RE_OP_QUERY_ROCE_STATS = 0x8e,
+	BNXT_RE_OP_SET_LINK_AGGR_MODE = 0x8f,
 	BNXT_RE_OP_QUERY_ROCE_STATS_EXT = 0x92,
 	BNXT_RE_OP_ALLOC_QP_STATS = 0x96,
 	BNXT_RE_OP_FREE_QP_STATS = 0x97,
@@ -70,6 +71,7 @@ static inline const char *bnxt_re_opcode_name(u8 opcode)
 		BNXT_RE_OP_NAME(QUERY_ROCE_STATS), BNXT_RE_OP_NAME(QUERY_ROCE_STATS_EXT),
 		BNXT_RE_OP_NAME(ALLOC_QP_STATS), BNXT_RE_OP_NAME(FREE_QP_STATS),
 		BNXT_RE_OP_NAME(QUERY_QP_STATS), BNXT_RE_OP_NAME(ROCE_MIRROR_CFG),
+		BNXT_RE_OP_NAME(SET_LINK_AGGR_MODE),
 	};
 
 	return names[opcode];
@@ -192,6 +194,8 @@ struct bnxt_re_func_info {
 #define BNXT_RE_CAP_UNIFIED_MR		BIT(5)
 #define BNXT_RE_CAP_REQ_RETRANSMIT	BIT(9)
 #define BNXT_RE_CAP_RESP_RETRANSMIT	BIT(10)
+#define BNXT_RE_CAP_LAG			BIT(11)
+#define BNXT_RE_CAP_LAG_KNOWN		BIT(12)	/* without this, the bit above means nothing */
 	__le32 cqs;
 	__le32 cq_depth;
 	__le32 pds;

@@ -13,6 +13,7 @@ enum bnxt_re_hwrm_type {
 	BNXT_RE_HWRM_VER_GET = 0x000,
 	BNXT_RE_HWRM_FUNC_QCAPS = 0x015,
 	BNXT_RE_HWRM_FUNC_QCFG = 0x016,
+	BNXT_RE_HWRM_PORT_PHY_QCAPS = 0x02a,
 	BNXT_RE_HWRM_QUEUE_QPORTCFG = 0x030,
 	BNXT_RE_HWRM_QUEUE_PRI2COS_QCFG = 0x037,
 	BNXT_RE_HWRM_QUEUE_PRI2COS_CFG = 0x038,
@@ -27,6 +28,9 @@ enum bnxt_re_hwrm_type {
 	BNXT_RE_HWRM_STAT_CTX_FREE = 0x0b1,
 	BNXT_RE_HWRM_CFA_FLOW_STATS = 0x106,
 	BNXT_RE_HWRM_FUNC_DBR_PACING_QCFG = 0x1a6,
+	BNXT_RE_HWRM_FUNC_LAG_CREATE = 0x1b0,
+	BNXT_RE_HWRM_FUNC_LAG_UPDATE = 0x1b1,
+	BNXT_RE_HWRM_FUNC_LAG_FREE = 0x1b2,
 };
 
 /* Every request starts with this header. FUNC_DBR_PACING_QCFG has nothing after it. */
@@ -72,27 +76,55 @@ struct bnxt_re_hwrm_query_function {
 #define BNXT_RE_QCAPS_PUSH		BIT(20)
 #define BNXT_RE_QCAPS2_PACING_EXT	BIT(3)
 #define BNXT_RE_QCAPS2_PACING_V0	BIT(8)
+#define BNXT_RE_QCAPS2_LAG		BIT(10)
 #define BNXT_RE_QCAPS2_LOSSLESS_QUEUES	BIT(27)
 #define BNXT_RE_QCAPS3_MIRROR		BIT(5)
 
 struct bnxt_re_hwrm_caps_reply {
 	u8 rsvd[12];
 	__le32 flags;
-	u8 rsvd1[72];
+	u8 rsvd1[18];
+	__le16 first_vf;
+	__le16 max_vfs;
+	u8 rsvd2[50];
 	__le32 flags2;
-	u8 rsvd2[40];
+	u8 rsvd3[40];
 	__le32 flags3;
-	u8 rsvd3[8];
+	u8 rsvd4[8];
 };
 
+#define BNXT_RE_QCFG_MULTI_HOST		BIT(5)
+#define BNXT_RE_QCFG_MULTI_ROOT		BIT(13)
+#define BNXT_RE_NO_LAG_ID		0xff
+
 struct bnxt_re_hwrm_config_reply {
-	u8 rsvd[76];
-	__le16 l2_db_kib;
-	u8 rsvd1[6];
-	__le16 legacy_l2_db_kib;
-	u8 rsvd2[72];
-	__le16 mirror_vnic;
+	u8 rsvd[14];
+	__le16 flags;
+	u8 rsvd1[26];
+	u8 partitioning;	/* 0 if the function has its port to itself */
+	u8 rsvd2[15];
+	__le16 vfs;
 	u8 rsvd3[16];
+	__le16 l2_db_kib;
+	u8 rsvd4[6];
+	__le16 legacy_l2_db_kib;
+	u8 rsvd5[36];
+	u8 lag_id;
+	u8 rsvd6[35];
+	__le16 mirror_vnic;
+	u8 rsvd7[16];
+};
+
+struct bnxt_re_hwrm_query_phy {
+	struct bnxt_re_hwrm_hdr hdr;
+	__le16 port;
+	u8 rsvd[6];
+};
+
+struct bnxt_re_hwrm_phy_reply {
+	u8 rsvd[9];
+	u8 ports;		/* of the whole card; 0 if firmware doesn't know */
+	u8 rsvd1[38];
 };
 
 /* The low bits of the FIFO register's address say which space it is in. */

@@ -12,6 +12,9 @@
  * statistics context lags behind, bounds what a crash of firmware can lose.
  */
 #define WATCH_PERIOD	(5 * HZ)
+/* Where the samplers of a bond's second port start */
+#define SECOND		BNXT_RE_SAMPLED_SOURCES
+#define SAMPLERS	(2 * BNXT_RE_SAMPLED_SOURCES)
 
 /* What earlier IB devices of this function have counted */
 struct bnxt_re_totals {
@@ -30,7 +33,7 @@ struct counter_dir {
 
 /**
  * struct bnxt_re_counters - The counters of one IB device
- * @samplers: one for each of the adapter's sources
+ * @samplers: one for each of the adapter's sources, and in a bond the same for the second port
  * @dirs: the names in the device's and in the port's hw_counters/
  * @rdev: the device
  * @watch_work: saves firmware's counters periodically while there is activity
@@ -40,7 +43,7 @@ struct counter_dir {
  * @service_profiles: firmware tells the port's queues apart by service profiles
  */
 struct bnxt_re_counters {
-	struct bnxt_re_sampler samplers[BNXT_RE_SAMPLED_SOURCES];
+	struct bnxt_re_sampler samplers[SAMPLERS];
 	struct counter_dir dirs[BNXT_RE_COUNTER_DIRS];
 	struct bnxt_re_dev *rdev;
 	struct delayed_work watch_work;
@@ -101,7 +104,8 @@ static u64 read_driver_value(struct bnxt_re_dev *rdev, const struct bnxt_re_orig
 
 	switch (origin->source) {
 	case BNXT_RE_FROM_COUNT:
-		return atomic64_read(&func->counts[field]);
+		return atomic64_read(&func->counts[field]) +
+		       (unlikely(rdev->second) ? atomic64_read(&rdev->second->counts[field]) : 0);
 	case BNXT_RE_FROM_ACTIVE:
 		return atomic_read(&func->active[field]);
 	case BNXT_RE_FROM_PEAK:
@@ -112,16 +116,50 @@ static u64 read_driver_value(struct bnxt_re_dev *rdev, const struct bnxt_re_orig
 }
 
 /* @by_qps is what contexts have counted instead of the function, or NULL. */
+static inline u64 read_own_share(struct bnxt_re_dev *rdev, enum bnxt_re_counter_dir dir, u32 row,
+				 const u64 *by_qps)
+{
+	const struct bnxt_re_origin *origin = rdev->counters->dirs[dir].origin[row];
+
+	return rdev->func->totals->carried[dir][row] +
+	       bnxt_re_sampler_sum(&rdev->counters->samplers[origin->source], origin->fields) +
+	       (unlikely(by_qps) ? bnxt_re_qp_counters_sum(by_qps, origin) : 0);
+}
+
+/* A bond's device takes over the totals of both functions, and gives each its share back. */
+static u64 read_second_share(struct bnxt_re_dev *rdev, enum bnxt_re_counter_dir dir, u32 row)
+{
+	const struct bnxt_re_origin *origin = rdev->counters->dirs[dir].origin[row];
+
+	return rdev->second->totals->carried[dir][row] +
+	       bnxt_re_sampler_sum(&rdev->counters->samplers[SECOND + origin->source],
+				   origin->fields);
+}
+
+/* Returns the row of the port's table that a member's counter is a share of. */
+static u32 row_of_whole(const struct bnxt_re_origin *share)
+{
+	const struct bnxt_re_counter *rows = bnxt_re_counter_tables[BNXT_RE_PORT_DIR].rows;
+	u32 row = 0;
+
+	while (strcmp(rows[row].name[BNXT_RE_NAME], bnxt_re_member_wholes[__ffs64(share->fields)]))
+		row++;
+	return row;
+}
+
 static inline u64 read_row(struct bnxt_re_dev *rdev, enum bnxt_re_counter_dir dir, u32 row,
 			   const u64 *by_qps)
 {
 	const struct bnxt_re_origin *origin = rdev->counters->dirs[dir].origin[row];
 
-	if (origin->source >= BNXT_RE_SAMPLED_SOURCES)
+	if (origin->source < BNXT_RE_SAMPLED_SOURCES)
+		return read_own_share(rdev, dir, row, by_qps) +
+		       (unlikely(rdev->second) ? read_second_share(rdev, dir, row) : 0);
+	if (likely(origin->source < BNXT_RE_FROM_LEAD))
 		return read_driver_value(rdev, origin);
-	return rdev->func->totals->carried[dir][row] +
-	       bnxt_re_sampler_sum(&rdev->counters->samplers[origin->source], origin->fields) +
-	       (unlikely(by_qps) ? bnxt_re_qp_counters_sum(by_qps, origin) : 0);
+	if (origin->source == BNXT_RE_FROM_LEAD)
+		return read_own_share(rdev, BNXT_RE_PORT_DIR, row_of_whole(origin), by_qps);
+	return read_second_share(rdev, BNXT_RE_PORT_DIR, row_of_whole(origin));
 }
 
 /* Returns NULL if no QP was ever bound. The core adds QPs' counters to the port's by itself. */
@@ -136,11 +174,19 @@ static const u64 *sample_qp_contexts(struct bnxt_re_qp_stats *stats, enum bnxt_r
 /* Starts all queries before waiting for any, so that they overlap. */
 static void refresh_sources(struct bnxt_re_counters *counters, unsigned long sources)
 {
+	unsigned long samplers;
 	int i;
 
-	for_each_set_bit(i, &sources, BNXT_RE_SAMPLED_SOURCES)
+	/* The members' counters are shares of others, which have these sources. */
+	if (sources >> BNXT_RE_FROM_LEAD)
+		sources |= BIT(BNXT_RE_FROM_CONTEXT) | BIT(BNXT_RE_FROM_EXTENDED) |
+			   BIT(BNXT_RE_FROM_FLOWS);
+	sources &= BIT(BNXT_RE_SAMPLED_SOURCES) - 1;
+	samplers = (sources | sources << SECOND) & counters->running;
+
+	for_each_set_bit(i, &samplers, SAMPLERS)
 		bnxt_re_sampler_ask(&counters->samplers[i]);
-	for_each_set_bit(i, &sources, BNXT_RE_SAMPLED_SOURCES)
+	for_each_set_bit(i, &samplers, SAMPLERS)
 		bnxt_re_sampler_wait(&counters->samplers[i]);
 }
 
@@ -173,7 +219,7 @@ u64 bnxt_re_counter_by_name(struct bnxt_re_dev *rdev, const char *name)
 u32 bnxt_re_link_downs(struct bnxt_re_dev *rdev)
 {
 	return atomic_read(&rdev->netdev->carrier_down_count) -
-	       rdev->func->totals->link_downs_at_load;
+	       (rdev->second ? 0 : rdev->func->totals->link_downs_at_load);
 }
 
 /*
@@ -267,19 +313,35 @@ static void read_queue_info(struct bnxt_re_dev *rdev)
  * Fails only if firmware refuses the flow statistics. No capability bit announces those, so a
  * refusal is the only sign that they are missing.
  */
-static int start_source(struct bnxt_re_dev *rdev, enum bnxt_re_stat_source source)
+static int start_sampler(struct bnxt_re_dev *rdev, u32 index, struct bnxt_re_subject of)
 {
-	struct bnxt_re_sampler *sampler = &rdev->counters->samplers[source];
-	int err = bnxt_re_sampler_start(sampler, rdev, source);
+	struct bnxt_re_sampler *sampler = &rdev->counters->samplers[index];
+	int err;
 
-	if (err && source == BNXT_RE_FROM_FLOWS && !bnxt_re_query_unanswered(err)) {
+	bnxt_re_sampler_init(sampler, rdev, of, index % BNXT_RE_SAMPLED_SOURCES);
+	err = bnxt_re_sampler_start(sampler);
+	if (err && index == BNXT_RE_FROM_FLOWS && !bnxt_re_query_unanswered(err)) {
 		bnxt_re_sampler_stop(sampler);
 		return err;
 	}
 	if (err)
 		bnxt_re_count(rdev, BNXT_RE_COUNT_QUERY_FAILED);
-	rdev->counters->running |= BIT(source);
+	rdev->counters->running |= BIT(index);
 	return 0;
+}
+
+static int start_source(struct bnxt_re_dev *rdev, enum bnxt_re_stat_source source)
+{
+	struct bnxt_re_subject own = { rdev->func, &rdev->stats };
+	struct bnxt_re_subject second = {
+		rdev->second, &rdev->second_stats, rdev->second_stats.target
+	};
+	int err = start_sampler(rdev, source, own);
+
+	/* Errors are the QPs', so the function that has those counts them all. */
+	if (!err && rdev->second && source != BNXT_RE_FROM_ERRORS)
+		start_sampler(rdev, SECOND + source, second);
+	return err;
 }
 
 /* Returns whether firmware has flow statistics. A refusal that may be temporary is tried again. */
@@ -295,11 +357,12 @@ static bool start_flows(struct bnxt_re_dev *rdev)
 /* A number that grows with every packet and every error, and costs no command */
 static u64 read_activity(struct bnxt_re_counters *counters)
 {
-	struct bnxt_re_sampler *context = &counters->samplers[BNXT_RE_FROM_CONTEXT];
+	const struct bnxt_re_sampler *context = &counters->samplers[BNXT_RE_FROM_CONTEXT];
 	const atomic64_t *counts = counters->rdev->func->counts;
 
-	bnxt_re_sampler_ask(context);
-	return bnxt_re_sampler_sum(context, GENMASK_ULL(BNXT_RE_SAMPLE_WORDS - 1, 0)) +
+	refresh_sources(counters, BIT(BNXT_RE_FROM_CONTEXT));
+	return bnxt_re_sampler_sum(context, GENMASK_ULL(BNXT_RE_CTX_STATS - 1, 0)) +
+	       bnxt_re_sampler_sum(context + SECOND, GENMASK_ULL(BNXT_RE_CTX_STATS - 1, 0)) +
 	       atomic64_read(&counts[BNXT_RE_COUNT_QP_ERROR]) +
 	       atomic64_read(&counts[BNXT_RE_COUNT_CQ_ERROR]) +
 	       atomic64_read(&counts[BNXT_RE_COUNT_FUNC_ERROR]);
@@ -318,6 +381,9 @@ static void watch_activity(struct work_struct *work)
 	bnxt_re_sampler_catch_up(&counters->samplers[BNXT_RE_FROM_ERRORS], changed);
 	if (counters->has & BNXT_RE_HAS_EXTENDED)
 		bnxt_re_sampler_catch_up(&counters->samplers[BNXT_RE_FROM_EXTENDED], changed);
+	if (counters->running & BIT(SECOND + BNXT_RE_FROM_EXTENDED))
+		bnxt_re_sampler_catch_up(&counters->samplers[SECOND + BNXT_RE_FROM_EXTENDED],
+					 changed);
 	queue_delayed_work(system_long_wq, &counters->watch_work, WATCH_PERIOD);
 }
 
@@ -342,6 +408,7 @@ int bnxt_re_counters_start(struct bnxt_re_dev *rdev)
 			(caps->p7_stats ? BNXT_RE_HAS_P7_STATS : 0) |
 			(caps->hw_retransmit ? BNXT_RE_HAS_HW_RETRANSMIT : 0) |
 			(caps->vf ? 0 : BNXT_RE_HAS_PORT) |
+			(rdev->second ? BNXT_RE_HAS_BOND : 0) |
 			(rdev->pacing ? BNXT_RE_HAS_PACING : 0);
 	if (!caps->vf)
 		read_queue_info(rdev);
@@ -367,8 +434,11 @@ static void carry_totals_over(struct bnxt_re_dev *rdev, enum bnxt_re_counter_dir
 	for (u32 row = 0; row < bnxt_re_counter_tables[dir].count; row++) {
 		const struct bnxt_re_origin *origin = rdev->counters->dirs[dir].origin[row];
 
-		if (origin && origin->source < BNXT_RE_SAMPLED_SOURCES)
-			rdev->func->totals->carried[dir][row] = read_row(rdev, dir, row, by_qps);
+		if (!origin || origin->source >= BNXT_RE_SAMPLED_SOURCES)
+			continue;
+		rdev->func->totals->carried[dir][row] = read_own_share(rdev, dir, row, by_qps);
+		if (rdev->second)
+			rdev->second->totals->carried[dir][row] = read_second_share(rdev, dir, row);
 	}
 }
 
@@ -380,8 +450,8 @@ void bnxt_re_counters_stop(struct bnxt_re_dev *rdev)
 	cancel_delayed_work_sync(&rdev->counters->watch_work);
 	/* Before an orderly reset, firmware can still tell what it is about to forget. */
 	if (!READ_ONCE(rdev->func->unbinding) && !bnxt_re_dev_dead(rdev))
-		refresh_sources(rdev->counters, rdev->counters->running);
-	for_each_set_bit(i, &rdev->counters->running, BNXT_RE_SAMPLED_SOURCES)
+		refresh_sources(rdev->counters, BIT(BNXT_RE_SAMPLED_SOURCES) - 1);
+	for_each_set_bit(i, &rdev->counters->running, SAMPLERS)
 		bnxt_re_sampler_stop(&rdev->counters->samplers[i]);
 	if (rdev->qp_stats)
 		flush_work(&rdev->qp_stats->retire_work);

@@ -53,10 +53,10 @@ static int query_errors(struct bnxt_re_dev *rdev, u64 *now)
 	return 0;
 }
 
-static int query_extended(struct bnxt_re_dev *rdev, u64 *now)
+static int query_extended(struct bnxt_re_sampler *sampler, u64 *now)
 {
 	struct bnxt_re_ext_stats stats;
-	int words = bnxt_re_fw_query_ext_stats(rdev, &stats);
+	int words = bnxt_re_fw_query_ext_stats(sampler->rdev, sampler->of.func, &stats);
 
 	if (words < 0)
 		return words;
@@ -64,10 +64,10 @@ static int query_extended(struct bnxt_re_dev *rdev, u64 *now)
 	return 0;
 }
 
-static int query_flows(struct bnxt_re_dev *rdev, u64 *now)
+static int query_flows(struct bnxt_re_sampler *sampler, u64 *now)
 {
 	struct bnxt_re_hwrm_flows_reply stats;
-	int err = bnxt_re_hwrm_query_flows(rdev, &stats);
+	int err = bnxt_re_hwrm_query_flows(sampler->rdev, sampler->of.target, &stats);
 
 	for (int i = 0; !err && i < BNXT_RE_FLOW_STATS; i++)
 		now[i] = le64_to_cpu(i % 2 ? stats.bytes[i / 2] : stats.packets[i / 2]);
@@ -149,8 +149,7 @@ static void sample_context(struct bnxt_re_sampler *sampler)
 
 	/* Read under the lock too, or an older reading could pass for a wrap. */
 	guard(spinlock)(&sampler->lock);
-	read_sample_words(now, bnxt_re_buf_at(&sampler->rdev->stats.mem->data, 0),
-			  BNXT_RE_CTX_STATS);
+	read_sample_words(now, bnxt_re_buf_at(&sampler->of.ctx->mem->data, 0), BNXT_RE_CTX_STATS);
 	accumulate_sample(sampler, now);
 }
 
@@ -180,8 +179,8 @@ static int query_source(struct bnxt_re_sampler *sampler, u64 *now)
 	if (sampler->source == BNXT_RE_FROM_ERRORS)
 		return query_errors(sampler->rdev, now);
 	if (sampler->source == BNXT_RE_FROM_EXTENDED)
-		return query_extended(sampler->rdev, now);
-	return query_flows(sampler->rdev, now);
+		return query_extended(sampler, now);
+	return query_flows(sampler, now);
 }
 
 static bool sampler_given_up(const struct bnxt_re_sampler *sampler)
@@ -230,13 +229,19 @@ static unsigned int flow_period_ms(const struct bnxt_re_caps *caps)
 	return div_u64(bytes * BITS_PER_BYTE / 2, limits->gbps * MEGA);
 }
 
+static bool watch_is_over(struct bnxt_re_sampler *sampler)
+{
+	guard(spinlock)(&sampler->lock);
+	return sampler->watched_until && time_after64(get_jiffies_64(), sampler->watched_until);
+}
+
 /* Flows wrap so soon that they are sampled even when nobody reads them. */
 static void schedule_next_sample(struct bnxt_re_sampler *sampler)
 {
 	unsigned int ms;
 
 	if (sampler->source != BNXT_RE_FROM_FLOWS || sampler_given_up(sampler) ||
-	    bnxt_re_dev_dead(sampler->rdev))
+	    bnxt_re_dev_dead(sampler->rdev) || watch_is_over(sampler))
 		return;
 	ms = flow_period_ms(&sampler->rdev->caps);
 	if (sampler->silent)
@@ -288,22 +293,34 @@ void bnxt_re_sampler_wait(struct bnxt_re_sampler *sampler)
 		wait_event_timeout(sampler->done, !READ_ONCE(sampler->asking), left);
 }
 
+/* In place of a start: refreshes, and has flows sampled only for so long from now. */
+void bnxt_re_sampler_watch(struct bnxt_re_sampler *sampler, unsigned long time)
+{
+	scoped_guard(spinlock, &sampler->lock)
+		sampler->watched_until = get_jiffies_64() + time;
+	bnxt_re_sampler_ask(sampler);
+	schedule_next_sample(sampler);
+}
+
+void bnxt_re_sampler_init(struct bnxt_re_sampler *sampler, struct bnxt_re_dev *rdev,
+			  struct bnxt_re_subject of, enum bnxt_re_stat_source source)
+{
+	*sampler = (struct bnxt_re_sampler) { .rdev = rdev, .of = of, .source = source };
+	spin_lock_init(&sampler->lock);
+	init_waitqueue_head(&sampler->done);
+	INIT_DELAYED_WORK(&sampler->work, sample_work);
+}
+
 /*
  * Takes a first reading to count from, since firmware's counters may predate this device. The
  * statistics context is new, and counts from 0. After an error the sampler runs all the same, and
  * takes its first reading later.
  */
-int bnxt_re_sampler_start(struct bnxt_re_sampler *sampler, struct bnxt_re_dev *rdev,
-			  enum bnxt_re_stat_source source)
+int bnxt_re_sampler_start(struct bnxt_re_sampler *sampler)
 {
 	int err = 0;
 
-	*sampler = (struct bnxt_re_sampler) { .rdev = rdev, .source = source };
-	spin_lock_init(&sampler->lock);
-	init_waitqueue_head(&sampler->done);
-	INIT_DELAYED_WORK(&sampler->work, sample_work);
-
-	if (source == BNXT_RE_FROM_CONTEXT)
+	if (sampler->source == BNXT_RE_FROM_CONTEXT)
 		sampler->has_baseline = true;
 	else
 		err = sample_firmware(sampler);

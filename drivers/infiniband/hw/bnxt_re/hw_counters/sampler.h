@@ -9,9 +9,17 @@
 
 #define BNXT_RE_SAMPLE_WORDS	BNXT_RE_ERR_STATS
 
+/* A function whose counts a device can read: its own, the other of a bond, or for flows, a VF */
+struct bnxt_re_subject {
+	const struct bnxt_re_func *func;
+	const struct bnxt_re_stats_ctx *ctx;
+	u16 target;			/* firmware's ID of it, or 0 for the device's own */
+};
+
 /**
  * struct bnxt_re_sampler - The running totals of one of the adapter's sources of counters
  * @rdev: the device
+ * @of: whose counts these are
  * @source: which source this is
  * @work: sends the query
  * @done: woken when a query ends
@@ -23,11 +31,13 @@
  * @failures: how many queries in a row were refused, or how many went unanswered
  * @fresh_until: no new query starts before this time, in jiffies
  * @wait_until: while @asking, readers wait for the answer until this time
+ * @watched_until: if not 0, periodic queries end at this time
  * @last: the latest raw reading
  * @count: the totals, which never wrap or go back
  */
 struct bnxt_re_sampler {
 	struct bnxt_re_dev *rdev;
+	struct bnxt_re_subject of;
 	enum bnxt_re_stat_source source;
 	struct delayed_work work;
 	wait_queue_head_t done;
@@ -40,6 +50,7 @@ struct bnxt_re_sampler {
 	unsigned int failures;
 	u64 fresh_until;
 	u64 wait_until;
+	u64 watched_until;
 	u64 last[BNXT_RE_SAMPLE_WORDS];
 	u64 count[BNXT_RE_SAMPLE_WORDS];
 };
@@ -81,8 +92,10 @@ static inline bool bnxt_re_query_unanswered(int err)
 	return bnxt_re_cmd_unsure(err) || bnxt_re_hwrm_unsure(err) || err == -ENODEV;
 }
 
-int bnxt_re_sampler_start(struct bnxt_re_sampler *sampler, struct bnxt_re_dev *rdev,
-			  enum bnxt_re_stat_source source);
+void bnxt_re_sampler_init(struct bnxt_re_sampler *sampler, struct bnxt_re_dev *rdev,
+			  struct bnxt_re_subject of, enum bnxt_re_stat_source source);
+int bnxt_re_sampler_start(struct bnxt_re_sampler *sampler);
+void bnxt_re_sampler_watch(struct bnxt_re_sampler *sampler, unsigned long time);
 void bnxt_re_sampler_stop(struct bnxt_re_sampler *sampler);
 void bnxt_re_sampler_ask(struct bnxt_re_sampler *sampler);
 void bnxt_re_sampler_catch_up(struct bnxt_re_sampler *sampler, bool activity);

@@ -18,6 +18,19 @@ enum bnxt_re_stat_source {
 	BNXT_RE_FROM_ACTIVE,		/* enum bnxt_re_gauge */
 	BNXT_RE_FROM_PEAK,		/* enum bnxt_re_gauge */
 	BNXT_RE_FROM_STATE,		/* enum bnxt_re_state_stat */
+	/* One port's share of a port counter, in a bond */
+	BNXT_RE_FROM_LEAD,		/* enum bnxt_re_member_stat */
+	BNXT_RE_FROM_SECOND,		/* enum bnxt_re_member_stat */
+};
+
+enum bnxt_re_member_stat {
+	BNXT_RE_MEMBER_TX_PACKETS,
+	BNXT_RE_MEMBER_TX_BYTES,
+	BNXT_RE_MEMBER_RX_PACKETS,
+	BNXT_RE_MEMBER_RX_BYTES,
+	BNXT_RE_MEMBER_TX_CNPS,
+	BNXT_RE_MEMBER_RX_CNPS,
+	BNXT_RE_MEMBER_STATS
 };
 
 /* A flow is one direction of CNPs, RoCE v1 or RoCE v2. It has a packet count, then a byte count. */
@@ -59,6 +72,7 @@ enum bnxt_re_state_stat {
 #define BNXT_RE_HAS_PORT		BIT(4)	/* it is a PF */
 #define BNXT_RE_HAS_P7_STATS		BIT(5)
 #define BNXT_RE_HAS_QUEUE_INFO		BIT(6)
+#define BNXT_RE_HAS_BOND		BIT(7)
 
 /* Where a counter's value comes from. The function must have all BNXT_RE_HAS_* bits in @needs. */
 struct bnxt_re_origin {
@@ -97,5 +111,7 @@ enum bnxt_re_counter_dir {
 #define BNXT_RE_MAX_NAMES	112
 
 extern const struct bnxt_re_counter_table bnxt_re_counter_tables[BNXT_RE_COUNTER_DIRS];
+/* The names of the port counters that they are shares of */
+extern const char * const bnxt_re_member_wholes[BNXT_RE_MEMBER_STATS];
 
 #endif

@@ -2,6 +2,7 @@
 /* The IB device and its one port */
 #include <linux/module.h>
 #include <net/addrconf.h>
+#include <net/bonding.h>
 #include <rdma/ib_addr.h>
 #include <rdma/ib_mad.h>
 
@@ -225,6 +226,28 @@ static const struct ib_device_ops p4_ops = {
 	.post_recv = bnxt_re_p4_post_recv,
 };
 
+/* At a failover the core renews the default GID only if the port's interface is the active slave. */
+static struct net_device *bnxt_re_get_bond_netdev(struct ib_device *ibdev, u32 port)
+{
+	struct net_device *bond = to_bnxt_re_dev(ibdev)->netdev, *netdev;
+
+	guard(rcu)();
+	netdev = bond_option_active_slave_get_rcu(netdev_priv(bond)) ?: bond;
+	dev_hold(netdev);
+	return netdev;
+}
+
+static const struct ib_device_ops bond_ops = {
+	.get_netdev = bnxt_re_get_bond_netdev,
+};
+
+/* A bond lends its address to all of its slaves, whose devices must still be told apart. */
+static const u8 *address_for_guid(const struct net_device *netdev)
+{
+	return netif_is_bond_slave(netdev) && is_valid_ether_addr(netdev->perm_addr) ?
+	       netdev->perm_addr : netdev->dev_addr;
+}
+
 static int register_with_qp1(struct bnxt_re_dev *rdev)
 {
 	int err = bnxt_re_identity_register(rdev);
@@ -239,13 +262,19 @@ static int register_with_qp1(struct bnxt_re_dev *rdev)
 	return -EIO;
 }
 
+static void announce_port_state(struct bnxt_re_dev *rdev)
+{
+	bnxt_re_port_event(rdev, bnxt_re_port_state(rdev) == IB_PORT_ACTIVE ?
+				 IB_EVENT_PORT_ACTIVE : IB_EVENT_PORT_ERR);
+}
+
 int bnxt_re_ib_register(struct bnxt_re_dev *rdev)
 {
 	const struct bnxt_re_caps *caps = &rdev->caps;
 	struct ib_device *ibdev = &rdev->ibdev;
 	int err;
 
-	addrconf_addr_eui48((u8 *)&ibdev->node_guid, rdev->netdev->dev_addr);
+	addrconf_addr_eui48((u8 *)&ibdev->node_guid, address_for_guid(rdev->func->en.netdev));
 	ibdev->node_type = RDMA_NODE_IB_CA;
 	ibdev->phys_port_cnt = 1;
 	ibdev->num_comp_vectors = rdev->nq_count;
@@ -260,6 +289,8 @@ int bnxt_re_ib_register(struct bnxt_re_dev *rdev)
 	/* ib_set_device_ops() never overwrites an operation, so P4's are set first. */
 	if (caps->raw_gsi || caps->ud_stalls)
 		ib_set_device_ops(ibdev, &p4_ops);
+	if (rdev->second)
+		ib_set_device_ops(ibdev, &bond_ops);
 	ib_set_device_ops(ibdev, &ops);
 
 	dma_set_max_seg_size(rdev->dev, UINT_MAX);
@@ -270,9 +301,26 @@ int bnxt_re_ib_register(struct bnxt_re_dev *rdev)
 	scoped_guard(spinlock_irqsave, &rdev->event_lock)
 		rdev->registration = BNXT_RE_REGISTERED;
 	/* The link may have changed before anyone was listening. */
-	bnxt_re_port_event(rdev, bnxt_re_port_state(rdev) == IB_PORT_ACTIVE ?
-				 IB_EVENT_PORT_ACTIVE : IB_EVENT_PORT_ERR);
+	WRITE_ONCE(rdev->port_state, bnxt_re_port_state(rdev));
+	announce_port_state(rdev);
 	return 0;
+}
+
+/* The core raises no port events for a bond or its slaves, so that falls to the driver. */
+void bnxt_re_ib_link_changed(struct net_device *netdev)
+{
+	struct ib_device *ibdev = ib_device_get_by_netdev(netdev, RDMA_DRIVER_BNXT_RE);
+	struct bnxt_re_dev *rdev;
+	enum ib_port_state state;
+
+	if (!ibdev)
+		return;
+	rdev = to_bnxt_re_dev(ibdev);
+	state = bnxt_re_port_state(rdev);
+	if (xchg(&rdev->port_state, state) != state &&
+	    (netif_is_lag_master(netdev) || netif_is_lag_port(netdev)))
+		announce_port_state(rdev);
+	ib_device_put(ibdev);
 }
 
 void bnxt_re_ib_unregister(struct bnxt_re_dev *rdev)

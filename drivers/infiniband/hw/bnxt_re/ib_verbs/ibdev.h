@@ -12,6 +12,7 @@ static inline enum ib_port_state bnxt_re_port_state(struct bnxt_re_dev *rdev)
 }
 
 int bnxt_re_ib_register(struct bnxt_re_dev *rdev);
+void bnxt_re_ib_link_changed(struct net_device *netdev);
 void bnxt_re_ib_unregister(struct bnxt_re_dev *rdev);
 
 #endif

@@ -31,7 +31,7 @@ void bnxt_re_identity_put_net(struct bnxt_re_dev *rdev)
 /* Tries the next name whenever someone has given another device the one before. */
 static int register_by_name(struct bnxt_re_dev *rdev)
 {
-	const char *last = rdev->func->identity.name;
+	const char *last = rdev->identity->name;
 	char first[IB_DEVICE_NAME_MAX];
 	int err = -ENFILE;
 
@@ -39,10 +39,11 @@ static int register_by_name(struct bnxt_re_dev *rdev)
 	if (*last && !strchr(last, '%'))
 		err = ib_register_device(&rdev->ibdev, last, rdev->dev);
 	snprintf(first, sizeof(first), "bnxt_re%d", rdev->func->index);
-	if (err == -ENFILE)
+	if (err == -ENFILE && !rdev->second)
 		err = ib_register_device(&rdev->ibdev, first, rdev->dev);
 	if (err == -ENFILE)
-		err = ib_register_device(&rdev->ibdev, "bnxt_re%d", rdev->dev);
+		err = ib_register_device(&rdev->ibdev,
+					 rdev->second ? "bnxt_re_bond%d" : "bnxt_re%d", rdev->dev);
 	if (!err && *last && strcmp(last, dev_name(&rdev->ibdev.dev)))
 		dev_warn(rdev->dev, "RoCE: the device can't have its name %*pE back\n",
 			 (int)strlen(last), last);
@@ -51,7 +52,7 @@ static int register_by_name(struct bnxt_re_dev *rdev)
 
 int bnxt_re_identity_register(struct bnxt_re_dev *rdev)
 {
-	const struct bnxt_re_identity *identity = &rdev->func->identity;
+	const struct bnxt_re_identity *identity = rdev->identity;
 	struct ib_device *ibdev = &rdev->ibdev;
 	int err;
 
@@ -80,7 +81,7 @@ static u64 net_cookie_of(struct ib_device *ibdev)
 /* The identity is read afterwards, when nobody can rename or move the device any more. */
 void bnxt_re_identity_unregister(struct bnxt_re_dev *rdev)
 {
-	struct bnxt_re_identity *identity = &rdev->func->identity;
+	struct bnxt_re_identity *identity = rdev->identity;
 	struct ib_device *ibdev = &rdev->ibdev;
 
 	ib_unregister_device(ibdev);

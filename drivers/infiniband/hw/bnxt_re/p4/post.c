@@ -231,7 +231,7 @@ static bool frame_is_looped_back(struct bnxt_re_gsi *gsi, const void *frame, u32
 	const struct ethhdr *eth = frame + LOOPBACK_PREFIX;
 	const struct udphdr *udp = (const void *)(eth + 1) + ip_size;
 
-	if (ether_addr_equal_unaligned(frame, gsi->rdev->func->en.netdev->dev_addr))
+	if (ether_addr_equal_unaligned(frame, gsi->rdev->netdev->dev_addr))
 		return false;
 	if (eth->h_proto == htons(ETH_P_IP) || eth->h_proto == htons(ETH_P_IPV6))
 		return udp->dest == htons(ROCE_V2_UDP_DPORT);

@@ -71,7 +71,7 @@ static noinline void bnxt_re_wc_set_vlan(struct bnxt_re_dev *rdev, struct ib_wc 
 	u16 id = tci & VLAN_VID_MASK;
 
 	guard(rcu)();
-	if (!id || !__vlan_find_dev_deep_rcu(rdev->func->en.netdev, htons(ETH_P_8021Q), id))
+	if (!id || !__vlan_find_dev_deep_rcu(rdev->netdev, htons(ETH_P_8021Q), id))
 		return;
 	wc->vlan_id = id;
 	wc->sl = tci >> VLAN_PRIO_SHIFT;

@@ -7,12 +7,13 @@ int bnxt_re_fw_query_errors(struct bnxt_re_dev *rdev, struct bnxt_re_err_stats *
 	return bnxt_re_exec_query(rdev, BNXT_RE_OP_QUERY_ROCE_STATS, 0, stats, sizeof(*stats));
 }
 
-/* Returns how many of the values this chip has, or an error. */
-int bnxt_re_fw_query_ext_stats(struct bnxt_re_dev *rdev, struct bnxt_re_ext_stats *stats)
+/* Asks about @func, which is of the same card. Returns how many values there are, or an error. */
+int bnxt_re_fw_query_ext_stats(struct bnxt_re_dev *rdev, const struct bnxt_re_func *func,
+			       struct bnxt_re_ext_stats *stats)
 {
 	int words = rdev->caps.p7_stats ? BNXT_RE_EXT_STATS : BNXT_RE_EXT_PAYLOAD_CUT;
 	size_t size = sizeof(stats->hdr) + words * sizeof(*stats->value);
-	u32 function = PCI_FUNC(rdev->func->pdev->devfn);
+	u32 function = PCI_FUNC(func->pdev->devfn);
 	struct bnxt_re_cmd_id cmd = {
 		.hdr.opcode = BNXT_RE_OP_QUERY_ROCE_STATS_EXT,
 		.hdr.flags = cpu_to_le16(BNXT_RE_STATS_BY_FUNCTION),

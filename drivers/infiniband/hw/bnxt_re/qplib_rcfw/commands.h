@@ -192,7 +192,8 @@ int bnxt_re_fw_switch_cc(struct bnxt_re_dev *rdev, bool on);
 
 /* cmd_diag.c */
 int bnxt_re_fw_query_errors(struct bnxt_re_dev *rdev, struct bnxt_re_err_stats *stats);
-int bnxt_re_fw_query_ext_stats(struct bnxt_re_dev *rdev, struct bnxt_re_ext_stats *stats);
+int bnxt_re_fw_query_ext_stats(struct bnxt_re_dev *rdev, const struct bnxt_re_func *func,
+			       struct bnxt_re_ext_stats *stats);
 size_t bnxt_re_fw_context_size(struct bnxt_re_dev *rdev, enum bnxt_re_context_type type);
 int bnxt_re_fw_read_context(struct bnxt_re_dev *rdev, enum bnxt_re_context_type type, u32 id,
 			    void *buf);

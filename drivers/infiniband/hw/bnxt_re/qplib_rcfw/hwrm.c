@@ -40,6 +40,7 @@ int bnxt_re_hwrm_ring_free(struct bnxt_re_dev *rdev, u16 id)
 int bnxt_re_stats_ctx_alloc(struct bnxt_re_dev *rdev, struct bnxt_re_stats_ctx *ctx)
 {
 	struct bnxt_re_hwrm_stats_alloc req = {
+		.hdr.target = cpu_to_le16(ctx->target),
 		.flags = BNXT_RE_STATS_FOR_ROCE,
 		.period_ms = cpu_to_le32(STATS_PERIOD_MS),
 		.size = cpu_to_le16(rdev->func->en.stats_size),
@@ -65,7 +66,10 @@ int bnxt_re_stats_ctx_alloc(struct bnxt_re_dev *rdev, struct bnxt_re_stats_ctx *
 
 void bnxt_re_stats_ctx_free(struct bnxt_re_dev *rdev, struct bnxt_re_stats_ctx *ctx)
 {
-	struct bnxt_re_hwrm_free_id req = { .id = cpu_to_le32(ctx->id) };
+	struct bnxt_re_hwrm_free_id req = {
+		.hdr.target = cpu_to_le16(ctx->target),
+		.id = cpu_to_le32(ctx->id),
+	};
 	int err;
 
 	if (!ctx->mem)
@@ -76,9 +80,11 @@ void bnxt_re_stats_ctx_free(struct bnxt_re_dev *rdev, struct bnxt_re_stats_ctx *
 }
 
 /* Asks for the flows of CNPs, RoCE v1 and RoCE v2, in that order, and each as sent and received. */
-int bnxt_re_hwrm_query_flows(struct bnxt_re_dev *rdev, struct bnxt_re_hwrm_flows_reply *stats)
+int bnxt_re_hwrm_query_flows(struct bnxt_re_dev *rdev, u16 target,
+			     struct bnxt_re_hwrm_flows_reply *stats)
 {
 	struct bnxt_re_hwrm_query_flows req = {
+		.hdr.target = cpu_to_le16(target),
 		.count = cpu_to_le16(BNXT_RE_FLOWS),
 		.handles = {
 			cpu_to_le16(BNXT_RE_HANDLE_CNP),

@@ -5,6 +5,7 @@
 #define DEFAULT_TIMEOUT_S	40
 #define P5_FIFO_DEPTH		0x2c00
 #define P7_FIFO_DEPTH		0x8000
+#define SHARED_CARD		(BNXT_RE_QCFG_MULTI_HOST | BNXT_RE_QCFG_MULTI_ROOT)
 
 static int hwrm_read_version(struct bnxt_re_dev *rdev)
 {
@@ -48,6 +49,7 @@ static void hwrm_read_features(struct bnxt_re_dev *rdev)
 	rdev->caps.pacing = le32_to_cpu(func.flags2) &
 			  (BNXT_RE_QCAPS2_PACING_V0 | BNXT_RE_QCAPS2_PACING_EXT);
 	rdev->caps.lossless_queues = le32_to_cpu(func.flags2) & BNXT_RE_QCAPS2_LOSSLESS_QUEUES;
+	rdev->caps.hardware_lag = le32_to_cpu(func.flags2) & BNXT_RE_QCAPS2_LAG;
 	rdev->caps.mirror = le32_to_cpu(func.flags3) & BNXT_RE_QCAPS3_MIRROR;
 }
 
@@ -65,7 +67,10 @@ static void read_doorbell_layout(struct bnxt_re_dev *rdev)
 		/* Use the value that bnxt_en read when it started. */
 		cfg.legacy_l2_db_kib = cpu_to_le16(rdev->func->en.l2_db_offset / SZ_1K);
 		caps->mirror = false;
+		/* Nothing shows that the port is this function's alone. */
+		cfg.partitioning = U8_MAX;
 	}
+	caps->shared_port = cfg.partitioning || (le16_to_cpu(cfg.flags) & SHARED_CARD);
 	caps->mirror_vnic = le16_to_cpu(cfg.mirror_vnic);
 
 	if (caps->gen == BNXT_RE_P7)
@@ -90,6 +95,41 @@ int bnxt_re_hwrm_read_caps(struct bnxt_re_dev *rdev)
 	hwrm_read_features(rdev);
 	read_doorbell_layout(rdev);
 	return 0;
+}
+
+int bnxt_re_hwrm_query_config(struct bnxt_re_dev *rdev, struct bnxt_re_hwrm_config_reply *cfg)
+{
+	struct bnxt_re_hwrm_query_function req = { .function = cpu_to_le16(BNXT_RE_THIS_FUNCTION) };
+
+	return bnxt_re_hwrm_send(rdev, BNXT_RE_HWRM_FUNC_QCFG, &req, sizeof(req), cfg,
+				 sizeof(*cfg));
+}
+
+/* Returns how many VFs the PF has now, or an error. Their function IDs count up from @first. */
+int bnxt_re_hwrm_query_vfs(struct bnxt_re_dev *rdev, u16 *first)
+{
+	struct bnxt_re_hwrm_query_function req = { .function = cpu_to_le16(BNXT_RE_THIS_FUNCTION) };
+	struct bnxt_re_hwrm_config_reply cfg = {};
+	struct bnxt_re_hwrm_caps_reply func = {};
+	int err, count;
+
+	err = bnxt_re_hwrm_send(rdev, BNXT_RE_HWRM_FUNC_QCAPS, &req, sizeof(req), &func,
+				sizeof(func)) ?: bnxt_re_hwrm_query_config(rdev, &cfg);
+	if (err)
+		return err;
+	*first = le16_to_cpu(func.first_vf);
+	count = min(le16_to_cpu(cfg.vfs), le16_to_cpu(func.max_vfs));
+	return !count || (*first && *first + count <= BNXT_RE_THIS_FUNCTION) ? count : -EPROTO;
+}
+
+/* Returns how many ports the card has, or an error. */
+int bnxt_re_hwrm_count_ports(struct bnxt_re_dev *rdev)
+{
+	struct bnxt_re_hwrm_query_phy req = { .port = cpu_to_le16(rdev->func->en.port) };
+	struct bnxt_re_hwrm_phy_reply phy = {};
+
+	return hwrm_ask_optional(rdev, "how many ports it has", BNXT_RE_HWRM_PORT_PHY_QCAPS, &req,
+				 sizeof(req), &phy, sizeof(phy)) ?: phy.ports ?: -ENODATA;
 }
 
 int bnxt_re_hwrm_query_fifo(struct bnxt_re_dev *rdev, struct bnxt_re_fifo *fifo)

@@ -8,9 +8,22 @@
 
 #define HIGHEST_LEVEL	7
 
-static int query_queues(struct bnxt_re_dev *rdev, struct bnxt_re_hwrm_queues_reply *port)
+/* Each request is about the port of @func, which in a bond may be the second function. */
+static struct bnxt_re_hwrm_hdr header_for(const struct bnxt_re_dev *rdev,
+					  const struct bnxt_re_func *func)
 {
-	struct bnxt_re_hwrm_query_queues req = { .port = cpu_to_le16(rdev->func->en.port) };
+	return (struct bnxt_re_hwrm_hdr) {
+		.target = cpu_to_le16(func == rdev->func ? 0 : bnxt_re_pf_target(func)),
+	};
+}
+
+static int query_queues(struct bnxt_re_dev *rdev, const struct bnxt_re_func *func,
+			struct bnxt_re_hwrm_queues_reply *port)
+{
+	struct bnxt_re_hwrm_query_queues req = {
+		.hdr = header_for(rdev, func),
+		.port = cpu_to_le16(func->en.port),
+	};
 
 	return bnxt_re_hwrm_send(rdev, BNXT_RE_HWRM_QUEUE_QPORTCFG, &req, sizeof(req), port,
 				 sizeof(*port));
@@ -20,7 +33,7 @@ static int query_queues(struct bnxt_re_dev *rdev, struct bnxt_re_hwrm_queues_rep
 int bnxt_re_hwrm_query_profiles(struct bnxt_re_dev *rdev, bool *has_profiles)
 {
 	struct bnxt_re_hwrm_queues_reply port = {};
-	int err = query_queues(rdev, &port);
+	int err = query_queues(rdev, rdev->func, &port);
 
 	if (!err)
 		*has_profiles = port.info & BNXT_RE_QUEUES_HAVE_PROFILES;
@@ -42,10 +55,14 @@ static int find_queue(const struct bnxt_re_hwrm_queues_reply *port, u8 profile)
 }
 
 /* Firmware forgets the share of a queue that a request leaves out, so all are sent back. */
-static int serve_queue_first(struct bnxt_re_dev *rdev, u8 queue, u8 count)
+static int serve_queue_first(struct bnxt_re_dev *rdev, const struct bnxt_re_func *func, u8 queue,
+			     u8 count)
 {
-	struct bnxt_re_hwrm_query_shares query = { .port = cpu_to_le16(rdev->func->en.port) };
-	struct bnxt_re_hwrm_set_shares req = { .port = query.port };
+	struct bnxt_re_hwrm_query_shares query = {
+		.hdr = header_for(rdev, func),
+		.port = cpu_to_le16(func->en.port),
+	};
+	struct bnxt_re_hwrm_set_shares req = { .hdr = query.hdr, .port = query.port };
 	struct bnxt_re_hwrm_shares_reply now = {};
 	int err;
 
@@ -72,13 +89,16 @@ static int serve_queue_first(struct bnxt_re_dev *rdev, u8 queue, u8 count)
 }
 
 /* Leads the priorities in the mask @wanted to @queue, and any others that went there to @spare. */
-static int reserve_queue(struct bnxt_re_dev *rdev, u8 queue, u8 wanted, u8 spare)
+static int reserve_queue(struct bnxt_re_dev *rdev, const struct bnxt_re_func *func, u8 queue,
+			 u8 wanted, u8 spare)
 {
 	struct bnxt_re_hwrm_query_priorities query = {
+		.hdr = header_for(rdev, func),
 		.flags = cpu_to_le32(BNXT_RE_PRIORITY_QUERY_INNER),
-		.port = rdev->func->en.port,
+		.port = func->en.port,
 	};
 	struct bnxt_re_hwrm_set_priorities req = {
+		.hdr = query.hdr,
 		.flags = cpu_to_le32(BNXT_RE_PRIORITY_BOTH_WAYS | BNXT_RE_PRIORITY_INNER),
 		.port = query.port,
 	};
@@ -109,12 +129,13 @@ static int reserve_queue(struct bnxt_re_dev *rdev, u8 queue, u8 wanted, u8 spare
  * of all ordinary traffic, so it leaves the queue unused. On a port that has profile types, or no
  * such queue, there is nothing to do.
  */
-int bnxt_re_hwrm_set_cnp_queue(struct bnxt_re_dev *rdev, u8 priority)
+int bnxt_re_hwrm_set_cnp_queue(struct bnxt_re_dev *rdev, const struct bnxt_re_func *func,
+			       u8 priority)
 {
 	struct bnxt_re_hwrm_queues_reply port = {};
 	int queue, spare, err;
 
-	err = query_queues(rdev, &port);
+	err = query_queues(rdev, func, &port);
 	if (err || (port.info & BNXT_RE_QUEUES_HAVE_PROFILES))
 		return err;
 	queue = find_queue(&port, BNXT_RE_PROFILE_CNP);
@@ -123,7 +144,7 @@ int bnxt_re_hwrm_set_cnp_queue(struct bnxt_re_dev *rdev, u8 priority)
 		return 0;
 
 	if (!priority)
-		return reserve_queue(rdev, queue, 0, spare);
-	return serve_queue_first(rdev, queue, queue_count(&port)) ?:
-	       reserve_queue(rdev, queue, BIT(priority), spare);
+		return reserve_queue(rdev, func, queue, 0, spare);
+	return serve_queue_first(rdev, func, queue, queue_count(&port)) ?:
+	       reserve_queue(rdev, func, queue, BIT(priority), spare);
 }

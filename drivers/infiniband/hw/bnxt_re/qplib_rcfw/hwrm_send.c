@@ -16,7 +16,7 @@ static int hwrm_send_within(struct bnxt_re_dev *rdev, u16 type, void *req, size_
 		return -ENODEV;
 
 	hdr->type = cpu_to_le16(type);
-	hdr->target = cpu_to_le16(BNXT_RE_THIS_FUNCTION);
+	hdr->target = hdr->target ?: cpu_to_le16(BNXT_RE_THIS_FUNCTION);
 	hdr->completion_ring = cpu_to_le16(NO_COMPLETION_RING);
 	err = bnxt_re_en_send(&rdev->func->en, req, req_size, resp, resp_size, timeout_ms);
 	WRITE_ONCE(rdev->hwrm_suspect, bnxt_re_hwrm_unsure(err));
@@ -41,7 +41,7 @@ bool bnxt_re_hwrm_answers(struct bnxt_re_dev *rdev)
 	return !bnxt_re_hwrm_unsure(bnxt_re_hwrm_get_version(rdev, NULL));
 }
 
-/* Fills in the header of @req. @resp may be NULL. */
+/* Fills in the header of @req, but for a target that is set already. @resp may be NULL. */
 int bnxt_re_hwrm_send(struct bnxt_re_dev *rdev, u16 type, void *req, size_t req_size,
 		      void *resp, size_t resp_size)
 {

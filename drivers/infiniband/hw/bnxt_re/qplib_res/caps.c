@@ -76,6 +76,7 @@ static void caps_read_features(struct bnxt_re_caps *caps, const struct bnxt_re_f
 	caps->relaxed_ordering = (bits2 & BNXT_RE_CAP2_RELAXED_ORDERING) && caps->pcie_relaxed;
 	caps->rate_limit = bits2 & BNXT_RE_CAP2_RATE_LIMIT;
 	caps->cc_defaults = bits2 & BNXT_RE_CAP2_CC_DEFAULTS;
+	caps->firmware_lag = (bits & BNXT_RE_CAP_LAG) || !(bits & BNXT_RE_CAP_LAG_KNOWN);
 	caps->min_rate = le16_to_cpu(info->min_rate);
 	caps->max_rate = le32_to_cpu(info->max_rate);
 }

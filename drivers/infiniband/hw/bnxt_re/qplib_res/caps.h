@@ -42,6 +42,8 @@ struct bnxt_re_caps {
 	bool pacing;
 	bool mirror;		/* RoCE traffic can be copied to a sniffer QP */
 	bool lossless_queues;	/* the port has several, so a DSCP of 0 must not be sent */
+	bool hardware_lag;	/* the chip can aggregate the card's ports */
+	bool shared_port;	/* other hosts or other PFs use the port too */
 	bool atomics;
 	bool pcie_relaxed;
 	bool l2_owns_vfs;	/* bnxt_en sets the VFs' quotas */
@@ -63,6 +65,7 @@ struct bnxt_re_caps {
 	bool relaxed_ordering;
 	bool rate_limit;
 	bool cc_defaults;	/* firmware sets congestion control up by itself */
+	bool firmware_lag;	/* firmware can aggregate the card's ports */
 	u32 min_rate;
 	u32 max_rate;
 	u32 max_qps;

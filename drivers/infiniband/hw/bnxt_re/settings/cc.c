@@ -96,8 +96,10 @@ static bool cc_writable(const struct bnxt_re_dev *rdev, const struct cc_setting 
 /* CNPs have their priority even without a queue of their own, so a failure is only logged. */
 static void set_cnp_queue(struct bnxt_re_dev *rdev, u8 priority)
 {
-	int err = bnxt_re_hwrm_set_cnp_queue(rdev, priority);
+	int err = bnxt_re_hwrm_set_cnp_queue(rdev, rdev->func, priority);
 
+	if (!err && rdev->second)
+		err = bnxt_re_hwrm_set_cnp_queue(rdev, rdev->second, priority);
 	if (err)
 		bnxt_re_err(rdev, "the queue for CNPs couldn't be set up (%pe)\n", ERR_PTR(err));
 }
