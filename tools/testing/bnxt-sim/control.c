@@ -93,18 +93,20 @@ static void list_commands(GString *out)
 	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
 		for (const struct control_command *cmd = tables[i]; cmd->name; cmd++)
 			append_usage(out, cmd);
-	g_string_append(out, "DEV is bnxt_re0, bnxt_re1, eth0 or eth1.\n"
+	g_string_append(out, "DEV is bnxt_re0, bnxt_re1, eth0 or eth1, or a PCI address.\n"
+			"A second port is bnxt_re2 or eth2. A renamed interface will do too.\n"
 			"After the word ',' another DEV and command may follow.\n");
 }
 
 static struct nic *find_adapter(const char *name)
 {
-	static const char *const names[NIC_COUNT][4] = {
-		{ "bnxt_re0", "eth0", "nic0" },
-		{ "bnxt_re1", "eth1", "nic1" },
+	static const char *const names[NIC_MAX][6] = {
+		{ "bnxt_re0", "eth0", "nic0", "0000:01:00.0", "bnxt_re_bond0" },
+		{ "bnxt_re1", "eth1", "nic1", "0000:02:00.0" },
+		{ "bnxt_re2", "eth2", "nic2", "0000:01:00.1" },
 	};
 
-	for (unsigned int i = 0; i < NIC_COUNT; i++)
+	for (unsigned int i = 0; adapters[i]; i++)
 		if (g_strv_contains(names[i], name))
 			return adapters[i];
 	return NULL;
@@ -174,7 +176,7 @@ static bool answer(const char *request)
 		return true;
 
 	/* What the guest wrote before it asked comes first, though by other sockets. */
-	for (unsigned int i = 0; i < NIC_COUNT; i++)
+	for (unsigned int i = 0; adapters[i]; i++)
 		vfio_flush(adapters[i]);
 	do {
 		used = run_one(words[0], next + 1, reply);

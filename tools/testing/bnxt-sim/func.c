@@ -3,6 +3,7 @@
 #include "func.h"
 #include "health.h"
 #include "hwrm.h"
+#include "lag.h"
 #include "pci.h"
 #include "ring.h"
 
@@ -12,6 +13,7 @@
 
 #define MAX_TX_RINGS		64
 #define MAX_RX_RINGS		16
+#define MAX_VFS			8
 #define MAX_OTHERS		PCI_VECTORS
 
 enum resource {
@@ -110,6 +112,13 @@ static int qcaps(struct nic *nic, const void *request, void *reply)
 	const struct chip *chip = nic->chip;
 
 	out->fid = nic->fid;
+	out->port_id = nic->function;
+	if (nic_vf(nic)) {
+		out->first_vf_id = nic_vf(nic)->fid;
+		out->max_vfs = MAX_VFS;
+	}
+	if (lag_in_hardware(nic))
+		out->flags_ext2 |= FUNC_QCAPS_RESP_FLAGS_EXT2_HW_LAG_SUPPORTED;
 	memcpy(out->mac_address, chip->vf ? nic->mac : nic->permanent_mac, ETH_ALEN);
 	out->flags = FUNC_QCAPS_RESP_FLAGS_ROCE_V1_SUPPORTED |
 		     FUNC_QCAPS_RESP_FLAGS_ROCE_V2_SUPPORTED |
@@ -156,6 +165,13 @@ static int qcfg(struct nic *nic, const void *request, void *reply)
 	if (nic->dcb->agent)
 		out->flags |= FUNC_QCFG_RESP_FLAGS_FW_LLDP_AGENT_ENABLED |
 			      FUNC_QCFG_RESP_FLAGS_FW_DCBX_AGENT_ENABLED;
+	if (nic->setting[SET_MULTI_HOST])
+		out->flags |= FUNC_QCFG_RESP_FLAGS_MULTI_HOST;
+	if (nic->setting[SET_PARTITIONED])
+		out->port_partition_type = FUNC_QCFG_RESP_PORT_PARTITION_TYPE_NPAR1_0;
+	out->port_id = nic->function;
+	out->alloc_vfs = !!nic_vf(nic);
+	out->fw_lag_id = lag_hardware_id(nic);
 	out->evb_mode = FUNC_QCFG_RESP_EVB_MODE_VEB;
 	out->always_1 = 1;
 	out->mirror_vnic_id = chip->mirror ? HWRM_MIRROR_VNIC : HWRM_NO_ID;

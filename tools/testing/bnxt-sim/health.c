@@ -4,6 +4,8 @@
  * which stops its users, closes, polls with VER_GET, and reopens. Firmware comes
  * back at that poll rather than after a time, so that a slow host changes nothing.
  *
+ * Functions that share firmware hang and die together, but each comes back at its own poll.
+ *
  * Unless bnxt_en's watchdog is offered, a hang lasts until "nicctl DEV reset".
  */
 #include "func.h"
@@ -105,6 +107,8 @@ bool health_answers(struct nic *nic, uint16_t type)
 void health_hang(struct nic *nic)
 {
 	nic->fw_silent = true;
+	if (nic->kin)
+		nic->kin->fw_silent = true;
 }
 
 static bool run_hang(struct nic *nic, int argc, char **argv, GString *out)
@@ -142,7 +146,7 @@ static void lose_state(struct nic *nic)
 	stat_ctx_reset(nic);
 }
 
-static void go(struct nic *nic, enum life to)
+static void go_alone(struct nic *nic, enum life to)
 {
 	struct health *health = nic->health;
 
@@ -160,12 +164,21 @@ static void go(struct nic *nic, enum life to)
 	}
 }
 
+static void go(struct nic *nic, enum life to)
+{
+	go_alone(nic, to);
+	if (nic->kin)
+		go_alone(nic->kin, to);
+}
+
 /* In the middle of a command. If nobody listens, bnxt_en learns of it from the status register. */
 void health_die(struct nic *nic)
 {
 	nic->health->life = DEAD;
 	lose_state(nic);
 	announce(nic);
+	if (nic->kin)
+		go_alone(nic->kin, DEAD);
 }
 
 static bool run_reset(struct nic *nic, int argc, char **argv, GString *out)

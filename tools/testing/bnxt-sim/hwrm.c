@@ -26,7 +26,7 @@ union reply {
 
 static const struct hwrm_command *const tables[] = {
 	func_hwrm, ring_hwrm, stat_ctx_hwrm, vnic_hwrm, port_hwrm, health_hwrm, doorbell_hwrm,
-	dcb_hwrm, dcb_rules_hwrm,
+	dcb_hwrm, dcb_rules_hwrm, lag_hwrm,
 };
 
 /* By name if there is one, or else by type */
@@ -118,6 +118,22 @@ static void send_reply(struct nic *nic, const struct input *req, union reply *re
 		      req->cmpl_ring);
 }
 
+/* A PF may speak for the function that shares its firmware. */
+static int run_for_target(struct nic *nic, const struct hwrm_command *cmd, union request *req,
+			  union reply *reply)
+{
+	uint16_t target = req->header.target_id;
+	struct nic *subject = target == HWRM_NO_ID ? nic : nic->kin;
+
+	if (!check(nic, subject == nic || (subject && !nic->chip->vf && subject->fid == target),
+		   "hwrm-target", "%s is for function %#x", cmd->name, target))
+		return HWRM_ERR_CODE_RESOURCE_ACCESS_DENIED;
+	/* The buffer of such a context is the asker's, so that handler needs both functions. */
+	if (cmd->type == HWRM_STAT_CTX_ALLOC)
+		subject = nic;
+	return cmd->run(subject, req, reply);
+}
+
 void hwrm_trigger(struct nic *nic)
 {
 	const struct hwrm_command *cmd;
@@ -143,7 +159,7 @@ void hwrm_trigger(struct nic *nic)
 	else if (fault == PLAN_FAIL)
 		error = HWRM_ERR_CODE_FAIL;
 	else if (cmd->run)
-		error = cmd->run(nic, &req, &reply);
+		error = run_for_target(nic, cmd, &req, &reply);
 
 	if (fault == PLAN_LOSE)
 		return;

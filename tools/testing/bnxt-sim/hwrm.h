@@ -34,7 +34,7 @@ struct hwrm_command {
 	{ #type, HWRM_##type, sizeof(struct hwrm_##layout##_output), run }
 
 extern const struct hwrm_command dcb_hwrm[], dcb_rules_hwrm[], doorbell_hwrm[], func_hwrm[],
-	health_hwrm[], port_hwrm[], ring_hwrm[], stat_ctx_hwrm[], vnic_hwrm[];
+	health_hwrm[], lag_hwrm[], port_hwrm[], ring_hwrm[], stat_ctx_hwrm[], vnic_hwrm[];
 extern const struct control_command hwrm_commands[];
 
 /* Store @object in @table under a sparse identifier, which is returned. */

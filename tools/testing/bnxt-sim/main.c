@@ -5,7 +5,7 @@
  *   vfio_user, pci, dma, nic, doorbell	the transport, the function, guest memory, the BARs
  *   hwrm, func, ring, vnic, port,	HWRM; each has a table of the requests that it serves
  *   stat_ctx, health
- *   eth, frame, wire, peer		the Ethernet data path and the cable
+ *   eth, frame, wire, switch, peer	the Ethernet data path and the cable
  *   roce/				the RoCE engine, reached only through roce_hooks.h
  *   check				violations, waivers and the trace
  *   control, nicctl, plan, settings	the two ends of nicctl, and what it has asked for
@@ -24,7 +24,7 @@
 #define EXIT_USAGE	2
 
 static char *opt_dir, *opt_chip, *opt_trace, *opt_pcap;
-static gboolean opt_vf, opt_stock;
+static gboolean opt_vf, opt_stock, opt_two_ports, opt_pf_and_vf;
 static gint64 opt_seed = 1;
 static gint opt_chip_number;
 
@@ -35,6 +35,10 @@ static const GOptionEntry options[] = {
 	{ "chip-number", 0, 0, G_OPTION_ARG_INT, &opt_chip_number,
 	  "Report this number instead of the chip's own", "N" },
 	{ "vf", 0, 0, G_OPTION_ARG_NONE, &opt_vf, "Present the chip's virtual function", NULL },
+	{ "two-ports", 0, 0, G_OPTION_ARG_NONE, &opt_two_ports,
+	  "Give nic0's card a second PF, nic2, and cable all three to a switch", NULL },
+	{ "pf-and-vf", 0, 0, G_OPTION_ARG_NONE, &opt_pf_and_vf,
+	  "Have firmware take nic1 for a VF of nic0", NULL },
 	{ "stock", 0, 0, G_OPTION_ARG_NONE, &opt_stock,
 	  "Waive the checks that the stock driver is known to fail", NULL },
 	{ "seed", 0, 0, G_OPTION_ARG_INT64, &opt_seed, "Seed for every random choice (1)", "N" },
@@ -79,6 +83,8 @@ static const struct chip *parse_options(int argc, char **argv)
 		die("--seed must be from 0 to 4294967295");
 	if (opt_chip_number < 0 || opt_chip_number > UINT16_MAX)
 		die("--chip-number must be from 1 to 0xffff");
+	if (opt_vf + opt_two_ports + opt_pf_and_vf > 1)
+		die("--vf, --two-ports and --pf-and-vf exclude each other");
 
 	chip = chip_find(opt_chip ?: "p5", opt_vf);
 	if (!chip)
@@ -93,7 +99,7 @@ static bool listen_all(struct nic **nics, GMainLoop *loop, GError **error)
 	g_autofree char *control = g_build_filename(opt_dir, "control", NULL);
 	g_autofree char *peer = g_build_filename(opt_dir, "peer", NULL);
 
-	for (unsigned int i = 0; i < NIC_COUNT; i++) {
+	for (unsigned int i = 0; nics[i]; i++) {
 		g_autofree char *path = g_build_filename(opt_dir, nics[i]->name, NULL);
 
 		if (!vfio_listen(nics[i], path, loop, error))
@@ -102,6 +108,16 @@ static bool listen_all(struct nic **nics, GMainLoop *loop, GError **error)
 
 	/* The control socket comes last, as its appearance says that all is ready. */
 	return peer_listen(peer, error) && control_listen(control, nics, error);
+}
+
+static void make_adapters(struct nic **nics, const struct chip *chip)
+{
+	nics[0] = nic_new(0, chip, opt_seed);
+	nics[1] = nic_new(1, opt_pf_and_vf ? chip_find(chip->name, true) : chip, opt_seed);
+	if (opt_two_ports)
+		nics[NIC_SECOND] = nic_new(NIC_SECOND, chip, opt_seed);
+	if (opt_two_ports || opt_pf_and_vf)
+		nic_share_firmware(nics[0], nics[opt_two_ports ? NIC_SECOND : 1]);
 }
 
 static gboolean on_signal(gpointer loop)
@@ -114,7 +130,7 @@ int main(int argc, char **argv)
 {
 	const struct chip *chip = parse_options(argc, argv);
 	GMainLoop *loop = g_main_loop_new(NULL, FALSE);
-	struct nic *nics[NIC_COUNT];
+	struct nic *nics[NIC_MAX + 1] = {};
 	GError *error = NULL;
 
 	G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
@@ -125,8 +141,7 @@ int main(int argc, char **argv)
 
 	if (!check_init(opt_stock, opt_trace, &error) || !wire_init(opt_pcap, opt_seed, &error))
 		die(error->message);
-	for (unsigned int i = 0; i < NIC_COUNT; i++)
-		nics[i] = nic_new(i, chip, opt_seed);
+	make_adapters(nics, chip);
 	if (!listen_all(nics, loop, &error))
 		die(error->message);
 
@@ -134,7 +149,7 @@ int main(int argc, char **argv)
 
 	control_free();
 	peer_free();
-	for (unsigned int i = 0; i < NIC_COUNT; i++)
+	for (unsigned int i = 0; nics[i]; i++)
 		nic_free(nics[i]);
 	wire_free();
 	check_free();

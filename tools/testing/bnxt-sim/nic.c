@@ -53,14 +53,15 @@ const struct chip *chip_find(const char *name, bool vf)
 
 struct nic *nic_new(unsigned int index, const struct chip *chip, uint32_t seed)
 {
-	static const char *const names[NIC_COUNT] = { "nic0", "nic1" };
+	static const char *const names[NIC_MAX] = { "nic0", "nic1", "nic2" };
 	struct nic *nic = g_new0(struct nic, 1);
 	const uint32_t seeds[] = { seed, index };
 
 	nic->chip = chip;
 	nic->name = names[index];
 	nic->index = index;
-	nic->fid = (chip->vf ? 0x41 : 1) + index;
+	nic->function = index == NIC_SECOND;
+	nic->fid = chip->vf ? 0x41 + index : 1 + nic->function;
 	nic->permanent_mac[0] = 0x02;
 	nic->permanent_mac[ETH_ALEN - 1] = index + 1;
 	memcpy(nic->mac, nic->permanent_mac, ETH_ALEN);
@@ -83,6 +84,12 @@ struct nic *nic_new(unsigned int index, const struct chip *chip, uint32_t seed)
 	return nic;
 }
 
+void nic_share_firmware(struct nic *pf, struct nic *other)
+{
+	pf->kin = other;
+	other->kin = pf;
+}
+
 /* Forget everything that the host has set up for the function. */
 void nic_reset(struct nic *nic)
 {
@@ -97,6 +104,7 @@ void nic_reset(struct nic *nic)
 /* Firmware starts afresh, and so forgets the port's settings too. */
 void nic_restart(struct nic *nic)
 {
+	nic->lag_mode = 0;
 	port_reset(nic);
 	dcb_reset(nic);
 	nic_reset(nic);
@@ -104,6 +112,8 @@ void nic_restart(struct nic *nic)
 
 void nic_free(struct nic *nic)
 {
+	if (nic->kin)
+		nic->kin->kin = NULL;
 	roce_free(nic);
 	vfio_free(nic);
 	g_free(nic->doorbells);
@@ -134,6 +144,7 @@ void nic_stats(struct nic *nic, GString *out)
 	doorbell_stats(nic, out);
 	port_stats(nic, out);
 	dcb_stats(nic, out);
+	control_stat(out, "lag_hardware_mode", nic->lag_mode);
 	wire_stats(nic, out);
 	control_stat(out, "violations", check_violations());
 }

@@ -15,7 +15,9 @@
 
 #include "settings.h"
 
-#define NIC_COUNT	2
+/* The near adapter, the far one, and the near one's second port if it has one */
+#define NIC_SECOND	2
+#define NIC_MAX		3
 #define NIC_PAGE_SIZE	4096
 #define NIC_GRC_WINDOWS	16
 
@@ -49,7 +51,11 @@ struct nic {
 	const struct chip *chip;
 	const char *name;
 	unsigned int index;
+	/* The PCI function number, which is also the port's ID */
+	unsigned int function;
 	uint16_t fid;
+	/* The other function of its firmware: the card's other PF, its VF or its PF; or NULL */
+	struct nic *kin;
 	uint8_t permanent_mac[ETH_ALEN];
 	uint8_t mac[ETH_ALEN];
 	/* Seeded, and not drawn on by the cable */
@@ -64,6 +70,9 @@ struct nic {
 	/* The QP to which the mirror VNIC leads, if one is configured */
 	bool mirroring;
 	uint32_t mirror_qp;
+	/* On a card's first PF, its LAG in hardware. The mode is 0 without one. */
+	uint8_t lag_mode;
+	uint8_t lag_active;
 
 	struct vfio *vfio;
 	struct pci *pci;
@@ -83,9 +92,22 @@ struct nic {
 	uint32_t grc_window[NIC_GRC_WINDOWS];
 };
 
+/* Returns the PF that has the card's other port, or NULL. */
+static inline struct nic *nic_other_port(const struct nic *nic)
+{
+	return nic->kin && !nic->chip->vf && !nic->kin->chip->vf ? nic->kin : NULL;
+}
+
+/* Returns the PF's one VF, or NULL. */
+static inline struct nic *nic_vf(const struct nic *nic)
+{
+	return nic->kin && nic->kin->chip->vf ? nic->kin : NULL;
+}
+
 const struct chip *chip_find(const char *name, bool vf);
 
 struct nic *nic_new(unsigned int index, const struct chip *chip, uint32_t seed);
+void nic_share_firmware(struct nic *pf, struct nic *other);
 void nic_reset(struct nic *nic);
 void nic_restart(struct nic *nic);
 void nic_free(struct nic *nic);

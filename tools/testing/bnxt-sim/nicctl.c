@@ -3,7 +3,9 @@
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,18 +36,35 @@ static int open_channel(void)
 	return fd;
 }
 
+/* The model can't know what the guest calls an interface, so it is given the PCI address. */
+static const char *name_for_model(const char *device)
+{
+	static char target[PATH_MAX];
+	char path[PATH_MAX];
+	ssize_t len;
+
+	snprintf(path, sizeof(path), "/sys/class/net/%s/device", device);
+	len = readlink(path, target, sizeof(target) - 1);
+	if (len < 0)
+		return device;
+	target[len] = '\0';
+	return basename(target);
+}
+
 static void send_request(int fd, const char *tag, char **words)
 {
 	static char request[MAX_REQUEST];
 	char *end = stpcpy(request, tag);
 
-	for (; *words; words++) {
-		if (!**words || strpbrk(*words, "\n "))
-			errx(1, "'%s' is not one word", *words);
-		if (end + strlen(*words) + 2 > request + sizeof(request))
+	for (bool is_device = true; *words; is_device = !strcmp(*words++, ",")) {
+		const char *word = is_device ? name_for_model(*words) : *words;
+
+		if (!*word || strpbrk(word, "\n "))
+			errx(1, "'%s' is not one word", word);
+		if (end + strlen(word) + 2 > request + sizeof(request))
 			errx(1, "too many arguments");
 		*end++ = ' ';
-		end = stpcpy(end, *words);
+		end = stpcpy(end, word);
 	}
 	*end++ = '\n';
 

@@ -57,7 +57,7 @@ static int phy_qcaps(struct nic *nic, const void *request, void *reply)
 
 	/* The link stays up when the interface is closed. */
 	out->flags = PORT_PHY_QCAPS_RESP_FLAGS_FW_MANAGED_LINK_DOWN;
-	out->port_cnt = 1;
+	out->port_cnt = nic_other_port(nic) ? nic->setting[SET_PORTS] : 1;
 	out->supported_speeds_auto_mode = speed_mask(nic);
 	return 0;
 }

@@ -54,6 +54,11 @@ static const struct {
 	[SET_QP_STATS_STALE] = { "qp_stats_stale", 1 },
 	[SET_QP_STATS_KEPT] = { "qp_stats_kept", 1 },
 	[SET_QP_STATS_LATE] = { "qp_stats_late", 1, .p4 = 1, .p5 = 1, .p7 = 1 },
+	[SET_FIRMWARE_LAG] = { "firmware_lag", 1, .p4 = 1, .p5 = 1 },
+	[SET_HARDWARE_LAG] = { "hardware_lag", 1, .p7 = 1 },
+	[SET_PORTS] = { "ports", 4, .p4 = 2, .p5 = 2, .p7 = 2 },
+	[SET_MULTI_HOST] = { "multi_host", 1 },
+	[SET_PARTITIONED] = { "partitioned", 1 },
 };
 
 void settings_init(struct nic *nic)

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+
 #include "check.h"
 #include "dma.h"
 #include "hwrm.h"
@@ -13,6 +15,7 @@
 #define FLOWS_PER_REQUEST	10
 
 struct stat_ctx {
+	/* The function that asked for it, in whose address space @addr is */
 	struct nic *nic;
 	uint64_t addr;
 	bool roce;
@@ -53,6 +56,13 @@ bool stat_ctx_is_roce(struct nic *nic, uint32_t id)
 	return ctx && ctx->roce;
 }
 
+bool stat_ctx_is_lent(struct nic *nic, uint32_t id)
+{
+	struct stat_ctx *ctx = hwrm_find_object(nic->stat_ctxs->contexts, id);
+
+	return ctx && ctx->roce && ctx->nic != nic;
+}
+
 void stat_ctx_add(struct nic *nic, uint32_t id, enum stat_field field, uint64_t amount)
 {
 	struct stat_ctx *ctx = hwrm_find_object(nic->stat_ctxs->contexts, id);
@@ -80,13 +90,14 @@ static gboolean refresh(gpointer data)
 static int ctx_alloc(struct nic *nic, const void *request, void *reply)
 {
 	const struct hwrm_stat_ctx_alloc_input *in = request;
+	struct nic *owner = in->target_id == HWRM_NO_ID ? nic : nic->kin;
 	struct hwrm_stat_ctx_alloc_output *out = reply;
 	struct stat_ctx *ctx;
 
 	if (!check(nic, in->stats_dma_length == BLOCK_SIZE, "stat-ctx-length",
 		   "%u bytes instead of %zu", in->stats_dma_length, BLOCK_SIZE))
 		return HWRM_ERR_CODE_INVALID_PARAMS;
-	if (g_hash_table_size(nic->stat_ctxs->contexts) >= MAX_CONTEXTS)
+	if (g_hash_table_size(owner->stat_ctxs->contexts) >= MAX_CONTEXTS)
 		return HWRM_ERR_CODE_RESOURCE_ALLOC_ERROR;
 
 	ctx = g_new0(struct stat_ctx, 1);
@@ -95,7 +106,7 @@ static int ctx_alloc(struct nic *nic, const void *request, void *reply)
 	ctx->roce = in->stat_ctx_flags & STAT_CTX_ALLOC_REQ_STAT_CTX_FLAGS_ROCE;
 	if (in->update_period_ms)
 		ctx->timer = g_timeout_add(in->update_period_ms, refresh, ctx);
-	out->stat_ctx_id = hwrm_add_object(nic, nic->stat_ctxs->contexts, ctx);
+	out->stat_ctx_id = hwrm_add_object(owner, owner->stat_ctxs->contexts, ctx);
 
 	if (ctx->roce)
 		trace(nic, "hwrm STAT_CTX_ALLOC period=%u length=%u", in->update_period_ms,
@@ -257,6 +268,17 @@ void stat_ctx_stats(struct nic *nic, GString *out)
 {
 	control_stat(out, "hwrm_stat_contexts", g_hash_table_size(nic->stat_ctxs->contexts));
 	control_stat(out, "flow_queries", nic->stat_ctxs->flow_queries);
+	for (int received = 0; received < 2; received++) {
+		for (int flow = 0; flow < FLOWS; flow++) {
+			const struct flow_counter *counter = &nic->stat_ctxs->flows[received][flow];
+			const char *way = received ? "rx" : "tx";
+
+			g_string_append_printf(out, "flow_%s_%s_pkts %" PRIu64 "\n", way,
+					       flow_names[flow], counter->packets);
+			g_string_append_printf(out, "flow_%s_%s_bytes %" PRIu64 "\n", way,
+					       flow_names[flow], counter->bytes);
+		}
+	}
 }
 
 static void destroy_context(gpointer data)
@@ -273,8 +295,15 @@ void stat_ctx_init(struct nic *nic)
 	nic->stat_ctxs->contexts = g_hash_table_new_full(NULL, NULL, NULL, destroy_context);
 }
 
+static gboolean is_asked_for_by(void *id, void *ctx, void *nic)
+{
+	return ((struct stat_ctx *)ctx)->nic == nic;
+}
+
 void stat_ctx_reset(struct nic *nic)
 {
+	if (nic->kin)
+		g_hash_table_foreach_remove(nic->kin->stat_ctxs->contexts, is_asked_for_by, nic);
 	g_hash_table_remove_all(nic->stat_ctxs->contexts);
 	memset(nic->stat_ctxs->flows, 0, sizeof(nic->stat_ctxs->flows));
 }

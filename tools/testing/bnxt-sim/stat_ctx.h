@@ -30,6 +30,9 @@ enum stat_field {
 /* Whether context @id exists and was allocated with the RoCE flag */
 bool stat_ctx_is_roce(struct nic *nic, uint32_t id);
 
+/* Whether it is also one that the card's other function has asked for */
+bool stat_ctx_is_lent(struct nic *nic, uint32_t id);
+
 /* Does nothing if there is no such context. */
 void stat_ctx_add(struct nic *nic, uint32_t id, enum stat_field field, uint64_t amount);
 

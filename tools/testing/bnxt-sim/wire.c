@@ -3,6 +3,8 @@
  * The cable joins the two adapters and an optional third port, the peer. A frame
  * goes to the adapter that owns its address, or else to every other port. Faults
  * belong to an adapter's end of the cable, and to a direction.
+ *
+ * If a card has two ports, each port has a cable of its own, and switch.c is in the middle.
  */
 #include <pcap/pcap.h>
 
@@ -10,11 +12,12 @@
 #include "frame.h"
 #include "peer.h"
 #include "port.h"
+#include "switch.h"
 #include "vnic.h"
 #include "wire.h"
 
-#define PEER		NIC_COUNT
-#define PORTS		(NIC_COUNT + 1)
+#define PEER		NIC_MAX
+#define PORTS		SWITCH_PORTS
 /* Frames delivered before the sockets get a turn */
 #define BATCH		128
 /* How long a frame is held back if no other overtakes it */
@@ -69,7 +72,7 @@ struct end {
 };
 
 static struct {
-	struct end ends[NIC_COUNT];
+	struct end ends[NIC_MAX];
 	GQueue in_flight;
 	guint drain;
 	uint32_t seed;
@@ -77,9 +80,16 @@ static struct {
 	pcap_dumper_t *capture;
 } wire;
 
-/* Pulling either plug takes the link from both adapters. */
+static bool has_switch(void)
+{
+	return wire.ends[NIC_SECOND].nic;
+}
+
+/* Without a switch, pulling either plug takes the link from both adapters. */
 bool wire_link_up(struct nic *nic)
 {
+	if (has_switch())
+		return !wire.ends[nic->index].unplugged;
 	return !wire.ends[0].unplugged && !wire.ends[1].unplugged;
 }
 
@@ -211,22 +221,39 @@ static void forward(struct frame *frame, unsigned int to)
 		travel(&wire.ends[to].in, frame);
 }
 
+static unsigned int cable_route(const struct frame *frame)
+{
+	for (unsigned int to = 0; to < NIC_SECOND; to++)
+		if (to != frame->from && vnic_owns_address(wire.ends[to].nic, frame->data))
+			return 1 << to;
+	return (1 << 0 | 1 << 1 | 1 << PEER) & ~(1 << frame->from);
+}
+
+static unsigned int linked_ports(void)
+{
+	unsigned int ports = 1 << PEER;
+
+	for (unsigned int i = 0; i < NIC_MAX; i++)
+		ports |= !wire.ends[i].unplugged << i;
+	return ports;
+}
+
 /* The middle of the cable */
 static void route(struct frame *frame)
 {
+	unsigned int from = frame->from, ports;
+	uint8_t reply[SWITCH_LACPDU_SIZE];
+
 	if (wire.capture)
 		capture(frame);
+	if (has_switch() && from != PEER && switch_answer(from, frame->data, frame->len, reply))
+		forward(new_frame(PORTS, from, reply, sizeof(reply)), from);
 
-	for (unsigned int to = 0; to < NIC_COUNT; to++) {
-		if (to != frame->from && vnic_owns_address(wire.ends[to].nic, frame->data)) {
-			forward(frame, to);
-			return;
-		}
-	}
-
+	ports = has_switch() ? switch_route(from, frame->data, frame->len, linked_ports()) :
+			       cable_route(frame);
 	for (unsigned int to = 0; to < PORTS; to++)
-		if (to != frame->from)
-			forward(new_frame(frame->from, to, frame->data, frame->len), to);
+		if (ports & 1 << to)
+			forward(new_frame(from, to, frame->data, frame->len), to);
 	g_free(frame);
 }
 
@@ -248,7 +275,8 @@ void wire_transmit(struct nic *nic, const void *data, size_t len)
 
 void wire_from_peer(const void *data, size_t len)
 {
-	if (len >= ETH_HLEN && len <= WIRE_MAX_FRAME && wire_link_up(wire.ends[0].nic))
+	if (len >= ETH_HLEN && len <= WIRE_MAX_FRAME &&
+	    (has_switch() || wire_link_up(wire.ends[0].nic)))
 		route(new_frame(PEER, PORTS, data, len));
 }
 
@@ -289,8 +317,14 @@ static bool run_link(struct nic *nic, int argc, char **argv, GString *out)
 		return false;
 
 	wire.ends[nic->index].unplugged = g_str_equal(argv[0], "down");
-	for (unsigned int i = 0; i < NIC_COUNT && wire_link_up(nic) != was_up; i++)
-		port_link_changed(wire.ends[i].nic);
+	if (wire_link_up(nic) == was_up)
+		return true;
+
+	port_link_changed(nic);
+	if (has_switch())
+		switch_forget(nic->index);
+	else
+		port_link_changed(wire.ends[!nic->index].nic);
 	return true;
 }
 
@@ -305,6 +339,7 @@ void wire_stats(struct nic *nic, GString *out)
 	const struct end *end = &wire.ends[nic->index];
 
 	control_stat(out, "looped_frames", end->looped);
+	control_stat(out, "lacp_trunk", switch_in_trunk(nic->index));
 	for (int fault = 0; fault < FAULTS; fault++)
 		control_stat(out, faults[fault].stat, end->out.hits[fault] + end->in.hits[fault]);
 }
@@ -338,7 +373,9 @@ void wire_attach(struct nic *nic)
 
 bool wire_init(const char *pcap_path, uint32_t seed, GError **error)
 {
+	memset(&wire, 0, sizeof(wire));
 	wire.seed = seed;
+	switch_init();
 	if (!pcap_path)
 		return true;
 
@@ -352,7 +389,8 @@ bool wire_init(const char *pcap_path, uint32_t seed, GError **error)
 
 void wire_free(void)
 {
-	for (unsigned int i = 0; i < NIC_COUNT; i++) {
+	switch_free();
+	for (unsigned int i = 0; i < NIC_MAX && wire.ends[i].nic; i++) {
 		free_lane(&wire.ends[i].out);
 		free_lane(&wire.ends[i].in);
 	}

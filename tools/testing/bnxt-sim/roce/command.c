@@ -30,6 +30,7 @@ static bool (*const handlers[UINT8_MAX + 1])(struct command *cmd) = {
 	[BNXT_RE_OP_DEINITIALIZE_FW] = do_deinitialize,
 	[BNXT_RE_OP_QUERY_FUNC] = do_query_function,
 	[BNXT_RE_OP_SET_FUNC_RESOURCES] = do_set_resources,
+	[BNXT_RE_OP_SET_LINK_AGGR_MODE] = do_set_aggregation,
 	[BNXT_RE_OP_READ_CONTEXT] = do_read_context,
 	[BNXT_RE_OP_QUERY_VERSION] = do_query_version,
 	[BNXT_RE_OP_MODIFY_ROCE_CC] = do_modify_cc,
@@ -253,4 +254,6 @@ void command_execute(struct command *cmd)
 		      bnxt_re_opcode_name(cmd->hdr.opcode) ?: "?", cmd->reply.status);
 	}
 	roce->excused |= command_confuses_driver(cmd);
+	if (cmd->hdr.opcode == BNXT_RE_OP_SET_LINK_AGGR_MODE)
+		roce->lag.excused |= cmd->fault != PLAN_NONE && cmd->fault != PLAN_DUPLICATE;
 }

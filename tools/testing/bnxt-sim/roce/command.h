@@ -18,6 +18,7 @@ struct command {
 		struct bnxt_re_cmd_read_context read_context;
 		struct bnxt_re_cmd_init_fw init_fw;
 		struct bnxt_re_cmd_set_resources set_resources;
+		struct bnxt_re_cmd_set_lag set_lag;
 		struct bnxt_re_cmd_create_qp create_qp;
 		struct bnxt_re_cmd_modify_qp modify_qp;
 		struct bnxt_re_cmd_create_srq create_srq;
@@ -104,6 +105,7 @@ bool do_initialize(struct command *cmd);
 bool do_deinitialize(struct command *cmd);
 bool do_query_function(struct command *cmd);
 bool do_set_resources(struct command *cmd);
+bool do_set_aggregation(struct command *cmd);
 bool do_read_context(struct command *cmd);
 bool do_query_version(struct command *cmd);
 bool do_mirror(struct command *cmd);

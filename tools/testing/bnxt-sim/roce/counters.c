@@ -41,7 +41,8 @@ void counters_reset(struct roce *roce)
 
 static void count_context(struct roce *roce, enum stat_field field, u64 amount)
 {
-	stat_ctx_add(roce->nic, roce->init.quotas.stats_ctx, field, amount);
+	stat_ctx_add(roce->port, roce->port == roce->nic ? roce->init.quotas.stats_ctx :
+							   roce->lag.stats_ctx, field, amount);
 }
 
 void count_error(struct qp *qp, enum bnxt_re_err_stat stat)
@@ -57,7 +58,7 @@ void count_ext(struct qp *qp, enum bnxt_re_ext_stat stat, u64 amount)
 		qp_stats_count(qp, stat, amount);
 	if (qp->flags & BNXT_RE_QP_EXT_STATS &&
 	    (!qp->stats || qp->object.roce->nic->setting[SET_QP_STATS_BOTH]))
-		qp->object.roce->counters.ext[stat] += amount;
+		qp->object.roce->port->roce->counters.ext[stat] += amount;
 }
 
 /* Where the chip retransmits by itself, firmware's own counters don't see these events. */
@@ -107,7 +108,7 @@ static void count_packet(struct roce *roce, struct qp *qp, const struct packet *
 
 	count_context(roce, received ? STAT_RX_UCAST_PKTS : STAT_TX_UCAST_PKTS, 1);
 	count_context(roce, received ? STAT_RX_UCAST_BYTES : STAT_TX_UCAST_BYTES, len);
-	flow_count(roce->nic, packet->op == OP_CNP ? FLOW_CNP :
+	flow_count(roce->port, packet->op == OP_CNP ? FLOW_CNP :
 		   packet->route.network == BNXT_RE_NET_ROCE_V1 ? FLOW_ROCE_V1 : FLOW_ROCE_V2,
 		   received, len);
 
@@ -201,17 +202,21 @@ bool do_query_stats(struct command *cmd)
 bool do_query_ext_stats(struct command *cmd)
 {
 	struct roce *roce = cmd->roce;
+	struct nic *subject = roce->nic;
 	struct bnxt_re_ext_stats stats;
 
+	if (nic_other_port(subject) && cmd->id.id == subject->kin->function)
+		subject = subject->kin;
 	if (!check(roce->nic, has_ext_stats(roce), "capability",
 		   "this function has no extended statistics"))
 		return false;
 	check(roce->nic, cmd->hdr.flags & BNXT_RE_STATS_BY_FUNCTION &&
-	      !!(cmd->id.id & BNXT_RE_STATS_VF_VALID) == roce->nic->chip->vf, "stats-function",
+	      (subject->chip->vf ? cmd->id.id & BNXT_RE_STATS_VF_VALID :
+				   cmd->id.id == subject->function), "stats-function",
 	      "function %#x with flags %#x", cmd->id.id, cmd->hdr.flags);
 
 	command_side_header(cmd, &stats.hdr);
-	memcpy(stats.value, roce->counters.ext, sizeof(stats.value));
+	memcpy(stats.value, subject->roce->counters.ext, sizeof(stats.value));
 	return command_answer(cmd, &stats, offsetof(typeof(stats), value[BNXT_RE_EXT_PAYLOAD_CUT]),
 			      sizeof(stats));
 }
@@ -269,6 +274,9 @@ void roce_stats(struct nic *nic, GString *out)
 	control_stat(out, "roce_dscp", FIELD_GET(BNXT_RE_TOS_DSCP, roce->cc.base.tos));
 	control_stat(out, "cnp_dscp", roce->cc.base.alt_dscp);
 	control_stat(out, "cnp_priority", roce->cc.base.alt_pcp);
+	control_stat(out, "lag_mode", roce->lag.mode);
+	control_stat(out, "lag_active", roce->lag.active);
+	control_stat(out, "vf_quota_qps", roce->vf_quota.qps);
 	control_stat(out, "mirroring", roce->mirroring);
 	control_stat(out, "msn_table", roce->cap[SET_MSN_TABLE]);
 

@@ -3,6 +3,7 @@
 #include "command.h"
 #include "cq.h"
 #include "qp_stats.h"
+#include "stat_ctx.h"
 #include "trace.h"
 
 const char *kind_name(enum kind kind)
@@ -12,6 +13,15 @@ const char *kind_name(enum kind kind)
 	};
 
 	return names[kind];
+}
+
+/* Returns what the PF has given its VF, or 0 if it has set no limit. */
+static u32 quota_from_pf(struct roce *roce, enum kind kind)
+{
+	struct nic *pf = roce->nic->chip->vf ? roce->nic->kin : NULL;
+	const struct bnxt_re_counts quota = pf ? pf->roce->vf_quota : (struct bnxt_re_counts) {};
+
+	return (const u32[KINDS]) { quota.qps, quota.mrs, quota.srqs, quota.cqs }[kind];
 }
 
 /* P4's limits are low because its driver allocates host memory for all of them. */
@@ -24,7 +34,7 @@ u32 object_limit(struct roce *roce, enum kind kind)
 		return roce->nic->setting[SET_GIDS];
 	if (kind == KIND_QP_STATS)
 		return roce->nic->setting[SET_QP_STATS];
-	return gen(roce) == CHIP_P4 ? p4[kind] : later[kind];
+	return quota_from_pf(roce, kind) ?: gen(roce) == CHIP_P4 ? p4[kind] : later[kind];
 }
 
 unsigned int object_count(struct roce *roce, enum kind kind)
@@ -161,6 +171,8 @@ void engine_stop(struct roce *roce)
 	roce->excused = false;
 	roce->mirroring = false;
 	memset(&roce->init, 0, sizeof(roce->init));
+	roce->lag = (struct aggregation) {};
+	roce->vf_quota = (struct bnxt_re_counts) {};
 }
 
 void roce_reset(struct nic *nic)
@@ -168,6 +180,8 @@ void roce_reset(struct nic *nic)
 	struct roce *roce = nic->roce;
 
 	roce->orphaned |= roce->initialized || roce->excused;
+	if (nic->function && nic->kin)
+		nic->kin->roce->lag.excused |= nic->kin->roce->initialized;
 	engine_stop(roce);
 	mailbox_reset(roce);
 	congestion_reset(roce);
@@ -180,6 +194,7 @@ void roce_init(struct nic *nic)
 
 	nic->roce = roce;
 	roce->nic = nic;
+	roce->port = nic;
 	for (int kind = 0; kind < KINDS; kind++)
 		roce->objects[kind] = g_hash_table_new_full(NULL, NULL, NULL, object_release);
 	roce->pushes = g_hash_table_new(NULL, NULL);
@@ -229,6 +244,8 @@ void roce_stat_ctx_freed(struct nic *nic, uint32_t id)
 {
 	struct roce *roce = nic->roce;
 
+	if (stat_ctx_is_lent(nic, id))
+		aggregation_check_off(nic->kin, "STAT_CTX_FREE");
 	if (roce->initialized && id == roce->init.quotas.stats_ctx)
 		check(nic, roce->excused, "teardown-order",
 		      "the statistics context was freed before DEINITIALIZE_FW");

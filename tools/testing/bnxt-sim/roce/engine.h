@@ -13,6 +13,7 @@
 #include "hsi/cmd_cc.h"
 #include "hsi/cmd_objects.h"
 #include "hsi/event.h"
+#include "hsi/lag.h"
 #include "hsi/qp_stats.h"
 #include "roce_hooks.h"
 
@@ -60,6 +61,16 @@ struct congestion {
 	u8 ext[BNXT_RE_CC_EXT_BYTES];
 };
 
+struct aggregation {
+	/* An enum bnxt_re_lag_mode */
+	u8 mode;
+	u8 active;
+	/* The second function's context, for what crosses its port */
+	u16 stats_ctx;
+	/* A fault or a reset of the second function has kept the driver from ending it in order. */
+	bool excused;
+};
+
 struct roce {
 	struct nic *nic;
 	struct mailbox *mailbox;
@@ -75,6 +86,11 @@ struct roce {
 	struct bnxt_re_cmd_init_fw init;
 	bool mirroring;
 	struct congestion cc;
+	struct aggregation lag;
+	/* The function whose port the packet in hand crosses */
+	struct nic *port;
+	/* What SET_FUNC_RESOURCES gives each VF, or zeros */
+	struct bnxt_re_counts vf_quota;
 
 	GHashTable *objects[KINDS];
 	u32 last_freed[KINDS];
@@ -117,6 +133,13 @@ void object_free(struct object *object);
 bool objects_excused(struct roce *roce);
 void check_no_objects(struct roce *roce, const char *when);
 void engine_stop(struct roce *roce);
+
+/* aggregation.c */
+u16 aggregation_caps(struct roce *roce);
+struct roce *aggregation_lead(struct nic *nic);
+void aggregation_check_off(struct nic *nic, const char *what);
+u8 aggregation_home_port(struct roce *roce, u32 dpi);
+struct nic *aggregation_port(struct roce *roce, u8 home);
 
 /* garbage.c */
 bool garbage_control(struct nic *nic, int argc, char **argv, GString *out);

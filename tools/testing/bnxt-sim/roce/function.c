@@ -15,7 +15,7 @@ static u16 cap_bit(struct roce *roce, enum setting cap, u16 bit)
 
 static void fill_capabilities(struct roce *roce, struct bnxt_re_func_info *info)
 {
-	info->caps = cap_bit(roce, SET_EXT_STATS, BNXT_RE_CAP_EXT_STATS) |
+	info->caps = aggregation_caps(roce) | cap_bit(roce, SET_EXT_STATS, BNXT_RE_CAP_EXT_STATS) |
 		     cap_bit(roce, SET_UNIFIED_MR, BNXT_RE_CAP_UNIFIED_MR) |
 		     cap_bit(roce, SET_HW_RETRANSMIT,
 			     BNXT_RE_CAP_REQ_RETRANSMIT | BNXT_RE_CAP_RESP_RETRANSMIT);
@@ -123,6 +123,7 @@ bool do_initialize(struct command *cmd)
 	    !context_check(roce, init))
 		return false;
 
+	aggregation_check_off(nic, "INITIALIZE_FW");
 	roce->init = *init;
 	roce->initialized = true;
 	roce->orphaned = false;
@@ -134,6 +135,7 @@ bool do_deinitialize(struct command *cmd)
 {
 	struct roce *roce = cmd->roce;
 
+	aggregation_check_off(roce->nic, "DEINITIALIZE_FW");
 	check_no_objects(roce, "at DEINITIALIZE_FW");
 	/* Context memory must outlive this command. */
 	context_check(roce, &roce->init);
@@ -147,14 +149,17 @@ bool do_set_resources(struct command *cmd)
 	const struct bnxt_re_quotas *quotas = &cmd->set_resources.quotas;
 	struct roce *roce = cmd->roce;
 
-	return check(roce->nic, !roce->nic->chip->vf &&
-		     !(roce->init.hdr.flags & BNXT_RE_INIT_L2_OWNS_VFS), "vf-quotas",
-		     "this function doesn't manage the VFs' resources") &&
-	       check(roce->nic, quotas->total.qps <= object_limit(roce, KIND_QP) &&
-		     quotas->total.mrs <= object_limit(roce, KIND_KEY) &&
-		     quotas->total.srqs <= object_limit(roce, KIND_SRQ) &&
-		     quotas->total.cqs <= object_limit(roce, KIND_CQ), "vf-quotas",
-		     "the totals are above firmware's limits");
+	if (!check(roce->nic, !roce->nic->chip->vf &&
+		   !(roce->init.hdr.flags & BNXT_RE_INIT_L2_OWNS_VFS), "vf-quotas",
+		   "this function doesn't manage the VFs' resources") ||
+	    !check(roce->nic, quotas->total.qps <= object_limit(roce, KIND_QP) &&
+		   quotas->total.mrs <= object_limit(roce, KIND_KEY) &&
+		   quotas->total.srqs <= object_limit(roce, KIND_SRQ) &&
+		   quotas->total.cqs <= object_limit(roce, KIND_CQ), "vf-quotas",
+		   "the totals are above firmware's limits"))
+		return false;
+	roce->vf_quota = quotas->per_vf;
+	return true;
 }
 
 /* The chip's contexts are undocumented. The model's hold the type and the ID, as 32-bit words. */

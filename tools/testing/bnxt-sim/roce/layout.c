@@ -194,6 +194,16 @@ static const struct field set_resources[] = {
 	{}
 };
 
+static const struct field set_lag[] = {
+	FIELD(set_lag, mask, NUMBER),
+	FIELD(set_lag, enable, NUMBER, 1),
+	FIELD(set_lag, active, NUMBER),
+	FIELD(set_lag, members, NUMBER),
+	FIELD(set_lag, mode, NUMBER),
+	FIELD(set_lag, stats_ctx[1], OPAQUE),
+	{}
+};
+
 static const struct field modify_cc[] = {
 	/* Where the command is wrapped, this is its size in bytes. */
 	FIELD(modify_cc, hdr.units, NUMBER),
@@ -247,6 +257,7 @@ static const struct layout {
 	[BNXT_RE_OP_DEINITIALIZE_FW] = { 1, 1, (const struct field[]) { {} } },
 	[BNXT_RE_OP_QUERY_FUNC] = { 1, 1, QUERY() },
 	[BNXT_RE_OP_SET_FUNC_RESOURCES] = { 4, 4, set_resources },
+	[BNXT_RE_OP_SET_LINK_AGGR_MODE] = { 3, 3, set_lag },
 	[BNXT_RE_OP_READ_CONTEXT] = { 2, 2, QUERY(FIELD(read_context, id, OPAQUE),
 						  FIELD(read_context, type, NUMBER)) },
 	[BNXT_RE_OP_QUERY_VERSION] = { 1, 1, (const struct field[]) { {} } },

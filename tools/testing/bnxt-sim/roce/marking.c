@@ -53,13 +53,13 @@ void mark_cnp(struct roce *roce, struct route *route)
 void count_queue(struct roce *roce, const struct packet *packet)
 {
 	const struct route *route = &packet->route;
-	const struct dcb *dcb = roce->nic->dcb;
+	const struct dcb *dcb = roce->port->dcb;
 	bool cnp = packet->op == OP_CNP;
 	u8 priority = route->tagged || cnp ? FIELD_GET(VLAN_PRIORITY, route->vlan_tci) : 0;
 	enum queue_role role;
 
 	/* What loops back, as to the relay of P4's QP1, passes through no queue. */
-	if (vnic_owns_address(roce->nic, route->dmac))
+	if (vnic_owns_address(roce->port, route->dmac))
 		return;
 	if (route->network != BNXT_RE_NET_ROCE_V1)
 		priority = dcb_classify(dcb, FIELD_GET(BNXT_RE_TOS_DSCP, route->tos), priority);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Where packets leave QPs for the cable, and find their QP when they arrive */
 #include "qp.h"
+#include "vnic.h"
 #include "wire.h"
 
 #define UDP_PORT_BASE	0xc000
@@ -45,13 +46,30 @@ static void mirror(struct roce *roce, const struct packet *packet)
 		tally(roce, mirrored_packets)++;
 }
 
+/* @packet is NULL for a raw frame that is none. */
+static void transmit(struct qp *qp, const struct packet *packet, const u8 *frame, size_t len)
+{
+	struct roce *roce = qp->object.roce;
+	struct nic *arrival = roce->port, *port = roce->nic;
+
+	if (!vnic_owns_address(port, frame))
+		port = aggregation_port(roce, qp->home_port);
+	if (!port) {
+		count_unsent(roce);
+		return;
+	}
+	roce->port = port;
+	if (packet)
+		count_sent(qp, packet, len);
+	roce->port = arrival;
+	wire_transmit(port, frame, len);
+}
+
 void port_send_frame(struct qp *qp, const u8 *frame, size_t len)
 {
 	struct packet packet;
 
-	if (packet_parse(&packet, frame, len))
-		count_sent(qp, &packet, len);
-	wire_transmit(qp->object.roce->nic, frame, len);
+	transmit(qp, packet_parse(&packet, frame, len) ? &packet : NULL, frame, len);
 }
 
 /* Returns the length of the frame. */
@@ -67,8 +85,7 @@ size_t port_send(struct qp *qp, struct packet *packet, u32 sgid)
 	}
 	packet->route.udp_port = udp_port(qp->object.id, packet->dest_qp);
 	len = packet_build(packet, frame);
-	count_sent(qp, packet, len);
-	wire_transmit(roce->nic, frame, len);
+	transmit(qp, packet, frame, len);
 	return len;
 }
 
@@ -104,14 +121,11 @@ static bool deliver(struct qp *qp, const struct packet *packet)
 	return true;
 }
 
-void roce_receive(struct nic *nic, const uint8_t *frame, size_t len, bool looped)
+static void receive(struct roce *roce, const uint8_t *frame, size_t len, bool looped)
 {
-	struct roce *roce = nic->roce;
 	struct packet packet;
 	struct qp *qp = NULL;
 
-	if (!roce->initialized)
-		return;
 	if (!packet_parse(&packet, frame, len)) {
 		count_damaged(roce);
 		return;
@@ -122,4 +136,16 @@ void roce_receive(struct nic *nic, const uint8_t *frame, size_t len, bool looped
 	if (gid_is_ours(roce, packet.route.dgid))
 		qp = object_find(roce, KIND_QP, packet.dest_qp);
 	count_received(roce, qp, &packet, qp && deliver(qp, &packet));
+}
+
+void roce_receive(struct nic *nic, const uint8_t *frame, size_t len, bool looped)
+{
+	struct roce *roce = aggregation_lead(nic) ?: nic->roce;
+
+	if (!roce->initialized ||
+	    (roce->lag.mode && !looped && !(roce->lag.active & BIT(nic->function))))
+		return;
+	roce->port = nic;
+	receive(roce, frame, len, looped);
+	roce->port = roce->nic;
 }

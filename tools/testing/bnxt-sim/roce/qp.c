@@ -103,6 +103,7 @@ bool do_create_qp(struct command *cmd)
 		.flags = req->flags,
 		.handle = req->handle,
 		.dpi = req->dpi,
+		.home_port = aggregation_home_port(roce, req->dpi),
 		.domain = { roce, req->pd, req->flags & BNXT_RE_QP_RESERVED_LKEY },
 		.send_cq = command_object(cmd, KIND_CQ, req->send_cq),
 		.recv_cq = command_object(cmd, KIND_CQ, req->recv_cq),

@@ -201,6 +201,8 @@ struct qp {
 	u32 flags;
 	u64 handle;
 	u32 dpi;
+	/* The port that it prefers when two are aggregated */
+	u8 home_port;
 	struct domain domain;
 	struct cq *send_cq;
 	struct cq *recv_cq;

@@ -11,7 +11,7 @@ static struct names {
 	struct roce *roce;
 	GHashTable *by_id[KIND_PD + 1];
 	unsigned int count[KIND_PD + 1];
-} adapters[NIC_COUNT];
+} adapters[NIC_MAX];
 
 void trace_attach(struct roce *roce)
 {
@@ -69,7 +69,7 @@ const char *trace_name(struct roce *roce, enum kind kind, u32 id)
 /* The other adapter if it has such an object, else this one, which may be talking to itself */
 static struct roce *remote_owner(struct roce *roce, enum kind kind, u32 id)
 {
-	struct roce *other = adapters[(roce->nic->index + 1) % NIC_COUNT].roce;
+	struct roce *other = adapters[roce->nic->index != 1].roce;
 
 	return other && object_find(other, kind, id) ? other : roce;
 }
@@ -85,7 +85,7 @@ bool trace_mark_control(struct nic *nic, int argc, char **argv, GString *out)
 
 	if (!argc)
 		return false;
-	for (struct names *names = adapters; names < adapters + NIC_COUNT; names++) {
+	for (struct names *names = adapters; names < adapters + NIC_MAX; names++) {
 		for (size_t kind = 0; names->roce && kind < G_N_ELEMENTS(names->by_id); kind++) {
 			g_hash_table_remove_all(names->by_id[kind]);
 			names->count[kind] = 0;

@@ -110,6 +110,6 @@ struct topic {
 
 extern const struct topic bus_topic, ring_topic, ethernet_topic, firmware_topic, mailbox_topic,
 	congestion_topic, address_topic, key_topic, cq_topic, srq_topic, qp_topic, wqe_topic,
-	qp1_topic, dcb_topic, qp_stats_topic;
+	qp1_topic, dcb_topic, qp_stats_topic, lag_topic;
 
 #endif

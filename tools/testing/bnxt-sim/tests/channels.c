@@ -27,6 +27,7 @@ const void *hwrm_send(u16 type, void *request, size_t size)
 
 	*(struct input *)request = (struct input) {
 		.req_type = type,
+		.target_id = ((struct input *)request)->target_id ?: HWRM_NO_ID,
 		.cmpl_ring = HWRM_NO_ID,
 		.resp_addr = area.addr + HWRM_MAX_MESSAGE,
 	};

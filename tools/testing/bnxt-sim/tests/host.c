@@ -15,7 +15,7 @@
 
 struct host host;
 
-static struct nic *nics[NIC_COUNT];
+static struct nic *nics[NIC_MAX];
 static GMainLoop *loop;
 
 static void log_report(const char *line)
@@ -39,7 +39,7 @@ void host_start(unsigned int function, const char *dir)
 	check_init(false, NULL, NULL);
 	wire_init(NULL, SEED, NULL);
 
-	for (unsigned int i = 0; i < NIC_COUNT; i++) {
+	for (unsigned int i = 0; i < NIC_MAX; i++) {
 		g_autofree char *path = g_strdup_printf("%s/nic%u", dir, i);
 
 		nics[i] = nic_new(i, chip_of(function), SEED);
@@ -53,9 +53,15 @@ void host_start(unsigned int function, const char *dir)
 	memory_start();
 }
 
+/* From now on the adapter is the first port of a card that has two. */
+void host_add_second_port(void)
+{
+	nic_share_firmware(host.nic, nics[NIC_SECOND]);
+}
+
 void host_stop(void)
 {
-	for (unsigned int i = 0; i < NIC_COUNT; i++)
+	for (unsigned int i = 0; i < NIC_MAX; i++)
 		nic_free(nics[i]);
 	wire_free();
 	memory_stop();

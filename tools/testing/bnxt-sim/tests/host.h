@@ -44,6 +44,7 @@ static inline bool host_is(unsigned int functions)
 
 /* host.c */
 void host_start(unsigned int function, const char *dir);
+void host_add_second_port(void);
 void host_stop(void);
 void host_walk(const struct step *steps, void (*end)(void));
 void host_spoil(unsigned int part, void *data, size_t size);

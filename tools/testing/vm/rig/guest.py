@@ -22,7 +22,7 @@ from .tree import PATH, Tree, inside, working_directory
 
 KEPT_RUNS = 20
 KEPT_SECONDS = 24 * 3600
-SOCKETS = ("fs", "fs.pid", "nic0", "nic1", "peer", "control", "monitor")
+SOCKETS = ("fs", "fs.pid", "nic0", "nic1", "nic2", "peer", "control", "monitor")
 COPIES = ("bnxt_re.ko", "bin/nicctl", "bin/bnxt-sim", "provider.so")
 RESULTS = ("status", "failure", "finished", "console.log", "model.log", "leaks")
 STOCK_MODULE = "/usr/lib/modules/{}/kernel/drivers/infiniband/hw/bnxt_re/bnxt_re.ko"
@@ -99,7 +99,7 @@ class Guest:
                "KSELFTEST_DIR": "/opt/linux/tools/testing/selftests"}
         for name in ("kernel", "chip", "driver", "rdma_core", "provider"):
             env[f"RIG_{name.upper()}"] = getattr(args, name)
-        for name in ("vf", "iommu", "icount", "soft_roce", "adapters"):
+        for name in ("vf", "iommu", "icount", "soft_roce", "two_ports", "pf_and_vf", "adapters"):
             env[f"RIG_{name.upper()}"] = str(int(getattr(args, name)))
         env["RIG_DEBUG"] = str(int(args.kernel in DEBUG_KERNELS))
         if args.kernel in DEBUG_KERNELS:
@@ -147,6 +147,8 @@ class Guest:
         args = self.args
         argv = [f"{RUN}/bin/bnxt-sim", "--dir", RUN, "--chip", args.chip]
         argv += ["--vf"] if args.vf else []
+        argv += ["--two-ports"] if args.two_ports else []
+        argv += ["--pf-and-vf"] if args.pf_and_vf else []
         argv += ["--stock"] if args.driver == "stock" else []
         argv += ["--seed", str(args.seed)] if args.seed is not None else []
         binds = {"/mnt": args.share} if args.share else {}

@@ -62,15 +62,22 @@ def _tsc_rate() -> list[str]:
     return [f"tsc_early_khz={round(float(match[1]) * 500)}"] if match else []
 
 
+def _function(socket: int, port: int, number: int, is_one_of_two: bool) -> list[str]:
+    device = {"driver": "vfio-user-pci", "bus": f"port{port}", "addr": f"0.{number}",
+              "multifunction": is_one_of_two,
+              "socket": {"type": "unix", "path": f"{RUN}/nic{socket}"}}
+    return ["-device", json.dumps(device)]
+
+
 def _adapters(args: Namespace) -> list[str]:
     line = []
     for index in (0, 1):
-        device = {"driver": "vfio-user-pci", "bus": f"port{index}",
-                  "socket": {"type": "unix", "path": f"{RUN}/nic{index}"}}
         # After a bus reset Linux waits for a faster link to report in, which QEMU's never does.
         line += ["-device",
                  f"pcie-root-port,id=port{index},chassis={index + 1},x-speed=2_5,x-width=1",
-                 "-device", json.dumps(device)]
+                 *_function(index, index, 0, args.two_ports and not index)]
+    if args.two_ports:
+        line += _function(2, 0, 1, True)
     line += ["-device", "virtio-serial-pci,max_ports=2",
              "-chardev", f"socket,id=control,path={RUN}/control",
              "-device", "virtserialport,chardev=control,name=nicctl"]

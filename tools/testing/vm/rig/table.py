@@ -20,7 +20,7 @@ HOST_TESTS = VM / "tests"
 GROUPS: list[dict[str, list[str]]] = [
     {word: ["--kernel", word] for word in KERNELS},
     {word: ["--chip", word] for word in ("p5", "p7", "p4")},
-    {"pf": [], "vf": ["--vf"]},
+    {"pf": [], "vf": ["--vf"], "two-ports": ["--two-ports"], "pf-and-vf": ["--pf-and-vf"]},
     {word: ["--driver", word] for word in ("ours", "stock", "none")},
     {"distro-core": [], "latest-core": ["--rdma-core", "latest"]},
     {"stock-provider": [], "our-provider": ["--provider", "ours"],
