@@ -141,7 +141,7 @@ help:
 	@echo '                  and bnxt_re-setup and bnxt_re-stat, under PREFIX=/usr/local'
 	@echo '  make uninstall  go back to the stock driver'
 	@echo '  make hw-check   test a real adapter, as root, and write a report to attach to a bug'
-	@echo '                  DEV=DEVICE, PEER=DEVICE or ADDRESS, DISRUPT=1, ONLY=REGEX'
+	@echo '                  DEV=DEVICE, PEER=DEVICE or ADDRESS, BOND=BOND, DISRUPT=1, ONLY=REGEX'
 	@echo '  make selftests  only build its tests'
 	@echo '  make clean      remove everything built in this checkout'
 	@echo

@@ -38,7 +38,7 @@ _bnxt_re_stat() {
 	*)
 		if [[ $typed == -* ]]; then
 			_bnxt_re_stat_offer "$typed" < <(printf -- '--%s\n' all count explain help \
-				interval json list output prometheus qps version)
+				interval json list output prometheus qps version vfs)
 		else
 			_bnxt_re_stat_offer "$typed" < <(_bnxt_re_stat_devices)
 		fi

@@ -34,10 +34,11 @@ EFFECTS = {
 class Congestion(Part[Values]):
     # The marks come first: congestion control shouldn't start with the old ones.
     KEYS = (*FILES, *keys.CONGESTION)
+    OF_DEVICE = True
 
     @property
     def _directory(self) -> Path:
-        return system.SYS / "kernel/debug/bnxt_re" / self.port.device.pci / "cc_config"
+        return system.SYS / "kernel/debug/bnxt_re" / self.port.owner.name / "cc_config"
 
     def _path(self, key: str) -> Path:
         return self._directory / FILES.get(key, key)

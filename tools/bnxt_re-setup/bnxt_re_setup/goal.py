@@ -91,6 +91,9 @@ def validate(conf: Conf) -> None:
     """Find the contradictions now, even in a section whose device will only appear later."""
     _goal([conf.for_all])
     for section in conf.sections:
+        if "lag" in section.settings:
+            raise BadFile(f"{section.settings['lag'].where}: lag holds for every card, so it "
+                          "belongs in [all]")
         _goal([conf.for_all, section.settings])
 
 

@@ -86,7 +86,7 @@ CONGESTION: dict[str, Parser] = {
 
 KEYS: dict[str, Parser] = {
     "format": number(1, 0xffffffff),
-    **_all(switch, "ignore lossless ets ecn pause"),
+    **_all(switch, "ignore lossless ets ecn pause lag"),
     "pfc": pfc,
     **_all(number(0, 7), "roce_priority cnp_priority"),
     **_all(dscp, "roce_dscp cnp_dscp"),

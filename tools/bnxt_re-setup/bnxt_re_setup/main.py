@@ -13,7 +13,7 @@ from pathlib import Path
 from bnxt_re import devices
 from bnxt_re.version import version
 
-from . import conf, goal, nvme, show, system
+from . import conf, goal, lag, nvme, show, system
 from .apply import apply
 from .check import check
 from .conf import BadFile, Conf, Settings
@@ -65,11 +65,14 @@ def _read_conf(args: argparse.Namespace, report: Report) -> Conf:
 def _choose(args: argparse.Namespace, present: Sequence[devices.Device]) -> set[str]:
     """Return PCI addresses. An interface's event may well come before its RDMA device."""
     if args.hotplug and args.devices:
-        return {device.pci for device in present if set(device.aliases) & set(args.devices)}
+        names = {device.name for device in present if set(device.aliases) & set(args.devices)}
+        return {device.pci for device in present if device.name in names}
     if not present and not args.hotplug:
         raise devices.NoSuchDevice(devices.NONE_PRESENT)
-    named = {device.pci for device in
+    # The two ports of a bond's device are set up together.
+    names = {device.name for device in
              [devices.find(typed, present) for typed in args.devices] or present}
+    named = {device.pci for device in present if device.name in names}
     # A VF would drop out of its PF's class if only the PF got a new DSCP.
     return named | {device.pci for device in present if named & set(Port(device).pf_aliases())}
 
@@ -99,9 +102,9 @@ def _agreement(its_goal: Settings, found: Sequence[Mistake]) -> str:
     return "agrees with the file"
 
 
-def _check(goals: Goals, report: Report) -> None:
+def _check(file: Conf, goals: Goals, report: Report) -> None:
     for port, its_goal in goals.items():
-        found = list(check(port, its_goal))
+        found = [*check(port, its_goal), *lag.mistakes(file)]
         for code, text, is_error in found:
             report.add(port, Finding(ERROR if is_error else WARNING, code, text))
         if any(mistake.code == "mismatch" for mistake in found):
@@ -152,19 +155,14 @@ def _apply(goals: Goals, report: Report, args: argparse.Namespace) -> None:
             report.warning(port, text, code)
 
 
-def _run(args: argparse.Namespace, report: Report) -> None:
-    file = Conf({}) if args.command == "show" else _read_conf(args, report)
-    present = devices.present()
-    chosen = _choose(args, present)
-    if args.command != "show" and not system.is_root():
-        raise system.Failure(f"{args.command} needs root")
-    for device in present:
-        # Under the kernel's name, an interface would miss its section, or get another's.
-        if args.hotplug and file.sections and device.pci in chosen:
-            Port(device).await_name()
+def _present() -> list[devices.Device]:
+    return devices.with_second_ports(devices.present())
+
+
+def _serve(args: argparse.Namespace, file: Conf, chosen: set[str], report: Report) -> list[Port]:
     with _holding(chosen):
         # Names may have changed during the wait for the locks.
-        everyone = [Port(device) for device in devices.present()]
+        everyone = [Port(device) for device in _present()]
         ports = [port for port in everyone if port.device.pci in chosen]
         if len(ports) < len(chosen) and not args.hotplug:
             raise system.Failure("a device has just gone, as in a reset; try again")
@@ -178,9 +176,43 @@ def _run(args: argparse.Namespace, report: Report) -> None:
         if args.command == "show":
             _show(ports, report)
         elif args.command == "check":
-            _check(goals, report)
+            _check(file, goals, report)
         else:
             _apply(goals, report, args)
+    return ports
+
+
+def _apply_lag(args: argparse.Namespace, file: Conf, port: Port, report: Report) -> None:
+    """This comes last, as it ends connections and so can't be undone if something else fails."""
+    action = lag.change(file)
+    if not action:
+        for code, text, _ in lag.mistakes(file):
+            report.warning(port, text, code)
+        return
+    report.action(port, action.text)
+    report.about(port).lines.clear()
+    if args.dry_run:
+        return
+    before = set(_present())
+    action.do()
+    # New devices start without rdma_cm's settings. At a hotplug, udev is about to tell of them.
+    if not args.hotplug and (new := {device.pci for device in set(_present()) - before}):
+        _serve(args, file, new, report)
+
+
+def _run(args: argparse.Namespace, report: Report) -> None:
+    file = Conf({}) if args.command == "show" else _read_conf(args, report)
+    present = _present()
+    chosen = _choose(args, present)
+    if args.command != "show" and not system.is_root():
+        raise system.Failure(f"{args.command} needs root")
+    for device in present:
+        # Under the kernel's name, an interface would miss its section, or get another's.
+        if args.hotplug and file.sections and device.pci in chosen:
+            Port(device).await_name()
+    ports = _serve(args, file, chosen, report)
+    if args.command == "apply" and ports and not report.has_failed:
+        _apply_lag(args, file, ports[0], report)
 
 
 def main(argv: Sequence[str]) -> int:

@@ -34,6 +34,8 @@ class Part(ABC, Generic[State]):
     # The keys of a goal that it serves
     KEYS: tuple[str, ...]
     ONLY_ON_PF = True
+    # They are the RDMA device's, so in a bond the first port has them for both.
+    OF_DEVICE = False
 
     def __init__(self, port: Port, goal: Settings) -> None:
         self.port = port

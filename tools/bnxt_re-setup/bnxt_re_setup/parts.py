@@ -21,7 +21,8 @@ USEFUL_ON_VF = ("roce_dscp", *RdmaCm.KEYS)
 
 
 def parts_of(port: Port, goal: Settings) -> list[Part[Any]]:
-    parts = [kind(port, goal) for kind in ORDER if not (kind.ONLY_ON_PF and port.is_vf)]
+    parts = [kind(port, goal) for kind in ORDER if not (kind.ONLY_ON_PF and port.is_vf)
+             and not (kind.OF_DEVICE and port.owner != port.function)]
     return [part for part in parts if part.is_asked_for()]
 
 

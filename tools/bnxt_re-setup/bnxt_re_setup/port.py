@@ -47,6 +47,10 @@ class Port:
     def __init__(self, device: devices.Device) -> None:
         self.device = device
         self.function = system.SYS / "bus/pci/devices" / device.pci
+        # The function that has the RDMA device, which for a bond's second port is the first
+        self.owner = self.function
+        if devices.second_port(device) == device:
+            self.owner = self.function.with_suffix(f".{int(device.pci[-1]) - 1}")
 
     def __str__(self) -> str:
         return f"{self.device.name} ({self.device.interface or self.device.pci})"
@@ -65,7 +69,7 @@ class Port:
         return self.device.is_vf or devices.read(self.device.path / "board_id").endswith("-VF")
 
     def rdma_name(self) -> str:
-        for path in devices.listing(self.function / "infiniband"):
+        for path in devices.listing(self.owner / "infiniband"):
             return path.name
         raise system.Failure("the RDMA device has gone")
 

@@ -50,6 +50,7 @@ def _mount_configfs() -> Action:
 class RdmaCm(Part[Defaults]):
     KEYS = ("rdma_cm_version", "rdma_cm_tos")
     ONLY_ON_PF = False
+    OF_DEVICE = True
 
     def prepare(self) -> list[Action]:
         """If rdma_cm were left for its first user to load, that user would get a ToS of 0."""

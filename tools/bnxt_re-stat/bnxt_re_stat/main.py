@@ -37,6 +37,8 @@ def make_parser() -> argparse.ArgumentParser:
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("-q", "--qps", action="store_true",
                       help="rank processes and QPs by retransmissions, with their peers")
+    mode.add_argument("--vfs", action="store_true",
+                      help="show each VF's traffic and CNPs, as its PF sees them")
     mode.add_argument("-p", "--prometheus", action="store_true",
                       help="print every counter once, in Prometheus's text format")
     mode.add_argument("-e", "--explain", metavar="COUNTER",
@@ -77,7 +79,9 @@ def find_devices(typed: list[str], meanings: Meanings) -> list[Device]:
     found = []
     for name in typed:
         try:
-            found.append(devices.find(name, present))
+            # A bond's device also goes by its second port.
+            chosen = devices.find(name, devices.with_second_ports(present))
+            found.append(next(device for device in present if device.name == chosen.name))
         except devices.NoSuchDevice as error:
             if names.match(name, meanings):
                 raise BadArgument(f"{name!r} is a counter; try --explain {name}") from error
@@ -105,7 +109,8 @@ def report(args: argparse.Namespace, meanings: Meanings) -> None:
                             args.interval or DEFAULT_INTERVAL, args.count, args.all, args.json)
     # A reader that leaves must raise an exception, so that bindings are undone.
     signal.signal(signal.SIGPIPE, signal.SIG_IGN)
-    (watch.watch_qps if args.qps else watch.watch_ports)(options, meanings)
+    run = watch.watch_qps if args.qps else watch.watch_vfs if args.vfs else watch.watch_ports
+    run(options, meanings)
 
 
 def main() -> None:

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -16,8 +17,9 @@ from . import rdma, screen, signals
 from .meanings import Meanings
 from .port_report import PortReport
 from .qp_report import QpReport
+from .vf_report import LONGEST_PAUSE, VfReport
 
-Report = TypeVar("Report", PortReport, QpReport)
+Report = TypeVar("Report", PortReport, QpReport, VfReport)
 
 
 class Options(NamedTuple):
@@ -52,11 +54,13 @@ class Watch(Generic[Report]):
                               for line in self.reports[pci].text(name, options.everything)],
                              live=sys.stdout.isatty() and options.limit is None)
 
-    def repeat(self) -> None:
+    def repeat(self, updates: int = 1) -> None:
+        """Update so many times for each report."""
         for _ in itertools.islice(itertools.count(), self._options.limit):
-            with signals.welcome():
-                time.sleep(self._options.interval)
-            self.update()
+            for _ in range(updates):
+                with signals.welcome():
+                    time.sleep(self._options.interval / updates)
+                self.update()
             with signals.welcome():
                 self.show()
 
@@ -66,6 +70,17 @@ def watch_ports(options: Options, meanings: Meanings) -> None:
     with signals.held():
         watch.update()
         watch.repeat()
+
+
+def watch_vfs(options: Options, meanings: Meanings) -> None:
+    pfs = options.devices or [device for device in devices.present() if not device.is_vf]
+    watch = Watch(options._replace(devices=pfs), VfReport)
+    with signals.held():
+        watch.update()
+        if all(report.problem for report in watch.reports.values()):
+            sys.exit("\n".join(f"bnxt_re-stat: {watch.names[pci]}: {report.problem}"
+                               for pci, report in watch.reports.items()))
+        watch.repeat(math.ceil(options.interval / LONGEST_PAUSE))
 
 
 def release(reports: dict[str, QpReport]) -> None:

@@ -81,6 +81,19 @@ def present() -> list[Device]:
     return devices
 
 
+def second_port(device: Device) -> Device | None:
+    """Return the other PF of a bond's device, under that device's name. It has none of its own."""
+    if not (device.path / "hw_counters/member1_tx_pkts").exists():
+        return None
+    second = (device.path / "device").resolve().with_suffix(f".{int(device.pci[-1]) | 1}")
+    return Device(device.name, second.name, interface_of(second), False)
+
+
+def with_second_ports(devices: Sequence[Device]) -> list[Device]:
+    """Each second port comes just before the function that has its device."""
+    return [each for device in devices for each in (second_port(device), device) if each]
+
+
 def find(typed: str, devices: Sequence[Device]) -> Device:
     """Return the device with this RDMA name, port, interface or PCI address, in any letter case."""
     if not devices:

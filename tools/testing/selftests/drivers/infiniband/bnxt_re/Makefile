@@ -5,14 +5,13 @@
 TEST_PROGS := hardware.sh smoke.sh user_verbs.sh kernel_verbs.sh programs.sh
 TEST_PROGS += gids.sh counters.sh diag.sh middleware.sh
 TEST_PROGS += user_input.sh isolation.sh limits.sh random_verbs.sh provider.sh
-TEST_PROGS += soft_roce.sh storage.sh lifecycle.sh unit.sh
+TEST_PROGS += soft_roce.sh storage.sh bond_check.sh lifecycle.sh unit.sh
 # These need the adapter model.
 TEST_PROGS += model.sh loss.sh firmware_setup.sh faults.sh sweep.sh allocations.sh
 TEST_PROGS += disruptions.sh overlaps.sh nonsense.sh soak.sh
 TEST_PROGS += starts.sh parking.sh restarts.sh exposure.sh tolerance.sh
 TEST_PROGS += variants.sh dcb.sh gid_faults.sh qp1.sh qp_counters.sh identity.sh
-TEST_PROGS += lossless.sh
-TEST_PROGS += monitoring.sh
+TEST_PROGS += lossless.sh monitoring.sh bond.sh bond_traffic.sh bond_sweep.sh vf_view.sh
 
 TEST_FILES := $(wildcard lib*.sh *.py) lib
 TEST_GEN_FILES := verbs_client random_verbs checked_load churn
@@ -20,7 +19,7 @@ EXTRA_CLEAN = $(OUTPUT)/user $(OUTPUT)/module
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 ifneq ($(wildcard $(KDIR)/Module.symvers),)
-TEST_GEN_FILES += bnxt_re_test.ko bnxt_re_static_msix.ko bnxt_re_tx_timeout.ko
+TEST_GEN_FILES += bnxt_re_test.ko bnxt_re_sriov.ko bnxt_re_static_msix.ko bnxt_re_tx_timeout.ko
 endif
 
 KSELFTEST_DIR ?= ../../..
@@ -53,7 +52,7 @@ $(OUTPUT)/bnxt_re_test.ko: client/Kbuild $(wildcard client/*.[ch] client/kernel/
 	$(Q)env -u O -u KBUILD_OUTPUT -u sub_make_done $(MAKE) -C $(KDIR) M=$(OUTPUT)/module modules
 	$(Q)cp $(OUTPUT)/module/*.ko $(OUTPUT)
 
-$(OUTPUT)/bnxt_re_static_msix.ko $(OUTPUT)/bnxt_re_tx_timeout.ko: $(OUTPUT)/bnxt_re_test.ko ;
+$(patsubst %,$(OUTPUT)/bnxt_re_%.ko,sriov static_msix tx_timeout): $(OUTPUT)/bnxt_re_test.ko ;
 
 MAKEOVERRIDES := $(filter-out O=%,$(MAKEOVERRIDES))
 

@@ -29,6 +29,7 @@ is_among() {
 	extended) [ "$CHIP" = p7 ] || { [ "$CHIP" = p5 ] && ! is_vf; } ;;
 	"extended or PF") is_among extended || is_among PF ;;
 	P7) [ "$CHIP" = p7 ] ;;
+	bond) [[ $DEV == bnxt_re_bond* ]] ;;
 	# The model paces doorbells on just these.
 	pacing) is_among extended ;;
 	*) fail "the manual names unknown functions '$1'" ;;

@@ -37,9 +37,13 @@ def nicctl(request: str) -> list[str]:
 
 class Adapter:
     def __init__(self, prefix: str, number: int) -> None:
-        self.name = env(f"{prefix}DEV", f"bnxt_re{number}")
-        self.netdev = env(f"{prefix}NETDEV", f"eth{number}")
         self.address = env(f"{prefix}ADDR", f"192.0.2.{number + 1}")
+        self.become(env(f"{prefix}DEV", f"bnxt_re{number}"), env(f"{prefix}NETDEV", f"eth{number}"))
+        self._in_model = self.netdev
+
+    def become(self, name: str, netdev: str) -> None:
+        """Go by another RDMA device and interface, as in a bond."""
+        self.name, self.netdev = name, netdev
         self.path = f"/sys/class/infiniband/{self.name}"
         self.port = f"{self.path}/ports/1"
         self.interface = f"/sys/class/net/{self.netdev}"
@@ -57,7 +61,7 @@ class Adapter:
 
     def model(self, *commands: str) -> list[str]:
         """Run commands of nicctl, with nothing in between."""
-        return nicctl(" , ".join(f"{self.netdev} {command}" for command in commands))
+        return nicctl(" , ".join(f"{self._in_model} {command}" for command in commands))
 
     def figures(self, names: str = "") -> dict[str, int]:
         lines = self.model(f"stats {names}".strip())

@@ -51,10 +51,13 @@ class Log:
         os.set_blocking(self._file.fileno(), False)
         self._text = b""
 
-    def has(self, text: str) -> bool:
+    def count(self, text: str) -> int:
         while record := self._file.read(8192):
             self._text += record
-        return text.encode() in self._text
+        return self._text.count(text.encode())
+
+    def has(self, text: str) -> bool:
+        return self.count(text) > 0
 
 
 def libc(function: str, *arguments: object) -> int:
