@@ -7,6 +7,7 @@
 
 import re
 import sys
+from collections.abc import Sequence
 
 from common import boot, check, expect, in_root, run, run_main, workspace
 from rig import build
@@ -32,10 +33,12 @@ ip address flush dev eth0 scope global
 SECTIONS = ["What only hardware can settle", "Results", "Machine", "Counters", "Kernel log"]
 
 
-def checked(name: str, chip: str, kernel: str, script: str, sent: str = "[1-9]") -> str:
+def checked(name: str, chip: str, kernel: str, script: str, sent: str = "[1-9]",
+            options: Sequence[str] = ()) -> str:
     """Return the report of a check that passed. Its count of bytes starts with what is in sent."""
     build.selftests(Tree(), kernel).update()
-    outcome = boot(name, [f"--chip={chip}", f"--kernel={kernel}"], NO_MODEL + script, 3000)
+    outcome = boot(name, [f"--chip={chip}", f"--kernel={kernel}", *options], NO_MODEL + script,
+                   3000)
     expect(outcome)
     report = (workspace(name) / "report").read_text()
     for pattern in ("Result: +PASSED", r"Chip: .*\[14e4:", r"Firmware: \d", "Kernel: +Linux",
@@ -70,6 +73,21 @@ def disruptive() -> None:
                      sent="[0-9]")
     for name in ("mac_change", "reload"):
         check(re.search(rf"^# ok \d+ {name}$", report, re.M), f"{name} did not pass")
+
+
+def bond() -> None:
+    report = checked("bond", "p5", "lts", """
+        modprobe bonding max_bonds=0
+        ip address flush dev eth0 scope global
+        ip link add bond0 up type bond mode 802.3ad miimon 100
+        for port in eth0 eth2; do ip link set $port down && ip link set $port master bond0; done
+        ip address add 192.0.2.1/24 dev bond0
+        ip netns exec peer rping -s -P -S 3000 -a 192.0.2.2 &>/dev/null &
+        make hw-check BOND=bond0 >/tmp/said && exit 1
+        grep "Add DISRUPT=1" /tmp/said >&2
+        make hw-check BOND=bond0 PEER=192.0.2.2 DISRUPT=1
+        grep -qx N /sys/module/bnxt_re/parameters/lag""", options=["--two-ports"])
+    check(re.search(r"^# ok \d+ failover$", report, re.M), "failover did not pass")
 
 
 def mistakes() -> None:
@@ -132,6 +150,6 @@ def own_helpers_say_the_same() -> None:
 
 if __name__ == "__main__":
     tests = [mistakes, hidden_trouble, builds_from_packages, own_helpers_say_the_same, two_ports,
-             one_port_and_another_machine, disruptive]
+             one_port_and_another_machine, disruptive, bond]
     run_main(lambda: run([test for test in tests if test.__name__ in sys.argv[1:] or
                           not sys.argv[1:]]))

@@ -5,9 +5,36 @@
 # shellcheck source=lib.sh
 source "$(dirname "$0")/lib.sh"
 
-BONDING=/sys/class/net/$NETDEV/bonding
+LAG=/sys/module/bnxt_re/parameters/lag
+
+set_lag() {
+	echo "$1" >$LAG
+}
+
+# The rig's card has two ports, but nobody has bonded them.
+make_bond() {
+	local port
+
+	modprobe bonding max_bonds=0
+	defer ip link set "$NETDEV" up
+	defer ip address add "$ADDR/24" dev "$NETDEV"
+	ip address del "$ADDR/24" dev "$NETDEV"
+	ip link add bond0 up type bond mode active-backup miimon 100
+	defer ip link delete bond0
+	for port in "$NETDEV" eth2; do
+		ip link set "$port" down
+		ip link set "$port" master bond0
+	done
+	ip address add "$ADDR/24" dev bond0
+	defer set_lag 0
+	set_lag 1
+	DEV=bnxt_re_bond0 NETDEV=bond0
+	wait_until grep -q ACTIVE "/sys/class/infiniband/$DEV/ports/1/state"
+}
 
 need_bond() {
+	[ "${RIG_TWO_PORTS:-0}" = 0 ] || make_bond
+	BONDING=/sys/class/net/$NETDEV/bonding
 	[ -e "/sys/class/infiniband/$DEV/hw_counters/member1_tx_pkts" ] ||
 		skip "needs a bond's device"
 	[[ ${REMOTE_ADDR:-} || $PEER_DEV != "$DEV" ]] || skip "needs a peer across the cables"

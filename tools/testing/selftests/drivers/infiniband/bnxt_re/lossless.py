@@ -6,6 +6,7 @@ The tool is not part of the kernel, so this needs the driver's own checkout. A d
 each stretch of traffic, for whoever reads a capture of the cable.
 """
 
+import json
 import os
 import socket
 from glob import glob
@@ -263,7 +264,10 @@ def refusals() -> None:
     tool(f"apply {near.name}")
     before = near.figures(FIRMWARE), tool(f"show {near.name}")
     write(CONF, ON + "roce_priority = 5\nroce_dscp = 40\ncnp_dscp = 46\nrtt = 78")
-    for fault in ("hwrm QUEUE_COS2BW_CFG fail", "hwrm QUEUE_DSCP2PRI_CFG fail after 2"):
+    # Where bnxt_en announces only two classes, a refusal of three is followed by a try with two.
+    tries = 1 + (json.loads(run(f"dcb -j ets show dev {near.netdev}"))["ets_cap"] < 3)
+    for fault in (f"hwrm QUEUE_COS2BW_CFG fail times {tries}",
+                  "hwrm QUEUE_DSCP2PRI_CFG fail after 2"):
         near.model(fault)
         says(f"apply {near.name}", 1, "everything is as it was")
         after = near.figures(FIRMWARE), tool(f"show {near.name}")
