@@ -5,8 +5,6 @@
 
 #include "qp.h"
 
-#define VLAN_PRIORITY	GENMASK(15, 13)
-
 /* The part of the caller's array that is still empty */
 struct wc_array {
 	struct ibv_wc *next;
@@ -100,8 +98,8 @@ static inline ALWAYS_INLINE void decode_ud(const struct bnxt_re_cqe *cqe, u16 fl
 	wc->wc_flags = IBV_WC_GRH;
 	if (flags & BNXT_RE_CQE_IMM)
 		decode_immediate(cqe, wc);
-	if (flags & BNXT_RE_CQE_HAS_VLAN)
-		wc->sl = FIELD_GET(VLAN_PRIORITY, le16toh(cqe->ud.vlan_tci));
+	/* RoCE providers put the kind of header here, and UCX drops datagrams without it. */
+	wc->sl = FIELD_GET(BNXT_RE_CQE_NETWORK, flags);
 }
 
 /* There must be room in the array. */

@@ -6,6 +6,7 @@
 #define POLL_BATCH	5	/* odd, so that the array fills in the middle of things */
 #define MIX_BATCH	11
 #define IPV4_OFFSET	20	/* of an IPv4 header in the space for a GRH */
+#define SL_OF_IPV4	2
 
 /* Work request IDs use all 64 bits. */
 u64 next_id(void)
@@ -293,7 +294,8 @@ static void check_send(struct batch *batch, int i, const struct ib_wc *wc)
 	require_eq(wc_qpn(wc), batch->end->qp->qp_num);
 }
 
-static void check_addresses(const struct end *from, const u8 *grh)
+/* Returns whether the header is IPv4's. */
+static bool check_addresses(const struct end *from, const u8 *grh)
 {
 	static const u8 ipv4_prefix[12] = { [10] = 0xff, [11] = 0xff };
 	const u8 *source = from->side->job->gid, *target = from->peer->side->job->gid;
@@ -301,20 +303,24 @@ static void check_addresses(const struct end *from, const u8 *grh)
 
 	/* RoCE v1 carries even an IPv4 GID in a whole GRH. */
 	if (grh[0] >> 4 == 6 && !memcmp(grh + 8, source, 16) && !memcmp(grh + 24, target, 16))
-		return;
+		return false;
 	require(!memcmp(source, ipv4_prefix, sizeof(ipv4_prefix)) && ip[0] == 0x45 &&
 		!memcmp(ip + 12, source + 12, 4) && !memcmp(ip + 16, target + 12, 4),
 		"a datagram's header does not hold its addresses");
+	return true;
 }
 
 static void check_datagram(struct end *from, const struct receipt *receipt, const struct ib_wc *wc)
 {
 	struct buffer *buffer = from->peer->buffer;
+	bool ipv4;
 
 	require_eq(wc->src_qp, from->qp->qp_num);
 	/* The in-tree driver leaves this flag out for kernel QPs. */
 	require((wc->wc_flags & IB_WC_GRH) || (IN_KERNEL && job.stock), "no GRH flag");
-	check_addresses(from, data_at(buffer, receipt->sg[0].addr));
+	ipv4 = check_addresses(from, data_at(buffer, receipt->sg[0].addr));
+	/* UCX tells the kinds of header apart by this. */
+	require(IN_KERNEL || (wc->sl == SL_OF_IPV4) == ipv4, "the SL doesn't name the header");
 	accept_changes(buffer, receipt->sg[0].addr, GRH_SIZE);
 }
 
