@@ -29,11 +29,16 @@ class PortReport:
         self._meanings = meanings
         self._sample: sysfs.Sample = {}
         self._time = 0.0
+        self._bonded = False
         self._rows: list[Row] = []
 
     def update(self, device: Device | None) -> None:
         now = time.monotonic()
         sample = sysfs.sample(device, self._meanings) if device else {}
+        # A bond's device adds the second port's counts, which is no traffic.
+        bonded = any(entry.name.startswith("member") for entry in sample)
+        if bonded != self._bonded:
+            self._sample, self._bonded = {}, bonded
         rows = [Row(entry, reading, self._rate(entry, reading.value, now))
                 for entry, reading in sample.items()]
         self._rows = sorted(rows, key=lambda row: (KINDS.index(row.entry.kind),

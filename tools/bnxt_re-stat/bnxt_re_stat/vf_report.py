@@ -12,6 +12,7 @@ from bnxt_re.devices import Device
 from .screen import scaled
 
 DEBUGFS = Path("/sys/kernel/debug/bnxt_re")
+PCI = Path("/sys/bus/pci/devices")
 # The driver samples firmware's narrow counters for 20 s after each read.
 LONGEST_PAUSE = 10
 # By VF and by name. A VF that firmware won't tell of has none.
@@ -26,7 +27,7 @@ def read_counts(device: Device) -> Counts:
 
 
 def address_of(device: Device, vf: int) -> str:
-    link = device.path / f"device/virtfn{vf}"
+    link = PCI / device.pci / f"virtfn{vf}"
     return link.resolve().name if link.exists() else ""
 
 

@@ -31,15 +31,17 @@ class Options(NamedTuple):
 
 
 class Watch(Generic[Report]):
-    def __init__(self, options: Options, new_report: Callable[[], Report]) -> None:
+    def __init__(self, options: Options, new_report: Callable[[], Report],
+                 find: Callable[[], Sequence[Device]] = devices.present) -> None:
         self._options = options
+        self._find = find
         self._new_report: Callable[[], Report] = new_report
         # Both are by PCI address.
         self.reports: dict[str, Report] = {}
         self.names = {device.pci: device.name for device in options.devices}
 
     def update(self) -> None:
-        present = {device.pci: device for device in devices.present()}
+        present = {device.pci: device for device in self._find()}
         self.names = {pci: present[pci].name if pci in present else self.names[pci]
                       for pci in (self.names if self._options.devices else present)}
         for pci in {**self.reports, **self.names}:
@@ -72,9 +74,16 @@ def watch_ports(options: Options, meanings: Meanings) -> None:
         watch.repeat()
 
 
+def with_second_pfs(chosen: Sequence[Device]) -> list[Device]:
+    """The second PF of a bond has VFs of its own. It goes by its address, as it has no device."""
+    return [each if each in chosen else each._replace(name=each.pci)
+            for each in devices.with_second_ports(chosen)]
+
+
 def watch_vfs(options: Options, meanings: Meanings) -> None:
     pfs = options.devices or [device for device in devices.present() if not device.is_vf]
-    watch = Watch(options._replace(devices=pfs), VfReport)
+    watch = Watch(options._replace(devices=with_second_pfs(pfs)), VfReport,
+                  lambda: with_second_pfs(devices.present()))
     with signals.held():
         watch.update()
         if all(report.problem for report in watch.reports.values()):

@@ -170,7 +170,8 @@ static int qcfg(struct nic *nic, const void *request, void *reply)
 	if (nic->setting[SET_PARTITIONED])
 		out->port_partition_type = FUNC_QCFG_RESP_PORT_PARTITION_TYPE_NPAR1_0;
 	out->port_id = nic->function;
-	out->alloc_vfs = !!nic_vf(nic);
+	/* Firmware's header has all ones for a PF whose SR-IOV is off. */
+	out->alloc_vfs = nic_vf(nic) ? 1 : chip->vf ? 0 : UINT16_MAX;
 	out->fw_lag_id = lag_hardware_id(nic);
 	out->evb_mode = FUNC_QCFG_RESP_EVB_MODE_VEB;
 	out->always_1 = 1;

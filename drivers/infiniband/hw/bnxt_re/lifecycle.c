@@ -34,6 +34,7 @@ static void dcb_work(struct work_struct *work)
 
 	if (func->rdev && func->role != BNXT_RE_LAG_SECOND)
 		bnxt_re_gsi_follow_dscp(func->rdev);
+	bnxt_re_lag_settings_changed(func);
 }
 
 static void en_dcb_changed(struct bnxt_re_en *en)
@@ -182,6 +183,7 @@ static int start_device(struct bnxt_re_func *func)
 	if (func->role == BNXT_RE_LAG_SECOND)
 		return 0;
 	watch_dcb(func);
+	bnxt_re_lag_settings_changed(func);
 	announce_start(rdev);
 	return 0;
 }

@@ -92,7 +92,10 @@ static bool check_registration(struct command *cmd, const struct pages *pages)
 	if (!req->root)
 		return check(nic, !(req->hdr.flags & BNXT_RE_REG_ALLOC_KEY) && !pages->levels &&
 			     !req->iova && req->length == UINT64_MAX, "dma-region",
-			     "a region without a table must be all of memory, under its own key");
+			     "without a table, a region is all of memory, under its own key; "
+			     "this has %#llx bytes at %#llx, in pages of %u bits",
+			     (unsigned long long)req->length, (unsigned long long)req->iova,
+			     pages->page_shift);
 	return req->length <= MAX_MR_BYTES &&
 	       pages_check(pages, req->iova % BIT_ULL(pages->page_shift) + req->length,
 			   PAGES_REGION);

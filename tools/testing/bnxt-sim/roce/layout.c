@@ -191,6 +191,7 @@ static const struct field set_resources[] = {
 	FIELD(set_resources, quotas.total, BYTES),
 	FIELD(set_resources, quotas.per_vf, BYTES),
 	FIELD(set_resources, quotas.gids_per_vf, NUMBER),
+	FIELD(set_resources, quotas.stats_ctx, OPAQUE),
 	{}
 };
 

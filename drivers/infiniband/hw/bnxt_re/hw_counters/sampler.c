@@ -246,7 +246,7 @@ static void schedule_next_sample(struct bnxt_re_sampler *sampler)
 	ms = flow_period_ms(&sampler->rdev->caps);
 	if (sampler->silent)
 		ms <<= min(sampler->failures, MAX_SILENT_BACKOFF);
-	queue_delayed_work(system_long_wq, &sampler->work, msecs_to_jiffies(ms));
+	queue_delayed_work(sampler->wq, &sampler->work, msecs_to_jiffies(ms));
 }
 
 static void sample_work(struct work_struct *work)
@@ -265,7 +265,7 @@ void bnxt_re_sampler_ask(struct bnxt_re_sampler *sampler)
 	if (sampler->source == BNXT_RE_FROM_CONTEXT)
 		sample_context(sampler);
 	else if (begin_query(sampler))
-		mod_delayed_work(system_long_wq, &sampler->work, 0);
+		mod_delayed_work(sampler->wq, &sampler->work, 0);
 }
 
 /* Starts a refresh if there has been activity, now or earlier, that no query has covered. */
@@ -306,6 +306,7 @@ void bnxt_re_sampler_init(struct bnxt_re_sampler *sampler, struct bnxt_re_dev *r
 			  struct bnxt_re_subject of, enum bnxt_re_stat_source source)
 {
 	*sampler = (struct bnxt_re_sampler) { .rdev = rdev, .of = of, .source = source };
+	sampler->wq = system_long_wq;
 	spin_lock_init(&sampler->lock);
 	init_waitqueue_head(&sampler->done);
 	INIT_DELAYED_WORK(&sampler->work, sample_work);

@@ -21,6 +21,7 @@ struct bnxt_re_subject {
  * @rdev: the device
  * @of: whose counts these are
  * @source: which source this is
+ * @wq: where @work runs
  * @work: sends the query
  * @done: woken when a query ends
  * @lock: guards the members below, but @count may be read without it
@@ -39,6 +40,7 @@ struct bnxt_re_sampler {
 	struct bnxt_re_dev *rdev;
 	struct bnxt_re_subject of;
 	enum bnxt_re_stat_source source;
+	struct workqueue_struct *wq;
 	struct delayed_work work;
 	wait_queue_head_t done;
 

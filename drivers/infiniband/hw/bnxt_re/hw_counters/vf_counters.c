@@ -34,10 +34,12 @@ static const struct {
 /**
  * struct bnxt_re_vf_counters - They are the function's, so that the totals outlast a reset
  * @lock: lets in one reader at a time
+ * @wq: asks about one VF at a time, so that only one request waits for silent firmware
  * @samplers: a sampler for each VF that has been seen, by the VF's number
  */
 struct bnxt_re_vf_counters {
 	struct mutex lock;		/* held across requests to firmware */
+	struct workqueue_struct *wq;
 	struct xarray samplers;
 };
 
@@ -54,6 +56,7 @@ static struct bnxt_re_sampler *sampler_of_vf(struct bnxt_re_dev *rdev, u32 vf)
 		return NULL;
 	}
 	bnxt_re_sampler_init(sampler, rdev, (struct bnxt_re_subject) {}, BNXT_RE_FROM_FLOWS);
+	sampler->wq = rdev->func->vf_counters->wq;
 	/* What the VF has sent before anybody looked counts too. */
 	sampler->has_baseline = true;
 	return sampler;
@@ -119,6 +122,9 @@ int bnxt_re_vf_counters_start(struct bnxt_re_dev *rdev)
 	xa_for_each(&rdev->func->vf_counters->samplers, vf, sampler) {
 		sampler->rdev = rdev;
 		sampler->asking = false;
+		/* A reset may have cleared firmware's counters, which would pass for wraps. */
+		sampler->has_baseline = false;
+		sampler->silent = false;
 		sampler->failures = 0;
 		sampler->fresh_until = 0;
 	}
@@ -144,7 +150,8 @@ int bnxt_re_vf_counters_init(struct bnxt_re_func *func)
 		return -ENOMEM;
 	mutex_init(&func->vf_counters->lock);
 	xa_init(&func->vf_counters->samplers);
-	return 0;
+	func->vf_counters->wq = alloc_ordered_workqueue("bnxt_re_vfs", 0);
+	return func->vf_counters->wq ? 0 : -ENOMEM;
 }
 
 void bnxt_re_vf_counters_free(struct bnxt_re_func *func)
@@ -157,5 +164,7 @@ void bnxt_re_vf_counters_free(struct bnxt_re_func *func)
 	xa_for_each(&func->vf_counters->samplers, vf, sampler)
 		kfree(sampler);
 	xa_destroy(&func->vf_counters->samplers);
+	if (func->vf_counters->wq)
+		destroy_workqueue(func->vf_counters->wq);
 	kfree(func->vf_counters);
 }

@@ -58,6 +58,7 @@ enum bnxt_re_lag_state {
  * @ports_work: tells firmware of @active
  * @fw_lock: guards the rest, across commands
  * @rdev: the IB device, while firmware aggregates for it
+ * @begun: firmware has been asked to aggregate, which waits until the bond has a port to send on
  * @sent: the map that firmware has, or -1 if that is in doubt
  * @failures: how many times in a row firmware has not taken the map
  */
@@ -79,6 +80,7 @@ struct bnxt_re_lag {
 	struct delayed_work ports_work;
 	struct mutex fw_lock;		/* guards the rest */
 	struct bnxt_re_dev *rdev;
+	bool begun;
 	int sent;
 	u32 failures;
 };
@@ -102,6 +104,7 @@ void bnxt_re_lag_stop_reviews(void);
 /* events.c */
 int bnxt_re_lag_init(void);
 void bnxt_re_lag_exit(void);
+void bnxt_re_lag_settings_changed(struct bnxt_re_func *func);
 
 /* eligible.c */
 enum bnxt_re_lag_mode bnxt_re_lag_mode_of(struct net_device *bond);

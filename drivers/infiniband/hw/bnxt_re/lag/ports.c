@@ -45,8 +45,12 @@ void bnxt_re_lag_note_ports(struct bnxt_re_lag *lag, bool refresh)
 static int send_port_map(struct bnxt_re_lag *lag, struct bnxt_re_dev *rdev)
 {
 	u8 active = READ_ONCE(lag->active);
-	int err = bnxt_re_fw_set_lag(rdev, lag->mode, active);
+	int err = 0;
 
+	/* Broadcom's driver never begins with an empty map, so firmware might refuse that. */
+	lag->begun |= !!active;
+	if (lag->begun)
+		err = bnxt_re_fw_set_lag(rdev, lag->mode, active);
 	lag->sent = err ? -1 : active;
 	return err;
 }
@@ -134,6 +138,7 @@ int bnxt_re_lag_aggregate(struct bnxt_re_dev *rdev)
 		return 0;
 	lag = lag_of(rdev);
 	guard(mutex)(&lag->fw_lock);
+	lag->begun = false;
 	err = send_port_map(lag, rdev);
 	if (err)
 		bnxt_re_fw_end_lag(rdev);
@@ -148,5 +153,6 @@ void bnxt_re_lag_separate(struct bnxt_re_dev *rdev)
 		return;
 	guard(mutex)(&lag_of(rdev)->fw_lock);
 	lag_of(rdev)->rdev = NULL;
-	bnxt_re_fw_end_lag(rdev);
+	if (lag_of(rdev)->begun)
+		bnxt_re_fw_end_lag(rdev);
 }

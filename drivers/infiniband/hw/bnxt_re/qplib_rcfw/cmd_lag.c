@@ -16,6 +16,17 @@ static int query_hardware_lag(struct bnxt_re_dev *rdev)
 	return bnxt_re_hwrm_query_config(rdev, &cfg) ?: cfg.lag_id;
 }
 
+/* As Broadcom's does, this sends through a port whose interface is up, if there is one. */
+static int send_lag_request(struct bnxt_re_dev *rdev, u16 type, void *req, size_t size)
+{
+	struct bnxt_re_en *en = &rdev->func->en;
+
+	if (!netif_running(en->netdev) && netif_running(rdev->second->en.netdev) &&
+	    !READ_ONCE(rdev->second->suspended))
+		en = &rdev->second->en;
+	return bnxt_re_hwrm_send_via(rdev, en, type, req, size, NULL, 0);
+}
+
 static u8 map_by_port_id(const struct bnxt_re_dev *rdev, u8 map)
 {
 	return (map & BIT(0) ? BIT(rdev->func->en.port) : 0) |
@@ -36,11 +47,10 @@ static int set_hardware_lag(struct bnxt_re_dev *rdev, enum bnxt_re_lag_mode mode
 	if (id < 0)
 		return id;
 	if (id == BNXT_RE_NO_LAG_ID)
-		return bnxt_re_hwrm_send(rdev, BNXT_RE_HWRM_FUNC_LAG_CREATE, &create,
-					 sizeof(create), NULL, 0);
+		return send_lag_request(rdev, BNXT_RE_HWRM_FUNC_LAG_CREATE, &create,
+					sizeof(create));
 	update.id = id;
-	return bnxt_re_hwrm_send(rdev, BNXT_RE_HWRM_FUNC_LAG_UPDATE, &update, sizeof(update),
-				 NULL, 0);
+	return send_lag_request(rdev, BNXT_RE_HWRM_FUNC_LAG_UPDATE, &update, sizeof(update));
 }
 
 static int free_hardware_lag(struct bnxt_re_dev *rdev)
@@ -51,7 +61,7 @@ static int free_hardware_lag(struct bnxt_re_dev *rdev)
 	if (id < 0 || id == BNXT_RE_NO_LAG_ID)
 		return min(id, 0);
 	req.id = id;
-	return bnxt_re_hwrm_send(rdev, BNXT_RE_HWRM_FUNC_LAG_FREE, &req, sizeof(req), NULL, 0);
+	return send_lag_request(rdev, BNXT_RE_HWRM_FUNC_LAG_FREE, &req, sizeof(req));
 }
 
 static int send_aggregation(struct bnxt_re_dev *rdev, enum bnxt_re_lag_mode mode, u8 active)

@@ -115,7 +115,8 @@ int bnxt_re_hwrm_query_vfs(struct bnxt_re_dev *rdev, u16 *first)
 
 	err = bnxt_re_hwrm_send(rdev, BNXT_RE_HWRM_FUNC_QCAPS, &req, sizeof(req), &func,
 				sizeof(func)) ?: bnxt_re_hwrm_query_config(rdev, &cfg);
-	if (err)
+	/* All ones means that SR-IOV is off. */
+	if (err || le16_to_cpu(cfg.vfs) == U16_MAX)
 		return err;
 	*first = le16_to_cpu(func.first_vf);
 	count = min(le16_to_cpu(cfg.vfs), le16_to_cpu(func.max_vfs));

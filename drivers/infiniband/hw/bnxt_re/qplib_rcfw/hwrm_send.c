@@ -5,8 +5,8 @@
 #define NO_COMPLETION_RING	0xffff
 #define VERSION_TIMEOUT_MS	500
 
-static int hwrm_send_within(struct bnxt_re_dev *rdev, u16 type, void *req, size_t req_size,
-			    void *resp, size_t resp_size, u32 timeout_ms)
+static int hwrm_send_within(struct bnxt_re_dev *rdev, struct bnxt_re_en *en, u16 type, void *req,
+			    size_t req_size, void *resp, size_t resp_size, u32 timeout_ms)
 {
 	struct bnxt_re_hwrm_hdr *hdr = req;
 	int err;
@@ -18,7 +18,7 @@ static int hwrm_send_within(struct bnxt_re_dev *rdev, u16 type, void *req, size_
 	hdr->type = cpu_to_le16(type);
 	hdr->target = hdr->target ?: cpu_to_le16(BNXT_RE_THIS_FUNCTION);
 	hdr->completion_ring = cpu_to_le16(NO_COMPLETION_RING);
-	err = bnxt_re_en_send(&rdev->func->en, req, req_size, resp, resp_size, timeout_ms);
+	err = bnxt_re_en_send(en, req, req_size, resp, resp_size, timeout_ms);
 	WRITE_ONCE(rdev->hwrm_suspect, bnxt_re_hwrm_unsure(err));
 	return err;
 }
@@ -31,7 +31,7 @@ int bnxt_re_hwrm_get_version(struct bnxt_re_dev *rdev, struct bnxt_re_hwrm_versi
 		.update = BNXT_RE_INTERFACE_UPDATE,
 	};
 
-	return hwrm_send_within(rdev, BNXT_RE_HWRM_VER_GET, &req, sizeof(req), ver,
+	return hwrm_send_within(rdev, &rdev->func->en, BNXT_RE_HWRM_VER_GET, &req, sizeof(req), ver,
 				ver ? sizeof(*ver) : 0, VERSION_TIMEOUT_MS);
 }
 
@@ -42,15 +42,22 @@ bool bnxt_re_hwrm_answers(struct bnxt_re_dev *rdev)
 }
 
 /* Fills in the header of @req, but for a target that is set already. @resp may be NULL. */
-int bnxt_re_hwrm_send(struct bnxt_re_dev *rdev, u16 type, void *req, size_t req_size,
-		      void *resp, size_t resp_size)
+int bnxt_re_hwrm_send_via(struct bnxt_re_dev *rdev, struct bnxt_re_en *en, u16 type, void *req,
+			  size_t req_size, void *resp, size_t resp_size)
 {
 	/* An unload frees dozens of rings, and can't wait out a whole timeout for each. */
 	if (READ_ONCE(rdev->hwrm_suspect) && !bnxt_re_hwrm_answers(rdev))
 		return -ENODEV;
 
-	return hwrm_send_within(rdev, type, req, req_size, resp, resp_size,
+	return hwrm_send_within(rdev, en, type, req, req_size, resp, resp_size,
 				rdev->caps.timeout_s * MSEC_PER_SEC);
+}
+
+/* The same, through the device's own function */
+int bnxt_re_hwrm_send(struct bnxt_re_dev *rdev, u16 type, void *req, size_t req_size,
+		      void *resp, size_t resp_size)
+{
+	return bnxt_re_hwrm_send_via(rdev, &rdev->func->en, type, req, req_size, resp, resp_size);
 }
 
 /*

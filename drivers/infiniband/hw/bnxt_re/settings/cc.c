@@ -104,7 +104,10 @@ static void set_cnp_queue(struct bnxt_re_dev *rdev, u8 priority)
 		bnxt_re_err(rdev, "the queue for CNPs couldn't be set up (%pe)\n", ERR_PTR(err));
 }
 
-/* Sends @cmd. QP1 doesn't follow a new DSCP by itself, nor on P4 the ECN bits: dcb_work does it. */
+/*
+ * Sends @cmd. QP1 doesn't follow a new DSCP by itself, nor on P4 the ECN bits, and a bond follows
+ * no setting: dcb_work sees to those.
+ */
 static int cc_apply(struct bnxt_re_dev *rdev, struct bnxt_re_cmd_modify_cc_tlv *cmd)
 {
 	u32 mask = le32_to_cpu(cmd->base.mask);
@@ -114,7 +117,7 @@ static int cc_apply(struct bnxt_re_dev *rdev, struct bnxt_re_cmd_modify_cc_tlv *
 		return err;
 	if (mask & BNXT_RE_CC_DSCP)
 		WRITE_ONCE(rdev->port_dscp, FIELD_GET(BNXT_RE_TOS_DSCP, cmd->base.tos));
-	if (mask & (BNXT_RE_CC_DSCP | BNXT_RE_CC_ECN))
+	if ((mask & (BNXT_RE_CC_DSCP | BNXT_RE_CC_ECN)) || rdev->second)
 		mod_delayed_work(rdev->func->wq, &rdev->func->dcb_work, 0);
 	if (mask & BNXT_RE_CC_ALT_PCP)
 		set_cnp_queue(rdev, cmd->base.alt_pcp);

@@ -14,6 +14,7 @@ from lib.py.bonding import (BACKUP, BOND, BOTH, DEVICE, LACP, LAG, MODES, XOR, a
 from lib.py.ksft import check, defer, holds_within, need, run_tests, wait_until
 from lib.py.network import PEER_NS, ip, raise_links
 from lib.py.system import Log, Process, read, run, write
+from lib.py.workloads import ping
 
 TOOLS = os.path.realpath(f"{__file__}/../../../../../..")
 PLAIN = [first.name, second.name]
@@ -32,16 +33,6 @@ def begin() -> None:
 def reload(*parameters: str) -> None:
     run("rmmod bnxt_re")
     run(" ".join(["modprobe bnxt_re", *parameters]))
-
-
-def ping(address: str = near.address) -> None:
-    """Connect through rdma_cm, and so QP1, and compare the data."""
-    options = f"-a {address} -p 7174 -V -C 3 -S 3000"
-    server = Process(*f"rping -s {options}".split())
-    defer(server.stop)
-    wait_until(lambda: ":7174" in run("rdma resource show cm_id state LISTEN"))
-    run(f"ip netns exec {PEER_NS} rping -c {options}")
-    server.result()
 
 
 def write_through_qps() -> None:
@@ -273,6 +264,24 @@ def counters() -> None:
     check([counter(name, "tx_bytes") for name in PLAIN] == shares, "a port has lost its share")
 
 
+def settings() -> None:
+    """Firmware hears the map after each congestion setting, and never begins with an empty one."""
+    for port in ports:
+        port.model("link down")
+    sent = first.figure("cmd_SET_LINK_AGGR_MODE")
+    write(LAG, 1)
+    make_bond(XOR)
+    wait_until(lambda: devices() == [DEVICE] and os.path.exists(near.settings))
+    check(first.figure("cmd_SET_LINK_AGGR_MODE") == sent, "firmware was given no port")
+    bonding.plug_all()
+    await_joined()
+    time.sleep(1)
+    sent = first.figure("cmd_SET_LINK_AGGR_MODE")
+    write(f"{near.settings}/rtt", 50)
+    wait_until(lambda: first.figure("cmd_SET_LINK_AGGR_MODE") > sent)
+    check(len(read(f"{first.debugfs}/vfs").splitlines()) == 1, "a PF without SR-IOV shows VFs")
+
+
 def identity() -> None:
     join(XOR)
     run(f"rdma dev set {DEVICE} name rail0")
@@ -332,6 +341,6 @@ run_tests({
     "lag_off": lag_off,
     **{f"forms_{name}": partial(forms, mode) for name, mode in MODES.items()},
     **{test.__name__: test for test in (by_parameter, bad_bonds, bad_cards, addresses,
-                                        state_and_rate, counters, identity, second_stays_away,
-                                        set_up_tool)},
+                                        state_and_rate, counters, settings, identity,
+                                        second_stays_away, set_up_tool)},
 }, bonding.set_up, begin)

@@ -117,6 +117,8 @@ def dissolving() -> None:
                       ("hwrm STAT_CTX_FREE", own_contexts())):
         write(LAG, 1)
         await_joined()
+        # A start ends by repeating the map, and the fault is not for that.
+        time.sleep(1)
         meet(plan, lambda: write(LAG, 0))
         end_clean(plan, usual)
 

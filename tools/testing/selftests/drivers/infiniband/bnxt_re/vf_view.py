@@ -61,7 +61,7 @@ def wraps() -> None:
     peer.model(*(f"counter flow.{way}_v2_bytes {byte_range - 100} flow.{way}_v2_pkts "
                  f"{packet_range - 2} flow.{way}_cnp_pkts 77" for way in ("tx", "rx")))
     expect_tally()
-    workloads.user_verbs()
+    workloads.ping()
     check(peer.figure("flow_tx_v2_pkts") >= packet_range, "the traffic didn't wrap the counter")
     expect_tally()
 
@@ -92,19 +92,22 @@ def refused() -> None:
 
 
 def reset() -> None:
-    workloads.user_verbs()
+    workloads.ping()
     wait_until(lambda: "-" not in read(f"{near.debugfs}/vfs"))
     time.sleep(0.3)
     before = view()
     with replacing(near, peer):
         near.model("reset")
-    now = view()
-    check(all(now[name] >= before[name] for name in before), f"{before} went back to {now}")
+    # Fewer bytes than before beside more packets must not pass for a wrap.
+    peer.model(f"counter flow.rx_v2_bytes 64 flow.rx_v2_pkts {before['rx_roce_only_pkts'] + 9}")
+    check(view() == before, f"{before} became {view()}")
+    workloads.ping()
+    wait_until(lambda: view()["rx_roce_only_bytes"] > before["rx_roce_only_bytes"])
 
 
 def tool() -> None:
     need(os.path.exists(STAT), "needs the source tree")
-    workloads.user_verbs()
+    workloads.ping()
     report = json.loads(run(f"{STAT} --vfs --json -n 1 -i 0.5 {near.netdev}"))
     vf, = report["devices"][near.name]["vfs"]
     shown = {"vf": vf["vf"], **{name: each["value"] for name, each in vf["counters"].items()}}

@@ -8,9 +8,9 @@ from functools import cache
 from itertools import cycle
 
 from .adapter import await_devices, near, peer
-from .ksft import PATIENCE, Fail, check, need, wait_until
-from .network import ip
-from .system import BUILD, Log, Process, Server, is_loaded, libc, read, write
+from .ksft import PATIENCE, Fail, check, defer, need, wait_until
+from .network import PEER_NS, ip
+from .system import BUILD, Log, Process, Server, is_loaded, libc, read, run, write
 
 Workload = Callable[[], None]
 _addresses = (f"198.51.100.{number}" for number in cycle(range(1, 251)))
@@ -53,6 +53,16 @@ def user_verbs() -> None:
 
 def kernel_verbs() -> None:
     _run_case("--kernel", "every_verb")
+
+
+def ping(address: str = near.address) -> None:
+    """Connect through rdma_cm, and so QP1, and compare the data."""
+    options = f"-a {address} -p 7174 -V -C 3 -S 3000"
+    server = Process(*f"rping -s {options}".split())
+    defer(server.stop)
+    wait_until(lambda: ":7174" in run("rdma resource show cm_id state LISTEN"))
+    run(f"ip netns exec {PEER_NS} rping -c {options}")
+    server.result()
 
 
 def windows() -> None:
