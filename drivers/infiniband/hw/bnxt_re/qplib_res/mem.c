@@ -177,6 +177,20 @@ struct bnxt_re_mem *bnxt_re_mem_user_ring(struct bnxt_re_dev *rdev, struct ib_um
 			    BNXT_RE_MEM_QUEUE);
 }
 
+/*
+ * A region within one page has that page's address for its root. A large page can start at 0, and
+ * a root of 0 otherwise stands for all of memory, so such a region gets smaller pages.
+ */
+static unsigned long region_page_size(struct ib_umem *umem, u64 iova)
+{
+	unsigned long size = ib_umem_find_best_pgsz(umem, BNXT_RE_MR_PAGE_SIZES, iova);
+
+	if (size > PAGE_SIZE && sg_dma_address(umem->sgt_append.sgt.sgl) < size &&
+	    ib_umem_num_dma_blocks(umem, size) == 1)
+		return size / 2;
+	return size;
+}
+
 /* Describes all of @umem as a memory region, in the largest pages that fit. */
 struct bnxt_re_mem *bnxt_re_mem_user_region(struct bnxt_re_dev *rdev, struct ib_umem *umem,
 					    u64 iova)
@@ -187,7 +201,7 @@ struct bnxt_re_mem *bnxt_re_mem_user_region(struct bnxt_re_dev *rdev, struct ib_
 		return ERR_CAST(umem);
 	/* The region's addresses must not wrap, which the core doesn't always check. */
 	if (umem->length && umem->length - 1 <= U64_MAX - iova)
-		page_size = ib_umem_find_best_pgsz(umem, BNXT_RE_MR_PAGE_SIZES, iova);
+		page_size = region_page_size(umem, iova);
 	if (!page_size) {
 		ib_umem_release(umem);
 		return ERR_PTR(-EINVAL);

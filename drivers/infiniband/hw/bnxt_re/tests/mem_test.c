@@ -197,6 +197,21 @@ static void test_regions(struct kunit *test)
 		     PAGE_SHIFT);
 }
 
+/* The bus addresses from 2 to 6 MiB fit into one page of 8 MiB, which starts at 0. */
+static void test_low_region(struct kunit *test)
+{
+	struct ib_umem *umem = new_umem(test, &(struct span) { SZ_8M, SZ_2M, SZ_4M });
+	struct bnxt_re_mem *mem;
+
+	sg_dma_address(umem->sgt_append.sgt.sgl) = SZ_2M;
+	mem = bnxt_re_mem_user_region(&rdev, umem, umem->address);
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, mem);
+	KUNIT_EXPECT_EQ(test, mem->page_shift, 22);
+	KUNIT_EXPECT_EQ(test, walk_tables(test, mem, 0, 2, BNXT_RE_MEM_TABLE), 0);
+	KUNIT_EXPECT_EQ(test, walk_tables(test, mem, 1, 2, BNXT_RE_MEM_TABLE), SZ_4M);
+	put_all(test, mem);
+}
+
 /* Rings are in pages of 4 KiB, whatever the CPU's are. */
 static void test_user_rings(struct kunit *test)
 {
@@ -314,6 +329,7 @@ static void test_out_of_memory(struct kunit *test)
 
 static struct kunit_case mem_cases[] = {
 	KUNIT_CASE_PARAM_ATTR(test_regions, count_gen_params, { .speed = KUNIT_SPEED_SLOW }),
+	KUNIT_CASE(test_low_region),
 	KUNIT_CASE_PARAM_ATTR(test_user_rings, count_gen_params, { .speed = KUNIT_SPEED_SLOW }),
 	KUNIT_CASE(test_unaligned_regions),
 	KUNIT_CASE(test_huge_pages),
