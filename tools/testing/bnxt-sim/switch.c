@@ -7,7 +7,7 @@
 #include "frame.h"
 #include "switch.h"
 
-#define CARD_PORTS		(1 << 0 | 1 << NIC_SECOND)
+#define CARD_PORTS		(1 | 1 << NIC_SECOND)
 
 #define LACP_SUBTYPE		1
 #define LACP_VERSION		1

@@ -20,8 +20,9 @@ static u32 quota_from_pf(struct roce *roce, enum kind kind)
 {
 	struct nic *pf = roce->nic->chip->vf ? roce->nic->kin : NULL;
 	const struct bnxt_re_counts quota = pf ? pf->roce->vf_quota : (struct bnxt_re_counts) {};
+	const u32 by_kind[KINDS] = { quota.qps, quota.mrs, quota.srqs, quota.cqs };
 
-	return (const u32[KINDS]) { quota.qps, quota.mrs, quota.srqs, quota.cqs }[kind];
+	return by_kind[kind];
 }
 
 /* P4's limits are low because its driver allocates host memory for all of them. */

@@ -38,7 +38,8 @@ static void start_second(void)
 static struct bnxt_re_hwrm_lag whole_lag(void)
 {
 	return (struct bnxt_re_hwrm_lag) {
-		BNXT_RE_LAG_SET_ALL, BNXT_RE_LAG_BOTH_PORTS, BNXT_RE_LAG_BOTH_PORTS, BNXT_RE_LAG_LACP
+		BNXT_RE_LAG_SET_ALL, BNXT_RE_LAG_BOTH_PORTS, BNXT_RE_LAG_BOTH_PORTS,
+		BNXT_RE_LAG_LACP
 	};
 }
 
@@ -119,7 +120,8 @@ static const struct step steps[] = {
 	{}
 };
 
-#define LAG(type, member, value)	EDIT(PART_HWRM, bnxt_re_hwrm_lag_##type, member, WHOLE, value)
+#define LAG(type, member, value) \
+	EDIT(PART_HWRM, bnxt_re_hwrm_lag_##type, member, WHOLE, value)
 
 static const struct test_case cases[] = {
 	CASE("hwrm-target", PF, alloc_second_stats, HWRM(stat_ctx_alloc, target_id, 3)),

@@ -29,8 +29,6 @@
 #define STATE_IF(what, has)	ONE(STATE, BNXT_RE_STATE_##what, has)
 #define STATE(what)		STATE_IF(what, 0)
 #define MEMBER(who, stat, has)	ONE(who, BNXT_RE_MEMBER_##stat, BNXT_RE_HAS_BOND | (has))
-#define MEMBER_CNPS(who, stat)	MEMBER(who, stat, BNXT_RE_HAS_EXTENDED), \
-				MEMBER(who, stat, BNXT_RE_HAS_FLOWS)
 
 /* When the chip retransmits by itself, these events appear only in the extended statistics. */
 #define BY_CHIP(stat)		EXT_IF(stat, BNXT_RE_HAS_HW_RETRANSMIT)
@@ -195,14 +193,18 @@ static const struct bnxt_re_counter device_counters[] = {
 	{ { "member0_tx_bytes" }, { MEMBER(LEAD, TX_BYTES, 0) } },
 	{ { "member0_rx_pkts" }, { MEMBER(LEAD, RX_PACKETS, 0) } },
 	{ { "member0_rx_bytes" }, { MEMBER(LEAD, RX_BYTES, 0) } },
-	{ { "member0_tx_cnp_pkts" }, { MEMBER_CNPS(LEAD, TX_CNPS) } },
-	{ { "member0_rx_cnp_pkts" }, { MEMBER_CNPS(LEAD, RX_CNPS) } },
+	{ { "member0_tx_cnp_pkts" }, { MEMBER(LEAD, TX_CNPS, BNXT_RE_HAS_EXTENDED),
+					 MEMBER(LEAD, TX_CNPS, BNXT_RE_HAS_FLOWS) } },
+	{ { "member0_rx_cnp_pkts" }, { MEMBER(LEAD, RX_CNPS, BNXT_RE_HAS_EXTENDED),
+					 MEMBER(LEAD, RX_CNPS, BNXT_RE_HAS_FLOWS) } },
 	{ { "member1_tx_pkts" }, { MEMBER(SECOND, TX_PACKETS, 0) } },
 	{ { "member1_tx_bytes" }, { MEMBER(SECOND, TX_BYTES, 0) } },
 	{ { "member1_rx_pkts" }, { MEMBER(SECOND, RX_PACKETS, 0) } },
 	{ { "member1_rx_bytes" }, { MEMBER(SECOND, RX_BYTES, 0) } },
-	{ { "member1_tx_cnp_pkts" }, { MEMBER_CNPS(SECOND, TX_CNPS) } },
-	{ { "member1_rx_cnp_pkts" }, { MEMBER_CNPS(SECOND, RX_CNPS) } },
+	{ { "member1_tx_cnp_pkts" }, { MEMBER(SECOND, TX_CNPS, BNXT_RE_HAS_EXTENDED),
+					 MEMBER(SECOND, TX_CNPS, BNXT_RE_HAS_FLOWS) } },
+	{ { "member1_rx_cnp_pkts" }, { MEMBER(SECOND, RX_CNPS, BNXT_RE_HAS_EXTENDED),
+					 MEMBER(SECOND, RX_CNPS, BNXT_RE_HAS_FLOWS) } },
 };
 
 const char * const bnxt_re_member_wholes[BNXT_RE_MEMBER_STATS] = {

@@ -226,7 +226,7 @@ static const struct ib_device_ops p4_ops = {
 	.post_recv = bnxt_re_p4_post_recv,
 };
 
-/* At a failover the core renews the default GID only if the port's interface is the active slave. */
+/* At a failover the core renews the default GID only if this returns the active slave. */
 static struct net_device *bnxt_re_get_bond_netdev(struct ib_device *ibdev, u32 port)
 {
 	struct net_device *bond = to_bnxt_re_dev(ibdev)->netdev, *netdev;

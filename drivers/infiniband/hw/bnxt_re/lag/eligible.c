@@ -4,6 +4,7 @@
 
 #include "lag.h"
 
+/* Guards the members, and the aggregations that they are in */
 DEFINE_MUTEX(bnxt_re_lag_lock);
 LIST_HEAD(bnxt_re_lag_members);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* News of bonds and links. It comes under RTNL, so it is only recorded, and work items act on it. */
+/* News of bonds and links. It comes under RTNL, so it is only recorded for work items. */
 #include <linux/rtnetlink.h>
 
 #include "ib_verbs/ibdev.h"

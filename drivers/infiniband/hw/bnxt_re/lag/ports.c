@@ -117,7 +117,7 @@ void bnxt_re_lag_drop_second(struct bnxt_re_dev *rdev)
 		bnxt_re_settle(rdev->second, BNXT_RE_SETTLE_TIME);
 }
 
-/* This comes after firmware's stop, so that it is safe even if the aggregation could not be ended. */
+/* This follows firmware's stop, so it is safe even if the aggregation could not be ended. */
 void bnxt_re_lag_free_stats(struct bnxt_re_dev *rdev)
 {
 	if (!rdev->second)

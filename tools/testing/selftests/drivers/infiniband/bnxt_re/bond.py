@@ -253,7 +253,7 @@ def counters() -> None:
     for name in MEMBER_COUNTERS:
         gains = [now - then for now, then in zip(members(name), before[name])]
         check(sum(members(name)) == joined[name], f"the members' {name} don't add up")
-        check(min(gains) > 100_000 if name == "tx_bytes" else sum(gains), f"{name} grew by {gains}")
+        check(min(gains) > 100_000 if name == "tx_bytes" else any(gains), f"{name} grew by {gains}")
     check(offsets() == usual, f"the members are off the tally by {offsets()}, not {usual}")
 
     bonding.pull_cable(first)
