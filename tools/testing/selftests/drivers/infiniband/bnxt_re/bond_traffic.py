@@ -11,7 +11,7 @@ from lib.py.disrupt import load_driver, unload_driver
 from lib.py.ksft import check, run_tests, wait_until
 from lib.py.network import raise_links
 from lib.py.system import read, write
-from lib.py.traffic import expect_traffic, loads, start_traffic
+from lib.py.traffic import expect_traffic, loads, start_traffic, without_new_disks
 
 PCI_DRIVER = "/sys/bus/pci/drivers/bnxt_en"
 
@@ -31,7 +31,8 @@ def begin() -> None:
 
 def rejoin(mode: str) -> None:
     if not (bonding.is_joined() and read(f"{bonding.BONDING}/mode").startswith(mode)):
-        join(mode)
+        with without_new_disks():
+            join(mode)
     expect_traffic()
 
 
@@ -85,24 +86,26 @@ def unbind(port: Adapter) -> None:
     """The other port has a device of its own for as long as this one has no driver."""
     rejoin(XOR)
     other = second if port is first else first
-    port.unbind()
-    wait_until(lambda: bonding.devices() == [other.name])
-    port.bind()
-    await_joined()
+    with without_new_disks():
+        port.unbind()
+        wait_until(lambda: bonding.devices() == [other.name])
+        port.bind()
+        await_joined()
     expect_traffic()
 
 
 def unbind_ethernet(port: Adapter) -> None:
     rejoin(XOR)
     other = second if port is first else first
-    write(f"{PCI_DRIVER}/unbind", port.pci)
-    wait_until(lambda: bonding.devices() == [other.name])
-    # The order of binding decides the names, now and when bnxt_re is next loaded.
-    for each in other, peer:
-        write(f"{PCI_DRIVER}/unbind", each.pci)
-    for each in first, peer, second:
-        write(f"{PCI_DRIVER}/bind", each.pci)
-    join(XOR)
+    with without_new_disks():
+        write(f"{PCI_DRIVER}/unbind", port.pci)
+        wait_until(lambda: bonding.devices() == [other.name])
+        # The order of binding decides the names, now and when bnxt_re is next loaded.
+        for each in other, peer:
+            write(f"{PCI_DRIVER}/unbind", each.pci)
+        for each in first, peer, second:
+            write(f"{PCI_DRIVER}/bind", each.pci)
+        join(XOR)
     expect_traffic()
 
 
@@ -111,10 +114,11 @@ def reload() -> None:
     unload_driver()
     left = first.figures("lag_mode lag_hardware_mode objects")
     check(not any(left.values()), f"the adapter has {left}")
-    load_driver()
-    write(LAG, 1)
-    raise_links()
-    await_joined()
+    with without_new_disks():
+        load_driver()
+        write(LAG, 1)
+        raise_links()
+        await_joined()
     expect_traffic()
 
 

@@ -2,6 +2,8 @@
 """Traffic that checks its data and starts again whenever it is cut off: see load/."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from .adapter import near, peer
 from .ksft import PATIENCE, Fail, defer, need, remark, wait_until
@@ -11,6 +13,8 @@ from .system import BUILD, Process, peek, run, write, write_until_end
 NQN = "nqn.2014-08.org.nvmexpress:bnxt-re-selftest"
 HOST_ID = "0b5e1f7e-57ed-4000-8000-000000000001"
 NVMET = "/sys/kernel/config/nvmet"
+# The disk is connected only while this link leads somewhere.
+HOST_READY = f"/tmp/bnxt_re-{os.getpid()}-host-ready"
 HAS_LOCKDEP = os.path.exists("/proc/lockdep")
 
 
@@ -105,7 +109,19 @@ def _start_disk() -> None:
     options = (f"transport=rdma,traddr={peer.address},trsvcid=4420,host_traddr={near.address},"
                f"hostid={HOST_ID},hostnqn=nqn.2014-08.org.nvmexpress:uuid:{HOST_ID},"
                f"nr_io_queues=1,queue_size=16,ctrl_loss_tmo=0,keep_alive_tmo={PATIENCE}")
-    loads.append(Load("disk", NQN, options, near.settings, peer.settings, image))
+    os.symlink(near.settings, HOST_READY)
+    defer(lambda: os.remove(HOST_READY))
+    loads.append(Load("disk", NQN, options, HOST_READY, peer.settings, image))
+
+
+@contextmanager
+def without_new_disks() -> Iterator[None]:
+    """For while devices come only to go again, which nvme-rdma's connects don't survive."""
+    os.remove(HOST_READY)
+    try:
+        yield
+    finally:
+        os.symlink(near.settings, HOST_READY)
 
 
 def start_traffic(with_disk: bool) -> None:
