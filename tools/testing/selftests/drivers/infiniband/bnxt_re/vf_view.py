@@ -125,7 +125,7 @@ def restart_both() -> None:
 
 
 def quota() -> None:
-    """The PF divides its objects among 8 VFs, or from P5 on among 64. On P7 bnxt_en does that."""
+    """The PF divides its objects among 8 VFs, or from P5 on among 64."""
     def limits() -> list[int]:
         return [int(read(f"{peer.path}/hw_counters/max_{kind}")) for kind in ("qp", "cq", "mr")]
 
@@ -134,7 +134,10 @@ def quota() -> None:
     run(f"insmod {BUILD}/bnxt_re_sriov.ko")
     defer(lambda: run("rmmod bnxt_re_sriov"))
     restart_both()
-    expected = {"p4": [128, 256, 2048], "p5": [512, 512, 3584], "p7": whole}[near.chip]
+    expected = [128, 256, 2048] if near.chip == "p4" else [512, 512, 3584]
+    # After Linux 6.12, P7's quotas are bnxt_en's to set, when VFs are enabled.
+    if near.chip == "p7" and not os.uname().release.startswith("6.12."):
+        expected = whole
     check(limits() == expected, f"the VF's limits are {limits()}, not {expected}")
     workloads.user_verbs()
 
