@@ -182,7 +182,7 @@ static bool allowed_now(struct command *cmd)
 }
 
 /* After these faults, the driver and firmware may disagree about what exists. */
-bool command_confuses_driver(const struct command *cmd)
+static bool command_confuses_driver(const struct command *cmd)
 {
 	if (cmd->pretended)
 		return true;
@@ -239,6 +239,14 @@ static u8 reply_code(const struct command *cmd)
 	return cmd->hdr.opcode == BNXT_RE_OP_MODIFY_GID ? BNXT_RE_OP_ADD_GID : cmd->hdr.opcode;
 }
 
+/* Notes what a driver can't be held to after the fault, if any, that @cmd meets. */
+void command_excuse_driver(struct command *cmd)
+{
+	cmd->roce->excused |= command_confuses_driver(cmd);
+	if (cmd->hdr.opcode == BNXT_RE_OP_SET_LINK_AGGR_MODE)
+		cmd->roce->lag.excused |= cmd->fault != PLAN_NONE && cmd->fault != PLAN_DUPLICATE;
+}
+
 void command_execute(struct command *cmd)
 {
 	struct roce *roce = cmd->roce;
@@ -253,7 +261,5 @@ void command_execute(struct command *cmd)
 		trace(roce->nic, "refused %s status=%u",
 		      bnxt_re_opcode_name(cmd->hdr.opcode) ?: "?", cmd->reply.status);
 	}
-	roce->excused |= command_confuses_driver(cmd);
-	if (cmd->hdr.opcode == BNXT_RE_OP_SET_LINK_AGGR_MODE)
-		roce->lag.excused |= cmd->fault != PLAN_NONE && cmd->fault != PLAN_DUPLICATE;
+	command_excuse_driver(cmd);
 }

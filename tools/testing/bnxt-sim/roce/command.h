@@ -61,7 +61,7 @@ bool mailbox_fault_control(struct nic *nic, int argc, char **argv, GString *out)
 bool mailbox_event_control(struct nic *nic, int argc, char **argv, GString *out);
 
 /* command.c */
-bool command_confuses_driver(const struct command *cmd);
+void command_excuse_driver(struct command *cmd);
 void command_execute(struct command *cmd);
 bool command_refuse(struct command *cmd, enum bnxt_re_cmd_status status);
 void *command_object(struct command *cmd, enum kind kind, u32 id);

@@ -126,7 +126,7 @@ static void submit(struct command *cmd)
 	g_queue_push_tail(&box->owed, cmd);
 	if (cmd->fault == PLAN_DELAY) {
 		/* The driver may give up and go on before it has been carried out. */
-		roce->excused |= command_confuses_driver(cmd);
+		command_excuse_driver(cmd);
 		cmd->timer = g_timeout_add_once(plan.argument, finish_late, cmd);
 		return;
 	}
