@@ -41,6 +41,7 @@ static const struct field fields[] = {
 	FIELD(VER_GET, ver_get, hwrm_intf_upd, NUMBER),
 	FIELD(FUNC_QCAPS, func_qcaps, fid, NUMBER),
 	FIELD(FUNC_QCFG, func_qcfg, fid, NUMBER),
+	FIELD(PORT_PHY_QCAPS, port_phy_qcaps, port_id, NUMBER),
 	{ .type = HWRM_FUNC_DBR_PACING_QCFG },
 	{ .type = HWRM_FUNC_LAG_CREATE },
 	{ .type = HWRM_FUNC_LAG_UPDATE },

@@ -44,7 +44,8 @@ knock() {
 	local said
 
 	[ -e "$CM_SETTINGS" ] || set_up_cm
-	said=$(bounded rping -c -a "$1" -C 1 2>&1) || :
+	# One of rping's threads exits while the other frees its regions, unless that can't run.
+	said=$(bounded taskset -c 0 chrt --fifo 1 rping -c -a "$1" -C 1 2>&1) || :
 	[[ $said == *RDMA_CM_EVENT_REJECTED* ]] || fail "rping was not rejected by $1: $said"
 	# The core posts its receive again, and destroys its address handles, a little later.
 	sleep 1

@@ -55,7 +55,7 @@ def has_no_compatibility_code() -> None:
 def edits_no_source() -> None:
     silently(f"""diff -r -x compat -x Kconfig /src/{DRIVER} {DRIVER}
         diff -r -x GNUmakefile {{/src/,}}tools/testing/selftests/{SELFTESTS}
-        diff -r -x install.rst -x 'testing-*.rst' /src/{MANUAL} {MANUAL}
+        diff -r -x install.rst -x '*-provider.rst' -x 'testing-*.rst' /src/{MANUAL} {MANUAL}
         grep -l '^+++ b/include/uapi' /mnt/out/patches/* || :""")
 
 

@@ -6,7 +6,7 @@
  * has all of the port's names, but shows and fills in only those that the port would otherwise
  * miss: the ones from the extended statistics.
  */
-#include <rdma/rdma_counter.h>
+#include <rdma/ib_verbs.h>
 
 #include "hsi/stats.h"
 #include "ib_verbs/qp_stats.h"
