@@ -28,6 +28,16 @@ static void creq_dispatch(struct bnxt_re_rcfw *rcfw, const struct bnxt_re_creqe 
 	bnxt_re_count(rcfw->rdev, BNXT_RE_COUNT_REPLY_STRAY);
 }
 
+/*
+ * During an overdue stop, the @taken entries may predate a reset that has given the ring's ID to
+ * Ethernet. So the chip hears of them only a few times a lap, which keeps the ring from filling.
+ */
+static bool creq_doorbell_can_wait(const struct bnxt_re_rcfw *rcfw, u32 taken)
+{
+	return !rcfw->creq.live && READ_ONCE(rcfw->rdev->overdue) &&
+	       rcfw->creq.index % (CREQ_DEPTH / 4) >= taken;
+}
+
 /* Takes a bounded number of entries, and returns whether there were any. */
 bool bnxt_re_creq_poll(struct bnxt_re_rcfw *rcfw)
 {
@@ -45,7 +55,7 @@ bool bnxt_re_creq_poll(struct bnxt_re_rcfw *rcfw)
 		count++;
 	}
 	/* An empty ring has been armed by whoever emptied it, or will be by the backlog work. */
-	if (count)
+	if (count && !creq_doorbell_can_wait(rcfw, count))
 		bnxt_re_evq_finish(&rcfw->creq, count);
 	return count > 0;
 }
