@@ -142,6 +142,10 @@ test_by_type() {
 	expect_port tx_write_req $((WRITES + 30))
 }
 
+port_has_more() {
+	(($(counter "$DEV" "$1") > $2))
+}
+
 # culprit ORDER NAME PORT_NAME: of two processes, only the one that is given the order counts it.
 culprit() {
 	local before innocent count
@@ -159,6 +163,12 @@ culprit() {
 	read_counter "$QP"
 	count=${COUNTER[$2]}
 	expect_eq "the culprit" "${COUNTER[pid]}" "${PID_OF[guilty]}"
+	# If firmware does the retransmitting, only the port's error counters have these events.
+	if [ "$(device_counter "$DEV" hw_retransmission)" = 0 ]; then
+		expect_eq "its $3" "$count" ""
+		wait_until port_has_more "$3" "$before"
+		return
+	fi
 	expect_gt "its $3" "$count" 0
 
 	order innocent send "$innocent"
