@@ -3,6 +3,8 @@
  * Every counter. The names are ABI. Each has an entry in the manual's
  * counters.rst, which the selftests hold against what a device shows.
  */
+#include <linux/array_size.h>
+
 #include "hsi/stats.h"
 #include "soft_counters.h"
 #include "table.h"
