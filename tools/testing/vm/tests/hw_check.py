@@ -134,13 +134,14 @@ def builds_from_packages() -> None:
 
 
 def own_helpers_say_the_same() -> None:
+    """The kernel's also advise on its configuration, which no report depends on."""
     expect(in_root("helpers", """
         story() (
             source $1/ktap_helpers.sh
             ktap_print_header; ktap_set_plan 2; ktap_test_skip a; ktap_test_$2 b; ktap_finished
         )
         tell() {
-            story "$@" | sed 's/ xfail.*skip/ skip/; s/ error.*//; s/ *$//'
+            story "$@" | sed '/config options/d; s/ xfail.*skip/ skip/; s/ error.*//; s/ *$//'
             echo $PIPESTATUS
         }
         for verdict in pass fail; do
