@@ -6,6 +6,7 @@
 #include <net/bonding.h>
 
 #include "lag.h"
+#include "qplib_rcfw/commands.h"
 #include "qplib_rcfw/hwrm.h"
 
 /* The pause between tries doubles from an eighth of a second, so many times. */

@@ -10,6 +10,7 @@
 #define BNXT_RE_COMMANDS_H
 
 #include "hsi/cmd_objects.h"
+#include "hsi/lag.h"
 #include "hsi/qp_stats.h"
 #include "hsi/stats.h"
 #include "qplib_res/layout.h"
@@ -189,6 +190,10 @@ u32 bnxt_re_fw_destroy_ah(struct bnxt_re_dev *rdev, u32 id, bool atomic);
 int bnxt_re_fw_query_cc(struct bnxt_re_dev *rdev, struct bnxt_re_cc_info_tlv *info);
 int bnxt_re_fw_modify_cc(struct bnxt_re_dev *rdev, struct bnxt_re_cmd_modify_cc_tlv *cmd);
 int bnxt_re_fw_switch_cc(struct bnxt_re_dev *rdev, bool on);
+
+/* cmd_lag.c */
+int bnxt_re_fw_set_lag(struct bnxt_re_dev *rdev, enum bnxt_re_lag_mode mode, u8 active);
+void bnxt_re_fw_end_lag(struct bnxt_re_dev *rdev);
 
 /* cmd_diag.c */
 int bnxt_re_fw_query_errors(struct bnxt_re_dev *rdev, struct bnxt_re_err_stats *stats);

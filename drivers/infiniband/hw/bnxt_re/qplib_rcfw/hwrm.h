@@ -6,7 +6,7 @@
 #ifndef BNXT_RE_HWRM_H
 #define BNXT_RE_HWRM_H
 
-#include "hsi/lag.h"
+#include "hsi/hwrm.h"
 #include "qplib_res/pacing.h"
 #include "qplib_res/parking.h"
 
@@ -36,10 +36,6 @@ int bnxt_re_hwrm_set_cnp_queue(struct bnxt_re_dev *rdev, const struct bnxt_re_fu
 			       u8 priority);
 int bnxt_re_hwrm_mirror_vnic_alloc(struct bnxt_re_dev *rdev, u32 qpn);
 void bnxt_re_hwrm_mirror_vnic_free(struct bnxt_re_dev *rdev);
-
-/* cmd_lag.c */
-int bnxt_re_fw_set_lag(struct bnxt_re_dev *rdev, enum bnxt_re_lag_mode mode, u8 active);
-void bnxt_re_fw_end_lag(struct bnxt_re_dev *rdev);
 
 /* Whether firmware may have carried out a request although it failed with @err */
 static inline bool bnxt_re_hwrm_unsure(int err)
