@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a kernel consumer's CQ tells it, and when. */
 
+#include <linux/delay.h>
 #include <rdma/ib_cache.h>
 
 #include "kernel.h"
@@ -37,6 +38,24 @@ static void test_armed_despite_missed(void)
 	next_completion(cq);
 	deliver_one(end);
 	wait_for(cq_notifications(cq), "the CQ was not armed");
+}
+
+/* No CQE stands for a flush, yet whoever arms the CQ after one must learn of it. */
+static void test_missed_flush(void)
+{
+	const int flags = IB_CQ_NEXT_COMP | IB_CQ_REPORT_MISSED_EVENTS;
+	struct end *end = pair();
+	struct request request = plain_request(end, IB_WR_SEND, 100);
+
+	stock_cannot("it overlooks waiting flushes when a CQ is armed");
+	set_state(end, IB_QPS_ERR);
+	expect_empty(end->send_cq);
+	post_send(end, &request, 1);
+	/* This lets any work item that would notify the consumer find the CQ still unarmed. */
+	msleep(100);
+	if (!ib_req_notify_cq(end->send_cq->cq, flags))
+		wait_for(cq_notifications(end->send_cq), "a waiting flush went unmentioned");
+	expect_completion(end->send_cq, request.id, IB_WC_WR_FLUSH_ERR);
 }
 
 /* The ring is never empty, and fills each poll. Only what came before the failure may go first. */
@@ -136,6 +155,7 @@ static void test_ud_header_info(void)
 
 const struct test_case completion_cases[] = {
 	CASE(armed_despite_missed),
+	CASE(missed_flush),
 	CASE(flush_on_busy_cq),
 	CASE(ud_header_info),
 	BY_NAME(overlong_receive),

@@ -182,13 +182,17 @@ static void free_core_cq(void *cq)
 	ib_free_cq(cq);
 }
 
-/* A CQ that the RDMA core polls when it is notified, which is what draining needs. */
+/*
+ * A CQ that the RDMA core polls, which is what draining needs. The in-tree driver never tells of a
+ * flush that falls between the core's last poll and its arming, and a drain then hangs. There the
+ * waiter does the polling.
+ */
 static struct cq *core_cq(struct side *side, enum ib_poll_context context)
 {
 	struct cq *cq = zalloc(sizeof(*cq));
 
 	cq->side = side;
-	cq->cq = ib_alloc_cq(side->pd->device, NULL, 64, 0, context);
+	cq->cq = ib_alloc_cq(side->pd->device, NULL, 64, 0, job.stock ? IB_POLL_DIRECT : context);
 	must(PTR_ERR_OR_ZERO(cq->cq));
 	defer(free_core_cq, cq->cq);
 	return cq;
@@ -205,6 +209,13 @@ static void post_counted(struct end *end, struct tally *tally, enum ib_wr_opcode
 		must(try_recv(end, &recv));
 		post_send(end, &request, 1);
 	}
+}
+
+static int flushes_so_far(struct cq *cq, struct tally *tally)
+{
+	if (cq->cq->poll_ctx == IB_POLL_DIRECT)
+		ib_process_cq_direct(cq->cq, -1);
+	return atomic_read(&tally->flushed);
 }
 
 static void test_drain(void)
@@ -226,7 +237,7 @@ static void test_drain_after_error(void)
 	struct end *end = pair(.cq[0] = core_cq(&near, IB_POLL_WORKQUEUE));
 
 	post_counted(end, tally, IB_WR_RDMA_WRITE, 5);
-	wait_for(atomic_read(&tally->flushed) == 9, "%d of 9 requests were flushed unasked",
+	wait_for(flushes_so_far(end->send_cq, tally) == 9, "%d of 9 requests were flushed unasked",
 		 atomic_read(&tally->flushed));
 	post_counted(end, tally, IB_WR_SEND, 2);
 	ib_drain_qp(end->qp);
