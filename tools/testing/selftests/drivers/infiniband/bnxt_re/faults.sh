@@ -205,15 +205,17 @@ test_stuck_start() {
 	wait_until find_devices
 }
 
-# An adapter keeps its name through a reset, unless another device has been given it.
+# A renamed adapter leaves its first name with the device that has been given it.
 test_name_taken() {
 	prepare
 	defer reload_driver
 	rdma dev set "$DEV" name moved
 	rdma dev set "$PEER_DEV" name "$DEV"
 	nicctl "$NETDEV" reset
-	wait_until port_is "$PEER_DEV" ACTIVE
-	[ "/sys/class/infiniband/$PEER_DEV/device" -ef "/sys/class/net/$NETDEV/device" ]
+	wait_until log_has "moved is back after a reset"
+	wait_until port_is moved ACTIVE
+	[ /sys/class/infiniband/moved/device -ef "/sys/class/net/$NETDEV/device" ]
+	port_is "$DEV" ACTIVE
 }
 
 run_tests refused destroy_retried duplicate late lost late_modify crash_report silent \

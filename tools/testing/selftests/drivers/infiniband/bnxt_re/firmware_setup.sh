@@ -27,15 +27,18 @@ leaves_cc_alone() {
 
 # Where it is not the driver's to switch, the model has it on from the start.
 test_congestion_control() {
+	local chip
+
 	need_model
-	if [ "$(chip)" = p4 ] || is_vf; then
+	chip=$(chip)
+	if [ "$chip" = p4 ] || is_vf; then
 		leaves_cc_alone 1 1
 		return
 	fi
 	expect_cc "at first" 1 1
 	defer load_driver
 	unload_driver
-	if [ "$(chip)" = p7 ] && [ "$DRIVER" = ours ]; then
+	if [ "$chip" = p7 ] && [ "$DRIVER" = ours ]; then
 		expect_cc "after unloading" 1 1
 	else
 		expect_cc "after unloading" 0 0
