@@ -108,6 +108,8 @@ leave_running() {
 pinned_pages() {
 	local name count balance=0
 
+	# Each CPU keeps a share of these counts to itself for a while.
+	echo >/proc/sys/vm/stat_refresh
 	while read -r name count; do
 		[ "$name" != nr_foll_pin_acquired ] || balance=$((balance + count))
 		[ "$name" != nr_foll_pin_released ] || balance=$((balance - count))
