@@ -6,6 +6,7 @@
  * rounds or until it is killed. Exits with 1 if any call has failed.
  */
 
+#include <errno.h>
 #include <infiniband/verbs.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -21,18 +22,39 @@
 static const char *device_name;
 static unsigned long rounds;
 static atomic_uint failures;
+static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER;
 
 static struct ibv_context *open_device(void)
 {
 	struct ibv_device **list = ibv_get_device_list(NULL);
 	struct ibv_context *context = NULL;
 
+	pthread_mutex_lock(&opening);
 	for (int i = 0; list && list[i]; i++)
 		if (!strcmp(ibv_get_device_name(list[i]), device_name))
 			context = ibv_open_device(list[i]);
+	pthread_mutex_unlock(&opening);
 	if (list)
 		ibv_free_device_list(list);
 	return context;
+}
+
+/*
+ * rdma-core's provider has one copy of a device's limits, which are zero while any thread opens the
+ * device. It then refuses a QP without setting errno, and without the driver having heard of it.
+ */
+static struct ibv_qp *create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *init)
+{
+	struct ibv_qp *qp;
+
+	errno = 0;
+	qp = ibv_create_qp(pd, init);
+	if (qp || errno)
+		return qp;
+	pthread_mutex_lock(&opening);
+	qp = ibv_create_qp(pd, init);
+	pthread_mutex_unlock(&opening);
+	return qp;
 }
 
 static bool churn_qp(struct ibv_pd *pd, struct ibv_cq *cq)
@@ -43,7 +65,7 @@ static bool churn_qp(struct ibv_pd *pd, struct ibv_cq *cq)
 		.recv_cq = cq,
 		.cap = { 1, 1, 1, 1 },
 	};
-	struct ibv_qp *qp = ibv_create_qp(pd, &init);
+	struct ibv_qp *qp = create_qp(pd, &init);
 
 	return qp && !ibv_destroy_qp(qp);
 }
