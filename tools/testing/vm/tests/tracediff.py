@@ -82,6 +82,9 @@ def stream_of(section: str, event: Event) -> str:
     # The connection manager's handles come and go beside the program's own objects.
     if section.startswith("qp1") and name.endswith("_AH"):
         return name
+    # rping frees its regions in one order while its exit frees them in the other.
+    if section.startswith("qp1") and name == "DEALLOCATE_KEY":
+        return "freed keys"
     # The core adds and deletes GIDs from a work queue.
     return "gids" if name.endswith("_GID") else "control"
 
@@ -109,7 +112,7 @@ def settle(streams: Streams) -> Streams:
             events[:] = [Event(what, {"page": page}) for what, page in sorted(kinds)]
         elif name.endswith("counters"):
             events[:] = sorted({str(event): event for event in events}.values(), key=str)
-        elif name.endswith("gids"):
+        elif name.endswith(("gids", "freed keys")):
             events.sort(key=str)
         elif name.endswith("send"):
             number_laps(events, "entry")
