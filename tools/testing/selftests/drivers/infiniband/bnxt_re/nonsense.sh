@@ -125,12 +125,12 @@ test_bad_events() {
 	expect_gt cmd_stray_replies "$(device_counter "$DEV" cmd_stray_replies)" "$before"
 }
 
-# refused_id OPCODE FAULT CASE: the call fails, and takes nothing of anyone else's with it.
+# refused_id OPCODE FAULT ERRNO: the call fails, and takes nothing of anyone else's with it.
 refused_id() {
 	local before
 
 	before=$(nicctl "$DEV" stats objects fw_failures , "$DEV" cmd "$1" "$2")
-	command_fails "$1" '5 |110 ' --kernel "$3"
+	command_fails "$1" "$3 " --kernel send
 	expect_eq "$1 $2: the model" "$(nicctl "$DEV" stats objects fw_failures faults_pending)" \
 		"$before"$'\n'"faults_pending 0"
 }
@@ -138,16 +138,16 @@ refused_id() {
 # The IDs are those of the MAD layer's QP and CQ, without which nothing connects.
 test_id_in_use() {
 	defer disrupt_reset
-	refused_id CREATE_QP taken send
-	refused_id CREATE_CQ taken send
+	refused_id CREATE_QP taken 5
+	refused_id CREATE_CQ taken 5
 	rping_to "$ADDR"
 }
 
 # Cut down to fit a doorbell, it would be another queue's.
 test_id_out_of_range() {
 	defer disrupt_reset
-	refused_id CREATE_QP ones send
-	refused_id CREATE_CQ ones send
+	refused_id CREATE_QP ones 71
+	refused_id CREATE_CQ ones 71
 	rping_to "$ADDR"
 }
 
