@@ -37,7 +37,10 @@ class Sources:
     def __init__(self, checkout: Path, programs: Collection[str]) -> None:
         self._checkout = checkout
         common, for_host = self._read(COMMON), self._read(FOR_HOST)
-        scripts = {name: common.pop(f"{SELFTESTS}/{name}", b"") for name in sorted(programs)}
+        # A script may only start the Python program of the same name.
+        scripts = {name: b"".join(common.pop(f"{SELFTESTS}/{part}", b"")
+                                  for part in (name, name.replace(".sh", ".py")))
+                   for name in sorted(programs)}
         self._programs = {name: for_host.pop(f"{HOST_TESTS}/{name}", scripts[name])
                           for name in programs}
         self.common = fingerprint(common.items())

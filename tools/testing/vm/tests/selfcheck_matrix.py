@@ -150,6 +150,7 @@ def changes_start_afresh() -> None:
     for name, text, left in (("drivers/main.c", "", []), ("drivers/.main.c.swp", "x", []),
                              ("notes.txt", "x", []), ("README.md", "x", ["c.sh"]),
                              (f"{SELFTESTS}/b.sh", "x", ["b.sh x"]),
+                             (f"{SELFTESTS}/b.py", "x", ["b.sh x"]),
                              ("skips.ini", SKIPS.replace("a.sh", "d.sh"), ["a.sh"]),
                              (f"{SELFTESTS}/lib.sh", "x", LINES), ("drivers/main.c", "x", LINES),
                              ("tools/testing/bnxt-sim/nic.c", "x", LINES)):
