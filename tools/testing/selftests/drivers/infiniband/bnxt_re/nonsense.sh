@@ -174,6 +174,7 @@ start_failed() {
 }
 
 test_no_limits() {
+	parameter_until_end restart_interval 0
 	dmesg --clear
 	nicctl "$NETDEV" reset , "$NETDEV" cmd QUERY_FUNC zeros after 1
 	wait_until start_failed limits EPROTO 71
