@@ -8,11 +8,14 @@
  */
 #include <linux/delay.h>
 
+#include "ib_verbs/exposure.h"
 #include "lifecycle.h"
 #include "pci_reset.h"
+#include "qplib_rcfw/hwrm.h"
 
-#define LOCK_POLL_MS	50
+#define POLL_MS		50
 #define LOCK_TIMEOUT	(5 * HZ)
+#define WATCHDOG_GRACE	HZ
 #define TRIES		3
 #define TRY_PAUSE_S	5
 
@@ -33,17 +36,46 @@ static bool lock_function(struct bnxt_re_func *func)
 	while (!device_trylock(&func->pdev->dev)) {
 		if (time_after(jiffies, deadline))
 			return false;
-		msleep(LOCK_POLL_MS);
+		msleep(POLL_MS);
 	}
 	return true;
 }
 
-/* Without DMA no request reaches firmware. Mark the PCI channel frozen, so bnxt_en sends none. */
-static void suspend_en(struct pci_dev *pdev)
+/*
+ * bnxt_en's watchdog shares a work item with requests to firmware, so it may be due and yet wait
+ * behind one that is timing out. If it then found the interface closed by our reset, bnxt_en would
+ * never talk to firmware again. Let it have its turn, which begins with suspending this driver.
+ */
+static bool en_watchdog_acts(struct bnxt_re_func *func)
 {
+	bool was_suspended = READ_ONCE(func->suspended);
+	unsigned long deadline;
+
+	bnxt_re_hwrm_drain(&func->en);
+	deadline = jiffies + WATCHDOG_GRACE;
+	while (reset_is_left_to_us(func->pdev) && (was_suspended || !READ_ONCE(func->suspended))) {
+		if (time_after(jiffies, deadline))
+			return false;
+		msleep(POLL_MS);
+	}
+	return true;
+}
+
+/* Returns false, with bnxt_en still running, if that has begun a reset of its own. */
+static bool suspend_en(struct bnxt_re_func *func)
+{
+	struct pci_dev *pdev = func->pdev;
+	bool ours;
+
+	/* Without DMA no request reaches firmware. On a frozen channel bnxt_en accepts no more. */
 	cmpxchg(&pdev->error_state, pci_channel_io_normal, pci_channel_io_frozen);
-	pdev->dev.driver->pm->suspend(&pdev->dev);
+	ours = !en_watchdog_acts(func);
+	if (ours) {
+		pci_warn(pdev, "RoCE: DMA was stopped to protect kernel memory; resetting the function\n");
+		pdev->dev.driver->pm->suspend(&pdev->dev);
+	}
 	cmpxchg(&pdev->error_state, pci_channel_io_frozen, pci_channel_io_normal);
+	return ours;
 }
 
 static int reset_and_resume(struct bnxt_re_func *func)
@@ -75,7 +107,11 @@ static int reset_function(struct bnxt_re_func *func)
 
 	if (!pm || !pm->suspend || pcie_reset_flr(pdev, true))
 		return -EOPNOTSUPP;
-	suspend_en(pdev);
+	if (!suspend_en(func)) {
+		/* Look again later, as bnxt_en may give up with DMA still off. */
+		queue_delayed_work(system_long_wq, &func->pci_reset_work, BNXT_RE_EN_RESET_TIME);
+		return 0;
+	}
 	while ((err = reset_and_resume(func)) && --tries)
 		ssleep(TRY_PAUSE_S);
 	return err;
@@ -93,10 +129,8 @@ void bnxt_re_pci_reset_work(struct work_struct *work)
 		queue_delayed_work(system_long_wq, to_delayed_work(work), HZ);
 		return;
 	}
-	if (reset_is_left_to_us(pdev)) {
-		pci_warn(pdev, "RoCE: DMA was stopped to protect kernel memory; resetting the function\n");
+	if (reset_is_left_to_us(pdev))
 		err = reset_function(func);
-	}
 	device_unlock(&pdev->dev);
 	if (err)
 		pci_err(pdev, "RoCE: the function didn't come back (%pe); bind bnxt_en to it anew\n",

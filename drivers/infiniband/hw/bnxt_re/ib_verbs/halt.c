@@ -27,8 +27,8 @@ void bnxt_re_stop_dma(struct bnxt_re_func *func, unsigned long reset_delay)
 
 /*
  * Silent firmware may have stopped its heartbeat too, and then bnxt_en's watchdog is about to reset
- * it. If that finds the interface closed by our own reset, bnxt_en never talks to firmware again.
- * So the watchdog goes first. Finding the silence has taken two command times already.
+ * it. That has to go first, as pci_reset.c explains. Finding the silence has taken two command
+ * times already.
  */
 static unsigned long watchdog_head_start(const struct bnxt_re_dev *rdev)
 {

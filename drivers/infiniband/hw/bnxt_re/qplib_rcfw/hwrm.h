@@ -20,6 +20,7 @@ static inline u16 bnxt_re_pf_target(const struct bnxt_re_func *func)
 }
 
 bool bnxt_re_hwrm_answers(struct bnxt_re_dev *rdev);
+void bnxt_re_hwrm_drain(struct bnxt_re_en *en);
 int bnxt_re_hwrm_read_caps(struct bnxt_re_dev *rdev);
 int bnxt_re_hwrm_query_vfs(struct bnxt_re_dev *rdev, u16 *first);
 int bnxt_re_hwrm_count_ports(struct bnxt_re_dev *rdev);

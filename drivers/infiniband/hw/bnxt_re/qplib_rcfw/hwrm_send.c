@@ -4,20 +4,31 @@
 
 #define NO_COMPLETION_RING	0xffff
 #define VERSION_TIMEOUT_MS	500
+#define DRAIN_TIMEOUT_MS	10
+
+static const struct bnxt_re_hwrm_get_version version_request = {
+	.major = BNXT_RE_INTERFACE_MAJOR,
+	.minor = BNXT_RE_INTERFACE_MINOR,
+	.update = BNXT_RE_INTERFACE_UPDATE,
+};
+
+static void fill_request_header(struct bnxt_re_hwrm_hdr *hdr, u16 type)
+{
+	hdr->type = cpu_to_le16(type);
+	hdr->target = hdr->target ?: cpu_to_le16(BNXT_RE_THIS_FUNCTION);
+	hdr->completion_ring = cpu_to_le16(NO_COMPLETION_RING);
+}
 
 static int hwrm_send_within(struct bnxt_re_dev *rdev, struct bnxt_re_en *en, u16 type, void *req,
 			    size_t req_size, void *resp, size_t resp_size, u32 timeout_ms)
 {
-	struct bnxt_re_hwrm_hdr *hdr = req;
 	int err;
 
 	/* After a reset our IDs may be someone else's. */
 	if (bnxt_re_dev_detached(rdev) || READ_ONCE(rdev->overdue))
 		return -ENODEV;
 
-	hdr->type = cpu_to_le16(type);
-	hdr->target = hdr->target ?: cpu_to_le16(BNXT_RE_THIS_FUNCTION);
-	hdr->completion_ring = cpu_to_le16(NO_COMPLETION_RING);
+	fill_request_header(req, type);
 	err = bnxt_re_en_send(en, req, req_size, resp, resp_size, timeout_ms);
 	WRITE_ONCE(rdev->hwrm_suspect, bnxt_re_hwrm_unsure(err));
 	return err;
@@ -25,11 +36,7 @@ static int hwrm_send_within(struct bnxt_re_dev *rdev, struct bnxt_re_en *en, u16
 
 int bnxt_re_hwrm_get_version(struct bnxt_re_dev *rdev, struct bnxt_re_hwrm_version_reply *ver)
 {
-	struct bnxt_re_hwrm_get_version req = {
-		.major = BNXT_RE_INTERFACE_MAJOR,
-		.minor = BNXT_RE_INTERFACE_MINOR,
-		.update = BNXT_RE_INTERFACE_UPDATE,
-	};
+	struct bnxt_re_hwrm_get_version req = version_request;
 
 	return hwrm_send_within(rdev, &rdev->func->en, BNXT_RE_HWRM_VER_GET, &req, sizeof(req), ver,
 				ver ? sizeof(*ver) : 0, VERSION_TIMEOUT_MS);
@@ -39,6 +46,18 @@ int bnxt_re_hwrm_get_version(struct bnxt_re_dev *rdev, struct bnxt_re_hwrm_versi
 bool bnxt_re_hwrm_answers(struct bnxt_re_dev *rdev)
 {
 	return !bnxt_re_hwrm_unsure(bnxt_re_hwrm_get_version(rdev, NULL));
+}
+
+/*
+ * Returns when every request that bnxt_en has already accepted has ended. It sends them one at a
+ * time and in order, and lets VER_GET join them even while it refuses all others.
+ */
+void bnxt_re_hwrm_drain(struct bnxt_re_en *en)
+{
+	struct bnxt_re_hwrm_get_version req = version_request;
+
+	fill_request_header(&req.hdr, BNXT_RE_HWRM_VER_GET);
+	bnxt_re_en_send(en, &req, sizeof(req), NULL, 0, DRAIN_TIMEOUT_MS);
 }
 
 /* Fills in the header of @req, but for a target that is set already. @resp may be NULL. */

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from lib.py.adapter import await_devices, near, reset
-from lib.py.disrupt import DISRUPTIONS, pci_error, rebind, set_up
+from lib.py.disrupt import DISRUPTIONS, pci_error, rebind, set_up, watchdog
 from lib.py.ksft import Action, check, defer, run_tests, wait_until
 from lib.py.network import ip
 from lib.py.system import read, write
@@ -53,7 +53,7 @@ def device_returns_as_it_was(disrupt: Action) -> None:
 def device_returns_from_sleep(disrupt: Action) -> None:
     """Before Linux 6.19, sleep uses up the saved PCI state that bnxt_en needs after a PCI error.
 
-    That is so without any RDMA driver too. The manual's remedy is to bind bnxt_en anew.
+    That is so without any RDMA driver too. The remedy is to bind bnxt_en anew.
     """
     device_returns_as_it_was(disrupt)
     traffic_returns(rebind)
@@ -76,6 +76,11 @@ def reset_after_pci_error() -> None:
     traffic_returns(reset)
 
 
+def late_watchdog() -> None:
+    """bnxt_en is still waiting for a request when the driver's own reset falls due."""
+    device_returns_as_it_was(partial(watchdog, request_ms=2500))
+
+
 def garbled_failure() -> None:
     """NVMe's QPs fail, with CQEs whose status and index make no sense."""
     expect_traffic()
@@ -90,5 +95,6 @@ run_tests({
        for name, disrupt in DISRUPTIONS.items()},
     "mild_pci_error": lambda: device_returns_as_it_was(lambda: pci_error(fatal=False)),
     "reset_after_pci_error": reset_after_pci_error,
+    "late_watchdog": late_watchdog,
     "garbled_failure": garbled_failure,
 }, set_up, await_devices, only_by_name=lambda name: name == "pci_error" and HAS_LOCKDEP)

@@ -79,10 +79,10 @@ def silence() -> None:
             near.model("reset")
 
 
-def watchdog() -> None:
+def watchdog(request_ms: int = 100) -> None:
     # bnxt_en learns at each reset whether to watch firmware's heartbeat. It acts only once the
     # request that it is waiting for has timed out.
-    reset("set watchdog 1", "set hwrm_timeout 100")
+    reset("set watchdog 1", f"set hwrm_timeout {request_ms}")
     expect_traffic()
     provoke_restart("set watchdog 0", "set hwrm_timeout 5000", "hang")
 
