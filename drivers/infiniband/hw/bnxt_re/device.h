@@ -79,6 +79,7 @@ enum bnxt_re_role {
  * @overdue_work: watches for the reset while a stop goes on after suspend has returned
  * @stop_qps_work: flushes kernel QPs during such a stop, when they have no interrupts
  * @pci_reset_work: brings the function back after the driver has stopped its DMA
+ * @tx_excuse_work: keeps Ethernet's sends from timing out meanwhile
  * @changed: woken when @idle or @stop_wanted is set, and when @rdev goes
  * @lock: guards @rdev, @start_wanted, @stop_wanted, @idle, @unbinding, @suspended and @held
  * @rdev: the IB device, if there is one. Only @wq changes this.
@@ -135,6 +136,7 @@ struct bnxt_re_func {
 	struct work_struct overdue_work;
 	struct work_struct stop_qps_work;
 	struct delayed_work pci_reset_work;
+	struct delayed_work tx_excuse_work;
 
 	wait_queue_head_t changed;
 	spinlock_t lock;		/* guards the next seven */

@@ -83,6 +83,7 @@ static struct bnxt_re_func *alloc_func(struct pci_dev *pdev, const struct bnxt_r
 	bnxt_re_lifecycle_init(func);
 	INIT_DELAYED_WORK(&func->restart_work, bnxt_re_restart_work);
 	INIT_DELAYED_WORK(&func->pci_reset_work, bnxt_re_pci_reset_work);
+	INIT_DELAYED_WORK(&func->tx_excuse_work, bnxt_re_tx_excuse_work);
 	mutex_init(&func->settings_lock);
 	bnxt_re_coalescing_init(func);
 
@@ -154,6 +155,7 @@ static void bnxt_re_remove(struct auxiliary_device *adev)
 	 */
 	flush_delayed_work(&func->pci_reset_work);
 	disable_delayed_work_sync(&func->pci_reset_work);
+	disable_delayed_work_sync(&func->tx_excuse_work);
 	bnxt_re_leave_en(func);
 	disable_delayed_work_sync(&func->dcb_work);
 	disable_delayed_work_sync(&func->restart_work);

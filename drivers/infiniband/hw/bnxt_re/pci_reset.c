@@ -19,13 +19,35 @@
 #define TRIES		3
 #define TRY_PAUSE_S	5
 
-/* If bnxt_en has disabled the function, or has turned DMA on, it is in a reset of its own. */
+/*
+ * If bnxt_en has disabled the function, or has turned DMA on, it is in a reset of its own. Once the
+ * host is shutting down, DMA must stay off for the sake of a kexec.
+ */
 static bool reset_is_left_to_us(struct pci_dev *pdev)
 {
 	u16 command;
 
 	pci_read_config_word(pdev, PCI_COMMAND, &command);
-	return pci_is_enabled(pdev) && !(command & PCI_COMMAND_MASTER);
+	return system_state <= SYSTEM_RUNNING && pci_is_enabled(pdev) &&
+	       !(command & PCI_COMMAND_MASTER);
+}
+
+/*
+ * Without DMA Ethernet's sends never complete. If they timed out, bnxt_en would try to reopen the
+ * interface, fail, and leave it down for good. So keep the queues looking fresh until the reset.
+ * Dropping the carrier would do too, but it flushes the neighbours. NVMe's connects would then be
+ * waiting for ARP when the IB device goes, which hangs them.
+ */
+void bnxt_re_tx_excuse_work(struct work_struct *work)
+{
+	struct bnxt_re_func *func = container_of(work, struct bnxt_re_func, tx_excuse_work.work);
+	struct net_device *netdev = func->en.netdev;
+
+	if (!reset_is_left_to_us(func->pdev))
+		return;
+	for (unsigned int i = 0; i < netdev->num_tx_queues; i++)
+		txq_trans_cond_update(netdev_get_tx_queue(netdev, i));
+	queue_delayed_work(system_long_wq, &func->tx_excuse_work, HZ);
 }
 
 /* Only try for the device's lock: whoever unbinds bnxt_en holds it while waiting for this work. */

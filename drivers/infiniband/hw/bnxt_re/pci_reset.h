@@ -6,5 +6,6 @@
 struct work_struct;
 
 void bnxt_re_pci_reset_work(struct work_struct *work);
+void bnxt_re_tx_excuse_work(struct work_struct *work);
 
 #endif

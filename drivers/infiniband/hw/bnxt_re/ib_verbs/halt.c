@@ -19,8 +19,7 @@ void bnxt_re_stop_dma(struct bnxt_re_func *func, unsigned long reset_delay)
 	if (!READ_ONCE(stop_dma))
 		return;
 	pci_clear_master(func->pdev);
-	if (reset_delay)
-		pci_warn(func->pdev, "RoCE: DMA is off to protect kernel memory; a reset follows\n");
+	queue_delayed_work(system_long_wq, &func->tx_excuse_work, 0);
 	mod_delayed_work(system_long_wq, &func->pci_reset_work,
 			 READ_ONCE(func->suspended) ? BNXT_RE_EN_RESET_TIME : reset_delay);
 }
@@ -54,6 +53,7 @@ void bnxt_re_halt(struct bnxt_re_dev *rdev, const char *cause)
 
 		bnxt_re_dev_degrade(rdev, BNXT_RE_DETACHED, cause);
 		bnxt_re_stop_dma(rdev->func, delay);
+		bnxt_re_err(rdev, "DMA is off to protect kernel memory; a reset follows\n");
 	}
 	WRITE_ONCE(rdev->halted, true);
 }

@@ -78,7 +78,7 @@ def reset_after_pci_error() -> None:
 
 def late_watchdog() -> None:
     """bnxt_en is still waiting for a request when the driver's own reset falls due."""
-    device_returns_as_it_was(partial(watchdog, request_ms=2500))
+    device_returns_as_it_was(partial(watchdog, request_ms=2000))
 
 
 def garbled_failure() -> None:

@@ -3,6 +3,7 @@
 
 import os
 import signal
+import socket
 import time
 from contextlib import suppress
 from os.path import exists
@@ -56,15 +57,26 @@ def give_up_and_reopen(*commands: str, revive: bool = False) -> None:
         raise_links()
 
 
+def dma_is_stopped() -> bool:
+    with open(f"/sys/bus/pci/devices/{near.pci}/config", "rb") as config:
+        return not config.read(PCI_COMMAND + 1)[PCI_COMMAND] & PCI_COMMAND_MASTER
+
+
+def fill_ethernet_queue() -> None:
+    """Without DMA these are never sent, and the kernel soon takes the queue for stuck."""
+    with socket.socket(type=socket.SOCK_DGRAM | socket.SOCK_NONBLOCK) as sender:
+        sender.setsockopt(socket.SOL_SOCKET, socket.SO_BROADCAST, 1)
+        sender.setsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, near.netdev.encode())
+        for _ in range(100):
+            with suppress(OSError):
+                sender.sendto(bytes(1400), ("<broadcast>", 9))
+
+
 def silence() -> None:
     def is_noticed() -> bool:
         # Reading a counter sends a command, which meets the silence.
         peek(f"{near.port}/hw_counters/to_retransmits")
         return log.has(f"{near.pci}: RoCE: firmware is silent")
-
-    def dma_is_stopped() -> bool:
-        with open(f"/sys/bus/pci/devices/{near.pci}/config", "rb") as config:
-            return not config.read(PCI_COMMAND + 1)[PCI_COMMAND] & PCI_COMMAND_MASTER
 
     # A reset of the function waits for bnxt_en's request to time out. That is counted in short
     # sleeps, which an emulated CPU stretches many times. bnxt_en reads the limit at each reset.
@@ -75,7 +87,9 @@ def silence() -> None:
         near.model("set hwrm_timeout 5000", "hang")
         wait_until(is_noticed)
         # If a kernel consumer has a QP up, the driver resets the function, which revives the model.
-        if not holds_within(PATIENCE / 6, dma_is_stopped):
+        if holds_within(PATIENCE / 6, dma_is_stopped):
+            fill_ethernet_queue()
+        else:
             near.model("reset")
 
 
