@@ -261,6 +261,7 @@ test_macvlan() {
 	local mac=02:00:00:00:56:01
 
 	need_model
+	need_modules macvlan
 	stock_cannot "every GID has the port's MAC address"
 	ip link add link "$NETDEV" name rdmamacvlan address $mac up type macvlan
 	defer ip link del rdmamacvlan
