@@ -32,12 +32,25 @@ def code_of(module: str) -> tuple[int, int]:
     return min(starts), max(starts) + 512
 
 
+@cache
+def dma_allocator() -> tuple[int, int]:
+    """Return the bounds of dma_alloc_attrs()."""
+    with open("/proc/kallsyms", "rb") as file:
+        found = next(line for line in file if line.endswith(b" dma_alloc_attrs\n"))
+        first = int(found.split()[0], 16)
+        return first, next(end for line in file if (end := int(line.split()[0], 16)) > first)
+
+
 def aim(allocator: str, spare_core: bool) -> None:
     """Let only the driver's allocations fail, and none yet."""
-    ours, core = code_of("bnxt_re"), code_of("ib_core") if spare_core else (0, 0)
+    ours, spared = code_of("bnxt_re"), code_of("ib_core") if spare_core else (0, 0)
+    # On some kernels each page of a DMA buffer is within DEPTH, and a start has about a thousand.
+    # The sweep of the slabs fails those buffers already.
+    if allocator == PAGES:
+        spared = dma_allocator()
     knobs = {"times": 0, "verbose": 0, "ignore-gfp-wait": 0, "stacktrace-depth": DEPTH,
              "require-start": ours[0], "require-end": ours[1],
-             "reject-start": core[0], "reject-end": core[1], "probability": 100}
+             "reject-start": spared[0], "reject-end": spared[1], "probability": 100}
     if allocator == PAGES:
         knobs |= {"min-order": 0, "ignore-gfp-highmem": 0}
     defer(lambda: write(f"{allocator}/probability", 0))
