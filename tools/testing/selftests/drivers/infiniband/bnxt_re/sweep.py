@@ -8,7 +8,7 @@ from itertools import count
 
 from lib.py import bench, workloads
 from lib.py.adapter import near
-from lib.py.ksft import check, note, run_tests, wait_until
+from lib.py.ksft import Fail, check, note, remark, run_tests, wait_until
 from lib.py.system import read
 from lib.py.workloads import Workload, error_of
 
@@ -24,6 +24,7 @@ SAMPLES = "CFA_FLOW_STATS|QUERY_ROCE_STATS*"
 SAMPLERS = workloads.counters, workloads.start
 DESTROYS = "DESTROY_*|DEALLOCATE_KEY|DELETE_GID|DEINITIALIZE_FW|*_FREE"
 QUEUES = "CREATE_QP|CREATE_CQ|CREATE_SRQ"
+MAX_FAILURES = 5
 
 # A case has a property if it matches one of the property's rows. The columns are the chip, the
 # workload, the opcode, how many such commands pass first, and the fault.
@@ -62,7 +63,11 @@ EXPECTATIONS = {
     "may litter": [
         ("*", "start|stop", "*", "*", "ignore|lose|delay*"),
         ("*", "start|stop", "ADD_GID", "*", "fail"),
+        # The core's PD goes without its fence, which only an RC QP would ask for again.
+        ("p4", "start", "ALLOCATE_MRW|REGISTER_MR", "*", "fail"),
     ],
+    # A work item sends it while firmware answers the workload, so the driver waits up to 4 s.
+    "needs a longer delay": [("*", "mirror", "DELETE_GID", "*", "delay*")],
 }
 
 
@@ -80,13 +85,17 @@ class Case:
         self.work, self.nth, self.fault = work, nth, fault
         self.channel, self.opcode = command.split("_", 1)
 
+    def __str__(self) -> str:
+        return f"{self.work.__name__}: {self.opcode}: {self.fault} after {self.nth}"
+
     def expects(self, what: str) -> bool:
         words = near.chip, self.work.__name__, self.opcode, str(self.nth), self.fault
         return any(all(map(matches, words, row)) for row in EXPECTATIONS[what])
 
     def meet_fault(self) -> str:
         """Run the workload with the fault, and return its error."""
-        near.model(f"{self.channel} {self.opcode} {self.fault} after {self.nth}")
+        fault = "delay 5000" if self.expects("needs a longer delay") else self.fault
+        near.model(f"{self.channel} {self.opcode} {fault} after {self.nth}")
         if self.expects("loses a GID") and self.work is workloads.gid:
             return error_of(partial(workloads.gid, is_lost=True))
         if self.expects("loses a GID") and self.work is workloads.start:
@@ -171,18 +180,31 @@ def cases_of(work: Workload, opcodes: str) -> Iterator[Case]:
                 yield Case(work, command, nth, fault)
 
 
+def try_case(case: Case, is_call: bool, failures: list[str]) -> None:
+    """A sweep takes long to repeat, so it goes on after its first few failures."""
+    note(str(case))
+    bench.prepare(case.work)
+    try:
+        (check_call if is_call else check_start_or_stop)(case)
+    except Fail as complaint:
+        failures.append(f"{case}: {complaint}")
+        remark(f"failed: {failures[-1]}")
+        check(len(failures) < MAX_FAILURES, "\n".join(failures))
+        bench.begin()
+
+
 def sweep(*works: Workload, opcodes: str = "*") -> None:
     numbers, tried = count(bench.SEED), 0
+    failures: list[str] = []
     for work in works:
         is_call = work not in (workloads.start, workloads.stop)
         for case in cases_of(work, opcodes):
             if next(numbers) % bench.STRIDE == 0:
-                note(f"{work.__name__}: {case.opcode}: {case.fault} after {case.nth}")
-                bench.prepare(work)
-                (check_call if is_call else check_start_or_stop)(case)
+                try_case(case, is_call, failures)
                 tried += 1
         if is_call:
             work()
+    check(not failures, "\n".join(failures))
     bench.finish(tried)
 
 
