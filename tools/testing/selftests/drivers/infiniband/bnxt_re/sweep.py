@@ -125,6 +125,9 @@ def check_call(case: Case) -> None:
         case.work()
         bench.crash()
     bench.await_clean()
+    if case.work is workloads.mirror:
+        # The driver undoes a late start of the mirror in the background.
+        wait_until(lambda: not near.figure("mirroring"))
     if error:
         case.work()
 
