@@ -194,6 +194,20 @@ static void await_outcome_of_suspend(struct bnxt_re_dev *rdev)
 	flush_work(&rdev->func->overdue_work);
 }
 
+/*
+ * If firmware still has an object, it is stopped now instead of at its own stage, because the
+ * object may use NQs that are about to be freed. The GIDs go first, as with the stock driver: one
+ * that outlived the stop could make firmware refuse its address at the next start.
+ */
+static void end_leftovers(struct bnxt_re_dev *rdev)
+{
+	if (!bnxt_re_leftovers_settle(rdev)) {
+		bnxt_re_gids_delete_all(rdev);
+		bnxt_re_fw_deinit(rdev);
+	}
+	bnxt_re_leftovers_close(rdev);
+}
+
 static int register_in_probe_order(struct bnxt_re_dev *rdev)
 {
 	bnxt_re_order_wait(rdev->func->index);
@@ -224,7 +238,7 @@ static const struct {
 	{ "second port", bnxt_re_lag_add_second, bnxt_re_lag_drop_second, .second_ends = true },
 	{ "GID table", bnxt_re_gids_alloc, bnxt_re_gids_free },
 	{ "QP statistics", bnxt_re_qp_stats_start, bnxt_re_qp_stats_stop },
-	{ .down = bnxt_re_leftovers_settle },
+	{ .down = end_leftovers },
 	{ "counters", bnxt_re_counters_start, bnxt_re_counters_stop },
 	{ "QP counters", bnxt_re_qp_counters_add },
 	{ "performance agent", bnxt_re_pma_add },

@@ -501,14 +501,22 @@ int bnxt_re_gids_alloc(struct bnxt_re_dev *rdev)
 	return 0;
 }
 
-void bnxt_re_gids_free(struct bnxt_re_dev *rdev)
+/* For a device that is stopping. Even the entries that leftovers hold are deleted. */
+void bnxt_re_gids_delete_all(struct bnxt_re_dev *rdev)
 {
 	disable_delayed_work_sync(&rdev->gids->rescan_work);
 	disable_delayed_work_sync(&rdev->gids->tidy_work);
-	for (struct bnxt_re_gid *entry = rdev->gids->entries; entry != rdev->gids->end; entry++)
+	for (struct bnxt_re_gid *entry = rdev->gids->entries; entry != rdev->gids->end; entry++) {
 		if (entry->state == BNXT_RE_GID_PRESENT ||
 		    entry->state == BNXT_RE_GID_MAYBE_DELETED)
 			bnxt_re_fw_delete_gid_at_stop(rdev, entry->id);
+		entry->state = BNXT_RE_GID_FREE;
+	}
+}
+
+void bnxt_re_gids_free(struct bnxt_re_dev *rdev)
+{
+	bnxt_re_gids_delete_all(rdev);
 	kfree(rdev->gids);
 	rdev->gids = NULL;
 }

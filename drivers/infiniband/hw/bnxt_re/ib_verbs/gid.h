@@ -35,6 +35,7 @@ struct bnxt_re_gid {
 };
 
 int bnxt_re_gids_alloc(struct bnxt_re_dev *rdev);
+void bnxt_re_gids_delete_all(struct bnxt_re_dev *rdev);
 void bnxt_re_gids_free(struct bnxt_re_dev *rdev);
 int bnxt_re_add_gid(const struct ib_gid_attr *attr, void **context);
 int bnxt_re_del_gid(const struct ib_gid_attr *attr, void **context);

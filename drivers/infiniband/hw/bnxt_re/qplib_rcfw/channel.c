@@ -380,7 +380,7 @@ void bnxt_re_rcfw_close(struct bnxt_re_dev *rdev)
 	struct bnxt_re_rcfw *rcfw = rdev->rcfw;
 
 	bnxt_re_dev_degrade(rdev, BNXT_RE_CLOSED, NULL);
-	bnxt_re_leftovers_close(rcfw);
+	bnxt_re_leftovers_close(rdev);
 	disable_work_sync(&rcfw->health_work);
 	bnxt_re_evq_destroy(&rcfw->creq);
 	free_ring_and_slots(rcfw);

@@ -66,8 +66,10 @@ int bnxt_re_fw_delete_gid(struct bnxt_re_dev *rdev, u16 id)
 void bnxt_re_fw_delete_gid_at_stop(struct bnxt_re_dev *rdev, u16 id)
 {
 	struct bnxt_re_cmd_id cmd = { .hdr.opcode = BNXT_RE_OP_DELETE_GID, .id = cpu_to_le32(id) };
+	/* The reaper doesn't know GIDs, so the channel doesn't take this for a destroy. */
+	bool insistent = READ_ONCE(rdev->state) == BNXT_RE_DESTROY_ONLY;
 
-	bnxt_re_exec_retry(rdev, &BNXT_RE_CALL(cmd));
+	bnxt_re_exec_retry(rdev, &BNXT_RE_CALL(cmd, .insistent = insistent));
 }
 
 /*

@@ -325,11 +325,11 @@ bool bnxt_re_leftovers_have_number(struct bnxt_re_dev *rdev, enum bnxt_re_number
 	return rcfw->untracked;
 }
 
-void bnxt_re_leftovers_close(struct bnxt_re_rcfw *rcfw)
+void bnxt_re_leftovers_close(struct bnxt_re_dev *rdev)
 {
-	disable_delayed_work_sync(&rcfw->rdev->reap_work);
-	bnxt_re_parking_drop_tickets(rcfw->rdev->func);
-	bnxt_re_leftovers_free(rcfw, true);
+	disable_delayed_work_sync(&rdev->reap_work);
+	bnxt_re_parking_drop_tickets(rdev->func);
+	bnxt_re_leftovers_free(rdev->rcfw, true);
 }
 
 void bnxt_re_leftovers_init(struct bnxt_re_rcfw *rcfw)

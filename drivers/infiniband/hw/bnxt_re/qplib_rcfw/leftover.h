@@ -22,10 +22,11 @@ void bnxt_re_leftover_keep_number(struct bnxt_re_dev *rdev, u32 ticket, enum bnx
 void bnxt_re_leftover_keep_ref(struct bnxt_re_dev *rdev, u32 ticket, bnxt_re_put_fn put, void *ref);
 bool bnxt_re_leftovers_have_number(struct bnxt_re_dev *rdev, enum bnxt_re_number kind, u32 number);
 u32 bnxt_re_leftovers_stuck(struct bnxt_re_dev *rdev);
+void bnxt_re_leftovers_close(struct bnxt_re_dev *rdev);
 
 /* reaper.c */
 void bnxt_re_reap_work(struct work_struct *work);
 bool bnxt_re_leftover_insist(struct bnxt_re_dev *rdev, u32 ticket);
-void bnxt_re_leftovers_settle(struct bnxt_re_dev *rdev);
+bool bnxt_re_leftovers_settle(struct bnxt_re_dev *rdev);
 
 #endif

@@ -224,7 +224,6 @@ void bnxt_re_leftover_note_new_id(struct bnxt_re_rcfw *rcfw, u8 destroy, u32 id)
 
 /* leftover.c: without it */
 void bnxt_re_leftovers_init(struct bnxt_re_rcfw *rcfw);
-void bnxt_re_leftovers_close(struct bnxt_re_rcfw *rcfw);
 u32 bnxt_re_leftover_add(struct bnxt_re_rcfw *rcfw, struct bnxt_re_fw_object object, bool withheld);
 bool bnxt_re_leftover_begin_retry(struct bnxt_re_rcfw *rcfw, u32 ticket, bool now,
 				  struct bnxt_re_fw_object *object);

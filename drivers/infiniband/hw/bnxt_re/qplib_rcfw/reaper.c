@@ -188,18 +188,12 @@ void bnxt_re_reap_work(struct work_struct *work)
 		queue_delayed_work(system_long_wq, &rdev->reap_work, rcfw->reap_delay);
 }
 
-/*
- * Repeats the destroys one last time, once every consumer has left. If any object remains, firmware
- * is stopped now instead of at its own stage, because the object may use GIDs and NQs that are
- * about to be freed.
- */
-void bnxt_re_leftovers_settle(struct bnxt_re_dev *rdev)
+/* Repeats the destroys one last time, once every consumer has left. Returns whether all worked. */
+bool bnxt_re_leftovers_settle(struct bnxt_re_dev *rdev)
 {
 	struct bnxt_re_rcfw *rcfw = rdev->rcfw;
 
 	disable_delayed_work_sync(&rdev->reap_work);
 	reap_leftovers(rcfw, true);
-	if (!xa_empty(&rcfw->leftovers) || rcfw->untracked)
-		bnxt_re_fw_deinit(rdev);
-	bnxt_re_leftovers_close(rcfw);
+	return xa_empty(&rcfw->leftovers) && !rcfw->untracked;
 }

@@ -105,13 +105,17 @@ fall_silent() {
 
 # No kernel consumer has memory exposed, so Ethernet is left alone.
 test_silence_ends() {
+	local deletes
+
 	begin
 	fall_silent
 	pings
+	deletes=$(model_stat "$NETDEV" cmd_DELETE_GID)
 	model clear
 	wait_until device_is_back
 	log_has 'firmware answers again; restarting RDMA'
 	log_has "$DEV is back after a restart"
+	expect_gt "the number of deleted GIDs" "$(model_stat "$NETDEV" cmd_DELETE_GID)" "$deletes"
 	expect_recovery
 }
 
