@@ -30,6 +30,8 @@
  * address twice, so they take 15 s, by when a late reply would have come.
  */
 #define MAX_REFUSALS	8
+/* A stop gives up on the remaining entries after this many unanswered deletes. */
+#define MAX_STOP_TIMEOUTS	2
 
 /**
  * struct bnxt_re_gids - Our copy of firmware's GID table, and what makes up for failed commands
@@ -504,12 +506,17 @@ int bnxt_re_gids_alloc(struct bnxt_re_dev *rdev)
 /* For a device that is stopping. Even the entries that leftovers hold are deleted. */
 void bnxt_re_gids_delete_all(struct bnxt_re_dev *rdev)
 {
+	u32 timeouts = 0;
+
 	disable_delayed_work_sync(&rdev->gids->rescan_work);
 	disable_delayed_work_sync(&rdev->gids->tidy_work);
 	for (struct bnxt_re_gid *entry = rdev->gids->entries; entry != rdev->gids->end; entry++) {
-		if (entry->state == BNXT_RE_GID_PRESENT ||
-		    entry->state == BNXT_RE_GID_MAYBE_DELETED)
-			bnxt_re_fw_delete_gid_at_stop(rdev, entry->id);
+		bool exists = entry->state == BNXT_RE_GID_PRESENT ||
+			      entry->state == BNXT_RE_GID_MAYBE_DELETED;
+
+		if (exists && timeouts < MAX_STOP_TIMEOUTS &&
+		    bnxt_re_cmd_unsure(bnxt_re_fw_delete_gid_at_stop(rdev, entry->id)))
+			timeouts++;
 		entry->state = BNXT_RE_GID_FREE;
 	}
 }

@@ -63,13 +63,13 @@ int bnxt_re_fw_delete_gid(struct bnxt_re_dev *rdev, u16 id)
 }
 
 /* A device that is stopping can't try again later, so this waits in full and repeats a refusal. */
-void bnxt_re_fw_delete_gid_at_stop(struct bnxt_re_dev *rdev, u16 id)
+int bnxt_re_fw_delete_gid_at_stop(struct bnxt_re_dev *rdev, u16 id)
 {
 	struct bnxt_re_cmd_id cmd = { .hdr.opcode = BNXT_RE_OP_DELETE_GID, .id = cpu_to_le32(id) };
 	/* The reaper doesn't know GIDs, so the channel doesn't take this for a destroy. */
 	bool insistent = READ_ONCE(rdev->state) == BNXT_RE_DESTROY_ONLY;
 
-	bnxt_re_exec_retry(rdev, &BNXT_RE_CALL(cmd, .insistent = insistent));
+	return bnxt_re_exec_retry(rdev, &BNXT_RE_CALL(cmd, .insistent = insistent));
 }
 
 /*

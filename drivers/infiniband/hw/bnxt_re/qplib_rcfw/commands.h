@@ -181,7 +181,7 @@ int bnxt_re_fw_add_gid(struct bnxt_re_dev *rdev, const struct bnxt_re_gid_params
 int bnxt_re_fw_modify_gid(struct bnxt_re_dev *rdev, u16 id,
 			  const struct bnxt_re_gid_params *params);
 int bnxt_re_fw_delete_gid(struct bnxt_re_dev *rdev, u16 id);
-void bnxt_re_fw_delete_gid_at_stop(struct bnxt_re_dev *rdev, u16 id);
+int bnxt_re_fw_delete_gid_at_stop(struct bnxt_re_dev *rdev, u16 id);
 int bnxt_re_fw_create_ah(struct bnxt_re_dev *rdev, const struct bnxt_re_ah_params *params,
 			 bool atomic, struct bnxt_re_created *made);
 u32 bnxt_re_fw_destroy_ah(struct bnxt_re_dev *rdev, u32 id, bool atomic);

@@ -62,7 +62,8 @@ void bnxt_re_health_work(struct work_struct *work)
 		return;
 	scoped_guard(spinlock_irqsave, &rcfw->creq.lock) {
 		/* A reply has come just now, or the device has died of something else. */
-		if (!rcfw->in_doubt || (bnxt_re_dev_dead(rdev) && rdev->state != BNXT_RE_SILENT))
+		if (!rcfw->in_doubt ||
+		    (rdev->state > BNXT_RE_DESTROY_ONLY && rdev->state != BNXT_RE_SILENT))
 			return;
 		bnxt_re_dev_degrade_locked(rdev, BNXT_RE_SILENT, "firmware is silent");
 	}

@@ -103,6 +103,16 @@ fall_silent() {
 	wait_until silence_is_noticed
 }
 
+# sent OPCODE: how many such commands firmware has got
+sent() {
+	model_stat "$NETDEV" "cmd_$1"
+}
+
+# sent_more OPCODE COUNT
+sent_more() {
+	(($(sent "$1") > $2))
+}
+
 # No kernel consumer has memory exposed, so Ethernet is left alone.
 test_silence_ends() {
 	local deletes
@@ -110,13 +120,61 @@ test_silence_ends() {
 	begin
 	fall_silent
 	pings
-	deletes=$(model_stat "$NETDEV" cmd_DELETE_GID)
+	deletes=$(sent DELETE_GID)
 	model clear
 	wait_until device_is_back
 	log_has 'firmware answers again; restarting RDMA'
 	log_has "$DEV is back after a restart"
-	expect_gt "the number of deleted GIDs" "$(model_stat "$NETDEV" cmd_DELETE_GID)" "$deletes"
+	sent_more DELETE_GID "$deletes" || fail "firmware was stopped with its GIDs"
 	expect_recovery
+}
+
+no_context_is_open() {
+	[ -z "$(rdma resource show ctx)" ]
+}
+
+# A second silence is noticed too, so a process doesn't wait for each of its destroys.
+test_silence_returns() {
+	local destroys
+
+	need_program ibv_srq_pingpong
+	begin
+	set_parameter restart_interval 0
+	serve tcp 7176 ibv_srq_pingpong -d "$DEV" -g "$GID_INDEX" -p 7176 -q 32
+	fall_silent
+	model clear
+	# The driver pings three times a second, and stops when it is answered.
+	sleep 3
+	until_end cmd any ignore times $ALWAYS
+	destroys=$(sent DESTROY_QP)
+	end_process "$SERVER"
+	wait_until no_context_is_open
+	sent_more DESTROY_QP "$destroys" || fail "firmware wasn't heard between the silences"
+	! sent_more DESTROY_QP $((destroys + 16)) || fail "every destroy waited for its timeout"
+	model clear
+	set_parameter restart_interval 1
+	wait_until device_is_back
+	expect_recovery
+}
+
+# Firmware answers all else, so it isn't silent. A stop must still not wait once for each GID.
+test_deletes_ignored() {
+	local deletes i
+
+	begin
+	for i in {1..6}; do
+		ip address add "198.51.100.$i/32" dev "$NETDEV"
+		defer ip address del "198.51.100.$i/32" dev "$NETDEV"
+	done
+	wait_until figure_is objects $((IDLE_OBJECTS + 6))
+	deletes=$(sent DELETE_GID)
+	until_end cmd DELETE_GID ignore times $ALWAYS
+	echo "$AUX" >"$AUX_DRIVER/unbind"
+	model clear
+	echo "$AUX" >"$AUX_DRIVER/bind"
+	! sent_more DELETE_GID $((deletes + 7)) || fail "every delete waited for its timeout"
+	wait_until device_is_back
+	rping_to "$ADDR"
 }
 
 test_unload_while_silent() {
@@ -166,4 +224,4 @@ set_up() {
 }
 
 run_tests_with set_up lost_replies refused_destroys spared_while_in_use pages_run_out silence_ends \
-	unload_while_silent failed_start rate_limit
+	silence_returns deletes_ignored unload_while_silent failed_start rate_limit

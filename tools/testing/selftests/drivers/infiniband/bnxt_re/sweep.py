@@ -63,9 +63,9 @@ EXPECTATIONS = {
     "may litter": [
         ("*", "start|stop", "*", "*", "ignore|lose|delay*"),
         ("*", "start|stop", "ADD_GID", "*", "fail"),
-        # The core's PD goes without its fence, which only an RC QP would ask for again.
-        ("p4", "start", "ALLOCATE_MRW|REGISTER_MR", "*", "fail"),
     ],
+    # The core's PD goes without the fence's two keys, which only an RC QP would ask for again.
+    "lacks a fence": [("p4", "start", "ALLOCATE_MRW|REGISTER_MR", "*", "fail")],
     # A work item sends it while firmware answers the workload, so the driver waits up to 4 s.
     "needs a longer delay": [("*", "mirror", "DELETE_GID", "*", "delay*")],
 }
@@ -149,7 +149,10 @@ def check_start_or_stop(case: Case) -> None:
         # A lost reply keeps its slot, and for that the next case's stop would park the ring.
         if case.channel == "cmd" and case.fault in ("lose", "ignore"):
             bench.crash()
-    if litter := bench.litter():
+    if case.expects("lacks a fence"):
+        litter = bench.litter(missing=2)
+        check(not litter, litter)
+    elif litter := bench.litter():
         check(case.expects("may litter"), litter)
         bench.crash()
 

@@ -62,9 +62,10 @@ def prepare(work: Workload) -> None:
         restart()
 
 
-def litter() -> str:
-    """Say what firmware or the driver holds that it shouldn't."""
-    held, usual, parked = _held(), _usual[bool(near.instance())], near.parked()
+def litter(missing: int = 0) -> str:
+    """Say what firmware or the driver holds that it shouldn't, if so many objects are missing."""
+    held, usual, parked = _held(), dict(_usual[bool(near.instance())]), near.parked()
+    usual["objects"] -= missing
     if held == usual and not parked:
         return ""
     return f"firmware holds {held}, expected {usual}; {parked} buffers are parked"
