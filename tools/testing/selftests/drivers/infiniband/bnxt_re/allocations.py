@@ -66,6 +66,15 @@ def fail_nth(allocator: str, nth: int) -> None:
     write(f"{allocator}/times", 1)
 
 
+def await_clean(work: Workload) -> None:
+    """On P4 a start may leave the core's PD without the two keys of its fence."""
+    if (work is start and near.chip == "p4" and near.instance() and
+            read(f"{near.port}/hw_counters/active_mws") == "0"):
+        wait_until(lambda: not bench.litter(missing=2))
+    else:
+        bench.await_clean()
+
+
 def sweep(work: Workload, allocator: str, stride: int) -> list[str]:
     """Go on until the workload ends before the chosen allocation. Return each case's error."""
     def meets_failure() -> bool:
@@ -90,7 +99,7 @@ def sweep(work: Workload, allocator: str, stride: int) -> list[str]:
             user_verbs()
         elif work is not start and error:
             work()
-        bench.await_clean()
+        await_clean(work)
     check(errors, f"the sweep of {allocator} found nothing to try")
     # Bring the count up to the interval, for the next sweep.
     wait_until(meets_failure)
