@@ -62,16 +62,20 @@ test_lost_replies() {
 	log_has '.*unused; restarting RDMA'
 }
 
-test_refused_destroys() {
-	begin
-	plan_evenly fail DESTROY_{CQ,QP,SRQ} DEALLOCATE_KEY
-	churn_until 4 figure_is faults_pending 0
-	expect_recovery
-	! replaced || fail "the device was made anew"
-}
-
 listen() {
 	serve cm 7175 rping -s -a "$ADDR" -p 7175
+}
+
+# On a slow kernel the refusals last so long that an unused device would rightly be restarted.
+test_refused_destroys() {
+	begin
+	listen
+	plan_evenly fail DESTROY_{CQ,QP,SRQ} DEALLOCATE_KEY
+	churn_until 4 figure_is faults_pending 0
+	wait_until is_clean
+	end_process "$SERVER"
+	expect_recovery
+	! replaced || fail "the device was made anew"
 }
 
 # One object isn't worth anybody's connections.
