@@ -12,7 +12,6 @@
  */
 #include "rcfw.h"
 
-#define NO_NUMBER		U32_MAX
 /* Consumers choose the low byte of a key. */
 #define KEY_INDEX		GENMASK(31, 8)
 /* A QP holds the most: its GID, and two statistics contexts. */
@@ -33,7 +32,8 @@ enum leftover_state {
  * @retrying: a destroy for it is in flight
  * @made: when it became a leftover, in jiffies
  * @unanswered: when a command for it last timed out
- * @numbers: the number of each kind that it keeps from reuse, or NO_NUMBER
+ * @numbers: the number of each kind that it keeps from reuse
+ * @links: its place among the holders of each kind of number, unhashed if it keeps none
  * @ref_count: how many references it holds
  * @put: for each of those, what to call once it is gone
  * @ref: the argument for each @put
@@ -45,6 +45,7 @@ struct leftover {
 	unsigned long made;
 	unsigned long unanswered;
 	u32 numbers[BNXT_RE_NUMBERS];
+	struct hlist_node links[BNXT_RE_NUMBERS];
 	u32 ref_count;
 	bnxt_re_put_fn put[MAX_REFS];
 	void *ref[MAX_REFS];
@@ -78,7 +79,6 @@ static u32 add_leftover(struct bnxt_re_rcfw *rcfw, struct bnxt_re_fw_object obje
 	left->state = state;
 	left->made = jiffies;
 	left->unanswered = left->made;
-	memset32(left->numbers, NO_NUMBER, BNXT_RE_NUMBERS);
 	queue_delayed_work(system_long_wq, &rcfw->rdev->reap_work, BNXT_RE_FIRST_REAP_DELAY);
 	return rcfw->last_ticket;
 }
@@ -243,6 +243,8 @@ static struct leftover *take_leftover_out(struct bnxt_re_rcfw *rcfw, u32 ticket,
 		left->state = LEFTOVER_GONE;
 	if (!all && (left->state != LEFTOVER_GONE || left->retrying))
 		return NULL;
+	for (int kind = 0; kind < BNXT_RE_NUMBERS; kind++)
+		hash_del(&left->links[kind]);
 	return xa_erase(&rcfw->leftovers, ticket);
 }
 
@@ -289,8 +291,11 @@ void bnxt_re_leftover_keep_number(struct bnxt_re_dev *rdev, u32 ticket, enum bnx
 
 	guard(spinlock_irqsave)(&rcfw->creq.lock);
 	left = xa_load(&rcfw->leftovers, ticket);
-	if (left)
-		left->numbers[kind] = number;
+	if (!left)
+		return;
+	hash_del(&left->links[kind]);
+	left->numbers[kind] = number;
+	hash_add(rcfw->holders[kind], &left->links[kind], number);
 }
 
 /* Calls @put once the object is gone, which may be now. */
@@ -310,16 +315,16 @@ void bnxt_re_leftover_keep_ref(struct bnxt_re_dev *rdev, u32 ticket, bnxt_re_put
 	put(rdev, ref);
 }
 
+/* One allocation may ask this about thousands of numbers, so it must not walk all leftovers. */
 bool bnxt_re_leftovers_have_number(struct bnxt_re_dev *rdev, enum bnxt_re_number kind, u32 number)
 {
 	struct bnxt_re_rcfw *rcfw = rdev->rcfw;
 	struct leftover *left;
-	unsigned long ticket;
 
 	if (likely(xa_empty(&rcfw->leftovers)))
 		return READ_ONCE(rcfw->untracked);
 	guard(spinlock_irqsave)(&rcfw->creq.lock);
-	xa_for_each(&rcfw->leftovers, ticket, left)
+	hash_for_each_possible(rcfw->holders[kind], left, links[kind], number)
 		if (left->state != LEFTOVER_GONE && left->numbers[kind] == number)
 			return true;
 	return rcfw->untracked;

@@ -3,6 +3,7 @@
 #ifndef BNXT_RE_RCFW_H
 #define BNXT_RE_RCFW_H
 
+#include <linux/hashtable.h>
 #include <linux/semaphore.h>
 
 #include "channel.h"
@@ -129,6 +130,7 @@ struct bnxt_re_cmd_slot {
  * @initialized: this channel's INITIALIZE_FW may be in effect
  * @stop_sent: DEINITIALIZE_FW has been sent, or is about to be
  * @leftovers: objects that firmware may still have, by ticket
+ * @holders: the leftovers that keep a number from reuse, by the number's kind and value
  * @last_ticket: the latest ticket that was given out
  * @untracked: a leftover couldn't be recorded for lack of memory, so any number may be in use
  * @reap_delay: the pause before destroys are next repeated
@@ -156,6 +158,7 @@ struct bnxt_re_rcfw {
 	bool stop_sent;
 
 	struct xarray leftovers;
+	DECLARE_HASHTABLE(holders[BNXT_RE_NUMBERS], 8);
 	u32 last_ticket;
 	bool untracked;
 	unsigned long reap_delay;
