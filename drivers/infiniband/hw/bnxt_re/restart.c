@@ -15,6 +15,8 @@
 #define MAX_BACKOFF	5
 /* On some boards RoCE firmware never starts, and each try leaves a ring parked. */
 #define MAX_RETRIES	5
+/* How often a restart that is due checks whether restart_interval is still 0 */
+#define RECHECK_DELAY	(2 * HZ)
 
 static unsigned short restart_interval = 30;
 module_param(restart_interval, ushort, 0644);
@@ -62,8 +64,12 @@ void bnxt_re_restart_work(struct work_struct *work)
 	unsigned long since = jiffies - func->last_restart, pause = 0;
 	const char *cause = cause_for_restart(func);
 
-	if (!cause || !interval)
+	if (!cause)
 		return;
+	if (!interval) {
+		queue_delayed_work(func->wq, to_delayed_work(work), RECHECK_DELAY);
+		return;
+	}
 	if (func->restarts)
 		pause = interval << min_t(u32, func->restarts - 1, MAX_BACKOFF);
 	if (since < pause) {

@@ -210,6 +210,18 @@ test_failed_start() {
 	expect_recovery
 }
 
+test_turned_on_later() {
+	begin
+	set_parameter restart_interval 0
+	restart_with cmd INITIALIZE_FW fail
+	wait_until log_has 'not available'
+	sleep 3
+	expect_eq "the number of restarts" "$(restarts)" 0
+	set_parameter restart_interval 1
+	wait_until device_is_back
+	expect_recovery
+}
+
 # The first comes at once, and the pauses after it double.
 test_rate_limit() {
 	local start=$SECONDS
@@ -228,4 +240,4 @@ set_up() {
 }
 
 run_tests_with set_up lost_replies refused_destroys spared_while_in_use pages_run_out silence_ends \
-	silence_returns deletes_ignored unload_while_silent failed_start rate_limit
+	silence_returns deletes_ignored unload_while_silent failed_start turned_on_later rate_limit
