@@ -197,8 +197,8 @@ static void await_outcome_of_suspend(struct bnxt_re_dev *rdev)
 /*
  * If firmware still has an object, it is stopped now instead of at its own stage, because the
  * object may use NQs that are about to be freed. The GIDs go first, as with the stock driver: one
- * that outlived the stop could make firmware refuse its address at the next start. Only P4's first
- * GID has to stay, if QP1 is among the objects.
+ * that outlived the stop could make firmware refuse its address at the next start. A GID that
+ * firmware won't delete, such as P4's first while QP1 is left, doesn't hold the stop up.
  */
 static void end_leftovers(struct bnxt_re_dev *rdev)
 {

@@ -46,7 +46,8 @@ static const char *cause_for_restart(struct bnxt_re_func *func)
 	if (!rdev)
 		return func->failed_starts && func->failed_starts <= MAX_RETRIES ?
 		       "the device didn't start" : NULL;
-	if (bnxt_re_dev_detached(rdev))
+	/* A start would fail while firmware is silent, and its first answer asks for a restart. */
+	if (bnxt_re_dev_detached(rdev) || READ_ONCE(rdev->state) == BNXT_RE_SILENT)
 		return NULL;
 	if (READ_ONCE(rdev->restart_cause))
 		return rdev->restart_cause;

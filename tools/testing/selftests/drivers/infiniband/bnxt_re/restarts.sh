@@ -34,6 +34,10 @@ is_clean() {
 	find_devices && nothing_is_parked && figure_is objects "$IDLE_OBJECTS"
 }
 
+restarts() {
+	dmesg | grep -c "$PCI: RoCE: .*; restarting RDMA" || :
+}
+
 expect_recovery() {
 	wait_until is_clean
 	churn 2 2
@@ -155,8 +159,11 @@ test_silence_returns() {
 	wait_until no_context_is_open
 	sent_more DESTROY_QP "$destroys" || fail "firmware wasn't heard between the silences"
 	! sent_more DESTROY_QP $((destroys + 16)) || fail "every destroy waited for its timeout"
-	model clear
+	# The restart that the first answer asked for would fail now, so it has to wait.
 	set_parameter restart_interval 1
+	sleep 4
+	expect_eq "the number of restarts" "$(restarts)" 0
+	model clear
 	wait_until device_is_back
 	expect_recovery
 }
@@ -190,10 +197,6 @@ test_unload_while_silent() {
 	model clear
 	load_driver
 	expect_recovery
-}
-
-restarts() {
-	dmesg | grep -c "$PCI: RoCE: .*; restarting RDMA" || :
 }
 
 restart_with() {
