@@ -94,7 +94,8 @@ enum bnxt_re_role {
  * @resume_proves_reset: that resume proves a reset, because bnxt_en can't have called it off
  * @saw_reset: the driver has seen the reset, or a failure that forces one, for itself
  * @reset_done: the driver has reset the function itself since the last stop
- * @has_started: an IB device has started at least once
+ * @has_started: an IB device has started at least once in the present role
+ * @has_worked: firmware has started at least once, in any role
  * @initialized: INITIALIZE_FW may be in effect, if only from an earlier IB device
  * @last_restart: when the driver last restarted the IB device, in jiffies
  * @restarts: how many times in a row it has done so
@@ -153,6 +154,7 @@ struct bnxt_re_func {
 	bool saw_reset;
 	bool reset_done;
 	bool has_started;
+	bool has_worked;
 	bool initialized;
 	unsigned long last_restart;
 	u32 restarts;
@@ -195,6 +197,14 @@ enum bnxt_re_dev_state {
 	BNXT_RE_DETACHED,
 };
 
+/* Causes for a restart that can pass, which may well happen while the restart has to wait */
+enum bnxt_re_trouble {
+	BNXT_RE_TROUBLE_QP1,
+	BNXT_RE_TROUBLE_LOST_GID,
+	BNXT_RE_TROUBLE_LEFTOVERS,	/* too many of them, or too much memory */
+	BNXT_RE_TROUBLE_SHORTAGE,	/* of the PDs or doorbell pages that they keep */
+};
+
 /* Where the device stands with the IB core */
 enum bnxt_re_registration {
 	BNXT_RE_UNREGISTERED,
@@ -222,7 +232,9 @@ struct bnxt_re_stats_ctx {
  * @stages_up: how far device.c's table of stages has been walked
  * @state: whether it is alive. Only the command channel changes this, under its lock.
  * @cause: why it is no longer live, for the log; NULL after an orderly stop
- * @restart_cause: why it should be replaced by a new IB device, or NULL
+ * @restart_cause: why it must be replaced by a new IB device, or NULL
+ * @troubles: why it should be replaced unless they pass, as bits by enum bnxt_re_trouble
+ * @stuck_in_shortage: how many leftovers were stuck at the last BNXT_RE_TROUBLE_SHORTAGE
  * @fatal_work: tells consumers that the device has died, and flushes their queues
  * @halted: the adapter is known to touch none of our memory any more
  * @halt_lock: serialises bnxt_re_halt(), which sets @halted
@@ -288,6 +300,8 @@ struct bnxt_re_dev {
 	enum bnxt_re_dev_state state;
 	const char *cause;
 	const char *restart_cause;
+	unsigned long troubles;
+	u32 stuck_in_shortage;
 	struct work_struct fatal_work;
 	bool halted;
 	struct mutex halt_lock;		/* held across firmware's stop */
@@ -381,6 +395,18 @@ static inline void bnxt_re_request_restart(struct bnxt_re_dev *rdev, const char 
 {
 	WRITE_ONCE(rdev->restart_cause, cause);
 	bnxt_re_consider_restart(rdev->func);
+}
+
+/* The same, until bnxt_re_clear_trouble() takes the request back. */
+static inline void bnxt_re_set_trouble(struct bnxt_re_dev *rdev, enum bnxt_re_trouble trouble)
+{
+	set_bit(trouble, &rdev->troubles);
+	bnxt_re_consider_restart(rdev->func);
+}
+
+static inline void bnxt_re_clear_trouble(struct bnxt_re_dev *rdev, enum bnxt_re_trouble trouble)
+{
+	clear_bit(trouble, &rdev->troubles);
 }
 
 /* All kinds of handle share one counter, so a handle in the wrong ring matches no object. */

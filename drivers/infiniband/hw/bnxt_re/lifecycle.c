@@ -180,6 +180,7 @@ static int start_device(struct bnxt_re_func *func)
 		stop_device(func);
 		return err;
 	}
+	func->has_worked = true;
 	if (func->role == BNXT_RE_LAG_SECOND)
 		return 0;
 	watch_dcb(func);

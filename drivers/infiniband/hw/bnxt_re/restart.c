@@ -11,9 +11,9 @@
 #include "qplib_rcfw/leftover.h"
 #include "restart.h"
 
-/* The pause between restarts in a row doubles at most this many times. */
+/* The pause between restarts in a row doubles at most this many times, if their starts work. */
 #define MAX_BACKOFF	5
-/* On some boards RoCE firmware never starts, and each try leaves a ring parked. */
+/* For a function that has never started, since on some boards RoCE firmware never does */
 #define MAX_RETRIES	5
 /* How often a restart that is due checks whether restart_interval is still 0 */
 #define RECHECK_DELAY	(2 * HZ)
@@ -34,9 +34,29 @@ static bool device_is_unused(struct bnxt_re_dev *rdev)
 	       net_eq(read_pnet(&ibdev->coredev.rdma_net), &init_net);
 }
 
+static const char *name_of_trouble(struct bnxt_re_dev *rdev)
+{
+	static const char *const names[] = {
+		[BNXT_RE_TROUBLE_QP1] = "QP1 can't be repaired",
+		[BNXT_RE_TROUBLE_LOST_GID] = "firmware has a GID that can't be deleted",
+		[BNXT_RE_TROUBLE_LEFTOVERS] = "firmware holds on to too much",
+		[BNXT_RE_TROUBLE_SHORTAGE] = "firmware holds on to too much",
+	};
+	unsigned long troubles = READ_ONCE(rdev->troubles);
+
+	return troubles ? names[__ffs(troubles)] : NULL;
+}
+
+/* Firmware that has worked may be back at any time, so its tries don't run out. */
+static bool start_is_worth_retrying(const struct bnxt_re_func *func)
+{
+	return func->failed_starts && (func->has_worked || func->failed_starts <= MAX_RETRIES);
+}
+
 static const char *cause_for_restart(struct bnxt_re_func *func)
 {
 	struct bnxt_re_dev *rdev = func->rdev;
+	const char *cause;
 
 	if (READ_ONCE(func->suspended) || READ_ONCE(func->unbinding))
 		return NULL;
@@ -44,17 +64,25 @@ static const char *cause_for_restart(struct bnxt_re_func *func)
 	if (func->role == BNXT_RE_LAG_SECOND || (!rdev && func->role == BNXT_RE_LAG_LEAD))
 		return NULL;
 	if (!rdev)
-		return func->failed_starts && func->failed_starts <= MAX_RETRIES ?
-		       "the device didn't start" : NULL;
+		return start_is_worth_retrying(func) ? "the device didn't start" : NULL;
 	/* A start would fail while firmware is silent, and its first answer asks for a restart. */
 	if (bnxt_re_dev_detached(rdev) || READ_ONCE(rdev->state) == BNXT_RE_SILENT)
 		return NULL;
-	if (READ_ONCE(rdev->restart_cause))
-		return rdev->restart_cause;
+	cause = READ_ONCE(rdev->restart_cause) ?: name_of_trouble(rdev);
+	if (cause)
+		return cause;
 	if (!bnxt_re_dev_dead(rdev) && bnxt_re_leftovers_stuck(rdev) &&
 	    device_is_unused(rdev))
 		return "firmware holds objects that nobody owns, and the device is unused";
 	return NULL;
+}
+
+/* Each start that fails can leave a ring parked, so those tries get ever rarer. */
+static u32 pause_doublings(const struct bnxt_re_func *func)
+{
+	u32 limit = max_t(u32, func->failed_starts, MAX_BACKOFF);
+
+	return min(func->restarts - 1, limit);
 }
 
 /* Runs on the ordered queue that starts and stops the device, so func->rdev can't change here. */
@@ -72,7 +100,7 @@ void bnxt_re_restart_work(struct work_struct *work)
 		return;
 	}
 	if (func->restarts)
-		pause = interval << min_t(u32, func->restarts - 1, MAX_BACKOFF);
+		pause = interval << pause_doublings(func);
 	if (since < pause) {
 		/* Wait one interval at most, so that a change of restart_interval takes effect. */
 		queue_delayed_work(func->wq, to_delayed_work(work), min(pause - since, interval));

@@ -25,6 +25,7 @@
 #define CORE_LOCK_TIMEOUT	HZ
 /* The pause between retries starts at a second, and doubles this many times. */
 #define MAX_DOUBLINGS	9
+#define TROUBLE_DOUBLINGS	4
 /*
  * A lost entry may cause this many refusals before the device is restarted. A rescan offers each
  * address twice, so they take 15 s, by when a late reply would have come.
@@ -141,7 +142,7 @@ static void gid_note_failed_add(struct bnxt_re_dev *rdev, struct bnxt_re_gid *en
 	if (bnxt_re_cmd_unsure(err))
 		gid_note_lost(entry);
 	if (lost && ++lost->refusals >= MAX_REFUSALS && !bnxt_re_dev_leaving(rdev))
-		bnxt_re_request_restart(rdev, "firmware has a GID that can't be deleted");
+		bnxt_re_set_trouble(rdev, BNXT_RE_TROUBLE_LOST_GID);
 }
 
 static int gid_add_to_firmware(struct bnxt_re_dev *rdev, struct bnxt_re_gid *entry,
@@ -250,8 +251,20 @@ static void gids_rescan_work(struct work_struct *work)
 	WRITE_ONCE(gids->rescans, READ_ONCE(gids->rescans) + 1);
 	WRITE_ONCE(gids->missing, false);
 	WRITE_ONCE(gids->slow, false);
+	/* If the address that a lost entry blocks is still there, its refusal says so again. */
+	bnxt_re_clear_trouble(rdev, BNXT_RE_TROUBLE_LOST_GID);
 	rdma_roce_rescan_device(&rdev->ibdev);
 	ib_device_put(&rdev->ibdev);
+}
+
+/* While a restart waits, only a rescan can show that it is no longer needed. */
+static unsigned long gids_rescan_delay(struct bnxt_re_gids *gids)
+{
+	u32 rescans = READ_ONCE(gids->rescans);
+
+	if (test_bit(BNXT_RE_TROUBLE_LOST_GID, &gids->rdev->troubles))
+		rescans = min_t(u32, rescans, TROUBLE_DOUBLINGS);
+	return gid_backoff(rescans);
 }
 
 /* A new address is tried again soon, however long another has been failing. */
@@ -261,8 +274,7 @@ static void gids_plan_rescan(struct bnxt_re_gids *gids)
 	if (current_work() != &gids->rescan_work.work && xchg(&gids->rescans, 0))
 		mod_delayed_work(system_long_wq, &gids->rescan_work, gid_backoff(0));
 	else
-		queue_delayed_work(system_long_wq, &gids->rescan_work,
-				   gid_backoff(READ_ONCE(gids->rescans)));
+		queue_delayed_work(system_long_wq, &gids->rescan_work, gids_rescan_delay(gids));
 }
 
 /*

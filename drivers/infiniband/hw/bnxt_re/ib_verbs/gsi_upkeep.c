@@ -118,7 +118,7 @@ static void qp1_retry_or_give_up(struct bnxt_re_dev *rdev, bool out_of_service)
 		return;
 	/* The restart may be postponed, so keep trying meanwhile. */
 	mod_delayed_work(system_long_wq, &rdev->qp1_upkeep, HZ << MAX_TRIES);
-	bnxt_re_request_restart(rdev, "QP1 can't be repaired");
+	bnxt_re_set_trouble(rdev, BNXT_RE_TROUBLE_QP1);
 }
 
 void bnxt_re_gsi_upkeep(struct work_struct *work)
@@ -138,6 +138,8 @@ void bnxt_re_gsi_upkeep(struct work_struct *work)
 		if (!err)
 			dev_info_ratelimited(rdev->dev, "RoCE: QP1 has been restarted\n");
 	}
+	if (!err)
+		bnxt_re_clear_trouble(rdev, BNXT_RE_TROUBLE_QP1);
 	if (!err && !qp1_update_dscp(rdev))
 		rdev->qp1_failures = 0;
 	else if (!leaving_or_dead(rdev))

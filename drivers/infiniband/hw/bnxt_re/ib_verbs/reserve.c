@@ -44,6 +44,16 @@ int bnxt_re_key_claim(struct bnxt_re_dev *rdev, enum bnxt_re_gauge gauge, bool u
 				  rdev->caps.max_mrs, user);
 }
 
+static void note_shortage(struct bnxt_re_dev *rdev)
+{
+	u32 stuck = bnxt_re_leftovers_stuck(rdev);
+
+	if (!stuck)
+		return;
+	WRITE_ONCE(rdev->stuck_in_shortage, stuck);
+	bnxt_re_set_trouble(rdev, BNXT_RE_TROUBLE_SHORTAGE);
+}
+
 /* Returns the lowest number that neither a live object nor a leftover has. */
 static int alloc_unused_number(struct bnxt_re_dev *rdev, struct ida *ida, enum bnxt_re_number kind,
 			       u32 first, u32 last)
@@ -61,8 +71,8 @@ static int alloc_unused_number(struct bnxt_re_dev *rdev, struct ida *ida, enum b
 		skipped++;
 		cond_resched();
 	}
-	if (skipped > (last - first) / LEFTOVER_SHARE && bnxt_re_leftovers_stuck(rdev))
-		bnxt_re_request_restart(rdev, "firmware holds on to too much");
+	if (skipped > (last - first) / LEFTOVER_SHARE)
+		note_shortage(rdev);
 	return -ENOMEM;
 }
 

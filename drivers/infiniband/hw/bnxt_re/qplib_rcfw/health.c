@@ -10,6 +10,11 @@
 /* So that the loss of one ping's reply isn't taken for silence */
 #define PINGS		3
 #define LONGEST_PAUSE	(HZ / 10)
+/*
+ * A ping that isn't answered keeps its place in the ring. They get rarer as the silence goes on,
+ * so that there is still room for one whenever firmware returns.
+ */
+#define ROUNDS_PER_DOUBLING	32
 
 static bool send_ping(struct bnxt_re_rcfw *rcfw)
 {
@@ -56,9 +61,10 @@ bool bnxt_re_rcfw_answers(struct bnxt_re_dev *rdev)
 void bnxt_re_health_work(struct work_struct *work)
 {
 	struct bnxt_re_rcfw *rcfw = container_of(work, struct bnxt_re_rcfw, health_work);
+	u32 doublings = READ_ONCE(rcfw->silent_rounds) / ROUNDS_PER_DOUBLING;
 	struct bnxt_re_dev *rdev = rcfw->rdev;
 
-	if (firmware_answers_within(rcfw, bnxt_re_command_time(rcfw)))
+	if (firmware_answers_within(rcfw, bnxt_re_command_time(rcfw) << doublings))
 		return;
 	scoped_guard(spinlock_irqsave, &rcfw->creq.lock) {
 		/* A reply has come just now, or the device has died of something else. */
@@ -66,6 +72,7 @@ void bnxt_re_health_work(struct work_struct *work)
 		    (rdev->state > BNXT_RE_DESTROY_ONLY && rdev->state != BNXT_RE_SILENT))
 			return;
 		bnxt_re_dev_degrade_locked(rdev, BNXT_RE_SILENT, "firmware is silent");
+		WRITE_ONCE(rcfw->silent_rounds, rcfw->silent_rounds + 1);
 	}
 	WRITE_ONCE(rdev->hwrm_suspect, true);
 	queue_work(system_long_wq, work);

@@ -123,6 +123,7 @@ struct bnxt_re_cmd_slot {
  * @prod: the producer's index in @ring
  * @read: how far firmware has read @ring, as far as its replies show
  * @replies: how many replies have come
+ * @silent_rounds: how many runs of @health_work in a row have got no reply
  * @last_reply: when the latest reply came, not counting pings, in jiffies
  * @ready: firmware has been told where @ring is
  * @started: a command has been sent
@@ -150,6 +151,7 @@ struct bnxt_re_rcfw {
 	u32 prod;
 	u32 read;
 	u32 replies;
+	u32 silent_rounds;
 	unsigned long last_reply;
 	bool ready;
 	bool started;

@@ -159,18 +159,29 @@ static bool reap_leftovers(struct bnxt_re_rcfw *rcfw, bool now)
 	return freed;
 }
 
+static bool leftovers_are_too_much(struct bnxt_re_dev *rdev, u32 stuck)
+{
+	u64 parked_pages = bnxt_re_parking_size(rdev->func).bytes >> PAGE_SHIFT;
+
+	return stuck >= MAX_STUCK || parked_pages > totalram_pages() / MAX_SHARE_OF_MEMORY;
+}
+
 static void weigh_restart(struct bnxt_re_dev *rdev)
 {
 	u32 stuck = bnxt_re_leftovers_stuck(rdev);
-	u64 parked_pages;
 
 	/* Firmware that is silent would not start again either. */
-	if (!stuck || bnxt_re_dev_dead(rdev))
+	if (bnxt_re_dev_dead(rdev))
 		return;
-	parked_pages = bnxt_re_parking_size(rdev->func).bytes >> PAGE_SHIFT;
-	if (stuck >= MAX_STUCK || parked_pages > totalram_pages() / MAX_SHARE_OF_MEMORY)
-		bnxt_re_request_restart(rdev, "firmware holds on to too much");
-	else
+	/* If the shortage goes on, the next allocation that fails says so again. */
+	if (stuck < READ_ONCE(rdev->stuck_in_shortage))
+		bnxt_re_clear_trouble(rdev, BNXT_RE_TROUBLE_SHORTAGE);
+	if (stuck && leftovers_are_too_much(rdev, stuck)) {
+		bnxt_re_set_trouble(rdev, BNXT_RE_TROUBLE_LEFTOVERS);
+		return;
+	}
+	bnxt_re_clear_trouble(rdev, BNXT_RE_TROUBLE_LEFTOVERS);
+	if (stuck)
 		bnxt_re_consider_restart(rdev->func);
 }
 

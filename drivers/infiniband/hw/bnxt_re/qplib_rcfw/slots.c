@@ -162,6 +162,7 @@ void bnxt_re_dev_degrade(struct bnxt_re_dev *rdev, enum bnxt_re_dev_state state,
 static void end_silence(struct bnxt_re_rcfw *rcfw)
 {
 	WRITE_ONCE(rcfw->rdev->state, rcfw->stop_sent ? BNXT_RE_FAILED : BNXT_RE_DESTROY_ONLY);
+	WRITE_ONCE(rcfw->silent_rounds, 0);
 	bnxt_re_request_restart(rcfw->rdev, "firmware answers again");
 }
 

@@ -168,6 +168,22 @@ test_silence_returns() {
 	expect_recovery
 }
 
+# Unanswered pings fill the ring, and the driver could then no longer learn that firmware is back.
+test_long_silence() {
+	local pings start
+
+	begin
+	fall_silent
+	pings=$(sent QUERY_VERSION)
+	PATIENCE=$((2 * PATIENCE)) wait_until sent_more QUERY_VERSION $((pings + 96))
+	pings=$(sent QUERY_VERSION) start=$SECONDS
+	wait_until sent_more QUERY_VERSION $((pings + 24))
+	expect_gt "the seconds that 25 later pings took" $((SECONDS - start)) 13
+	model clear
+	wait_until device_is_back
+	expect_recovery
+}
+
 # Firmware answers all else, so it isn't silent. A stop must still not wait once for each GID.
 test_deletes_ignored() {
 	local deletes i
@@ -213,6 +229,96 @@ test_failed_start() {
 	expect_recovery
 }
 
+# The five tries of a function that has never started don't bind one that has.
+test_tries_go_on() {
+	begin
+	restart_with cmd INITIALIZE_FW fail after 1 times 6
+	wait_until device_is_back
+	remember "$DEV"
+	model garbage qp1-cq 1
+	PATIENCE=$((PATIENCE + 63)) wait_until device_is_back
+	expect_eq "the number of restarts" "$(restarts)" 7
+	expect_recovery
+}
+
+# spared_after COMMAND...: it gives cause for a restart, which passes while restarts are off.
+spared_after() {
+	begin
+	listen
+	set_parameter restart_interval 0
+	"$@"
+	set_parameter restart_interval 1
+	sleep 4
+	expect_eq "the number of restarts" "$(restarts)" 0
+	end_process "$SERVER"
+	expect_recovery
+}
+
+refuse_qp1_repairs() {
+	until_end cmd MODIFY_QP fail times 4
+	model garbage qp1 1
+	wait_until log_has 'QP1 has been restarted'
+}
+
+test_qp1_mends() {
+	spared_after refuse_qp1_repairs
+}
+
+# The driver looks at the addresses again after 1, 2, 4 and 8 seconds, and gives up. Then after 16.
+lose_gid() {
+	local adds
+
+	adds=$(sent ADD_GID)
+	until_end cmd ADD_GID lose
+	ip address add 198.51.100.1/32 dev "$NETDEV"
+	defer ip address flush dev "$NETDEV" to 198.51.100.1
+	wait_until sent_more ADD_GID $((adds + 8))
+}
+
+lose_gid_of_brief_address() {
+	lose_gid
+	ip address del 198.51.100.1/32 dev "$NETDEV"
+	sleep 20
+}
+
+test_address_goes() {
+	spared_after lose_gid_of_brief_address
+}
+
+# The driver takes the cause back whenever it looks at the addresses, and must find it again.
+test_address_stays() {
+	begin
+	listen
+	set_parameter restart_interval 0
+	lose_gid
+	wait_until sent_more ADD_GID "$(sent ADD_GID)"
+	set_parameter restart_interval 1
+	wait_until device_is_back
+	log_has "firmware has a GID that can't be deleted; restarting RDMA"
+}
+
+# The driver gives up on the region after 12 seconds, and looks again every 8.
+keep_large_region() {
+	local listener=$SERVER bytes
+
+	bytes=$(awk '/^MemTotal/ { print int($2 / 7) * 1024 }' /proc/meminfo)
+	serve tcp 7176 ibv_rc_pingpong -d "$DEV" -g "$GID_INDEX" -p 7176 -s "$bytes"
+	until_end cmd DEALLOCATE_KEY fail times $ALWAYS
+	end_process "$SERVER"
+	SERVER=$listener
+	sleep 22
+	expect_gt "the parked bytes" "$(<"${SETTINGS%/*}/parked_bytes")" $((bytes - 1))
+	model clear
+	wait_until nothing_is_parked
+	# The pages are unpinned after they have left the count, and only then is the cause gone.
+	sleep 5
+}
+
+test_memory_returns() {
+	need_program ibv_rc_pingpong
+	spared_after keep_large_region
+}
+
 test_turned_on_later() {
 	begin
 	set_parameter restart_interval 0
@@ -243,4 +349,5 @@ set_up() {
 }
 
 run_tests_with set_up lost_replies refused_destroys spared_while_in_use pages_run_out silence_ends \
-	silence_returns deletes_ignored unload_while_silent failed_start turned_on_later rate_limit
+	silence_returns long_silence deletes_ignored unload_while_silent failed_start tries_go_on \
+	qp1_mends address_goes address_stays memory_returns turned_on_later rate_limit
