@@ -45,10 +45,18 @@ survives() {
 	expect_service
 }
 
+# set_to FILE VALUE: until the test ends
+set_to() {
+	defer eval "echo $(<"$1") >$1"
+	echo "$2" >"$1"
+}
+
 # replaced_after WORD...: nothing short of a new device helps, and the driver makes one.
 replaced_after() {
 	need_model
 	begin
+	# If the restart had to wait out a long pause, a later repair could make it needless.
+	set_to /sys/module/bnxt_re/parameters/restart_interval 1
 	nicctl "$DEV" "$@"
 	wait_until device_is_new "$DEVICE"
 	DEVICE=$(device_id)
@@ -145,12 +153,6 @@ test_hopeless_repair() {
 		refusals+=(cmd MODIFY_QP fail "," "$DEV")
 	done
 	replaced_after "${refusals[@]}" garbage qp1 1
-}
-
-# set_to FILE VALUE: until the test ends
-set_to() {
-	defer eval "echo $(<"$1") >$1"
-	echo "$2" >"$1"
 }
 
 # From BCM575xx on, the adapter writes QP1's headers.
