@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What an object's life takes from the allocators, and whether two lives can overlap */
 #include <linux/delay.h>
+#include <linux/mm.h>
 #include <linux/mman.h>
 
 #include "bench.h"
@@ -56,19 +57,37 @@ int run_cq_life(struct bench *bench)
 	return allocations_start() ?: finish(bench, "cq", cq_life(bench));
 }
 
+static int fill_with(struct page *page, unsigned long start, size_t size)
+{
+	struct vm_area_struct *vma;
+	int err = 0;
+
+	mmap_write_lock(current->mm);
+	vma = vma_lookup(current->mm, start);
+	for (size_t offset = 0; !err && offset < size; offset += PAGE_SIZE)
+		err = vm_insert_page(vma, start + offset, page);
+	mmap_write_unlock(current->mm);
+	return err;
+}
+
 /*
- * Every page of the region is the zero page, as MAP_STACK rules out huge ones.
- * So no two are neighbours, and each run needs the same, largest, page table.
+ * The region is one page over and over, so no two are neighbours, and each run needs the same,
+ * largest, tables. The mapping is shared, as pinning a private one would copy its pages.
  */
 static int run_mr_life(struct bench *bench, const char *name, size_t size)
 {
-	unsigned long start = vm_mmap(NULL, 0, size, PROT_READ,
-				      MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK | MAP_POPULATE, 0);
-	int err;
+	unsigned long start = vm_mmap(NULL, 0, size, PROT_READ, MAP_SHARED | MAP_ANONYMOUS, 0);
+	struct page *page;
+	int err = -ENOMEM;
 
 	if (IS_ERR_VALUE(start))
 		return start;
-	err = allocations_start() ?: finish(bench, name, mr_life(bench, start, size));
+	page = alloc_page(GFP_KERNEL | __GFP_ZERO);
+	if (page) {
+		err = fill_with(page, start, size) ?: allocations_start() ?:
+		      finish(bench, name, mr_life(bench, start, size));
+		put_page(page);
+	}
 	vm_munmap(start, size);
 	return err;
 }
